@@ -1,0 +1,126 @@
+// A kernel's signature as JSON text, built at compile time. The artifact holds the text that vcc's compiler made, the
+// program holds the host compiler's, and the runtime loads only if they are equal. docs/edf.md gives the form.
+#pragma once
+
+#include <vcc/device_send.hpp>
+
+#include <array>
+#include <cstddef>
+#include <tuple>
+#include <type_traits>
+
+namespace vcc::detail {
+
+// With no `out`, it only counts.
+struct SignatureWriter {
+  char* out = nullptr;
+  std::size_t size = 0;
+
+  constexpr void put(char letter) {
+    if (out != nullptr) out[size] = letter;
+    ++size;
+  }
+
+  constexpr void put(const char* text) {
+    while (*text != '\0') put(*text++);
+  }
+
+  constexpr void number(Index value) {
+    if (value < 0) put('-');
+    if (value < 0) value = -value;
+    if (value >= 10) number(value / 10);
+    put(static_cast<char>('0' + value % 10));
+  }
+
+  constexpr void quoted(const char* text) {
+    put('"');
+    for (; *text != '\0'; ++text) {
+      const auto code = static_cast<unsigned char>(*text);
+      if (code < 0x20 || *text == '"' || *text == '\\') {
+        put("\\u00");
+        put("0123456789abcdef"[code / 16]);
+        put("0123456789abcdef"[code % 16]);
+      } else {
+        put(*text);
+      }
+    }
+    put('"');
+  }
+
+  template <class T>
+  constexpr void element() {
+    put(R"(,"element":")");
+    if constexpr (std::is_same_v<T, bool>) {
+      put("bool");
+    } else {
+      put(std::is_same_v<T, bf16> ? "bf" : !std::is_integral_v<T> ? "f" : std::is_signed_v<T> ? "i" : "u");
+      number(8 * sizeof(T));
+    }
+    put('"');
+  }
+
+  template <class... Items>
+  constexpr void list(std::type_identity<std::tuple<Items...>>) {
+    [[maybe_unused]] const char* separator = "";
+    put('[');
+    ((put(separator), type<Items>(), separator = ","), ...);
+    put(']');
+  }
+
+  template <class M>
+  constexpr void axes() {
+    put(R"(,"axes":[)");
+    for (std::size_t axis = 0; axis != M::rank; ++axis) {
+      put(axis == 0 ? "[" : ",[");
+      quoted(M::names[axis]);
+      put(',');
+      number(M::sizes[axis]);
+      put(']');
+    }
+    put(']');
+  }
+
+  template <class P>
+  constexpr void type() {
+    using T = std::remove_cvref_t<P>;
+    constexpr Kind kind = kind_of<T>();
+    constexpr const char* names[] = {"", "void", "scalar", "array", "tuple", "type", "context", "view", "tensor"};
+    put(R"({"kind":)");
+    quoted(names[static_cast<int>(kind)]);
+    if constexpr (kind == Kind::Scalar) {
+      element<T>();
+    } else if constexpr (kind == Kind::Array) {
+      element<typename T::value_type>();
+      put(R"(,"size":)");
+      number(std::tuple_size_v<T>);
+    } else if constexpr (kind == Kind::Tuple) {
+      put(R"(,"items":)");
+      list(std::type_identity<T>{});
+    } else if constexpr (kind == Kind::View || kind == Kind::Tensor) {
+      using Guarded = std::conditional_t<kind == Kind::View, typename T::Element, std::remove_reference_t<P>>;
+      element<std::remove_const_t<typename T::Element>>();
+      put(std::is_const_v<Guarded> ? R"(,"writable":false)" : R"(,"writable":true)");
+      axes<typename T::Layout>();
+    }
+    put('}');
+  }
+
+  template <class R, class... Parameters>
+  constexpr std::size_t signature() {
+    put(R"({"parameters":)");
+    list(std::type_identity<std::tuple<Parameters...>>{});
+    put(R"(,"result":)");
+    type<R>();
+    put('}');
+    return size;
+  }
+};
+
+template <class R, class... Parameters>
+inline constexpr auto signature_text = [] {
+  std::array<char, SignatureWriter{}.signature<R, Parameters...>() + 1> text{};
+  SignatureWriter{text.data()}.signature<R, Parameters...>();
+  return text;
+}();
+
+}  // namespace vcc::detail

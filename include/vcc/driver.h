@@ -1,0 +1,106 @@
+/* The boundary between vcc's runtime and a device. Plain C.
+ *
+ * A driver knows memory, code and dispatch. Fallback, ordering and the choice of a variant happen above it.
+ *
+ * Memory. The host need not be able to address a device's memory, and a device's pointers may be 32 bits. So an
+ * address is a 64-bit number that only the driver interprets. The runtime does assume that the addresses of one
+ * allocation are consecutive, that live allocations do not overlap, and that none starts at 0.
+ *
+ * Threads. Every call has finished its work when it returns. A device gets one `run` at a time. Its other calls may
+ * come from any thread at any time, but never touch memory that a `run` in progress uses.
+ *
+ * Lifetimes. Unless a comment says otherwise, a pointer is valid only during the call that it is passed to. */
+#ifndef VCC_DRIVER_H
+#define VCC_DRIVER_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define VCC_DRIVER_VERSION 1
+
+typedef uint64_t VccAddress;
+typedef struct VccDevice VccDevice;
+typedef struct VccModule VccModule;
+
+typedef enum VccStatus { VCC_OK = 0, VCC_FAILED = 1 } VccStatus;
+
+/* A call that fails says why here, in one NUL-terminated line for the user. */
+typedef struct VccMessage {
+  char text[512];
+} VccMessage;
+
+typedef enum VccDeviceFlag {
+  VCC_DEVICE_HOST_MEMORY = 1, /* its addresses are host pointers, which the runtime may use directly */
+  VCC_DEVICE_EMULATED = 2     /* it is opened only by name */
+} VccDeviceFlag;
+
+/* Its strings live as long as the driver. */
+typedef struct VccDeviceInfo {
+  const char* model;
+  const char* target;        /* the --target whose code it runs, or NULL if it runs only original bodies */
+  const char* const* levels; /* the target's instruction sets that it has, best first, ending with NULL */
+  uint64_t memory_bytes;
+  uint32_t cores;
+  uint32_t pointer_bits;
+  uint32_t flags;
+  int32_t preference; /* the highest is the default device */
+} VccDeviceInfo;
+
+/* One image of an artifact. */
+typedef struct VccImage {
+  const char* kernel; /* a name for debuggers and profilers */
+  const void* code;
+  size_t code_size;
+  const char* const* entries; /* a symbol for each variant; `run` takes an index into these */
+  uint32_t entry_count;
+} VccImage;
+
+/* Arguments and results are rows of 64-bit little-endian slots on every device (docs/edf.md). */
+typedef struct VccLaunch {
+  const uint64_t* arguments;
+  size_t argument_count;
+  uint64_t* results;
+  size_t result_count;
+
+  /* ctx.alloc inside the kernel. The runtime owns that memory, and frees what the kernel neither releases nor returns.
+   * Call these from the thread that called `run`. */
+  void* runtime;
+  VccStatus (*allocate)(void* runtime, uint64_t bytes, VccAddress* address, VccMessage* why);
+  void (*release)(void* runtime, VccAddress address);
+} VccLaunch;
+
+typedef struct VccDriver {
+  uint32_t version; /* VCC_DRIVER_VERSION */
+  const char* name; /* its devices are "name" and "name:1", "name:2", ... */
+
+  /* Fails past the last device. For index 0, `why` then says why there are none. */
+  VccStatus (*describe)(uint32_t index, VccDeviceInfo* info, VccMessage* why);
+
+  /* Each context opens its device for itself, and frees its memory and modules before it closes. */
+  VccStatus (*open)(uint32_t index, VccDevice** device, VccMessage* why);
+  void (*close)(VccDevice* device);
+
+  /* `bytes` is never 0. The memory is aligned to 64 bytes or more. `free` gets the size that `allocate` got. */
+  VccStatus (*allocate)(VccDevice* device, uint64_t bytes, VccAddress* address, VccMessage* why);
+  void (*free)(VccDevice* device, VccAddress address, uint64_t bytes);
+  VccStatus (*write)(VccDevice* device, VccAddress to, const void* from, uint64_t bytes, VccMessage* why);
+  VccStatus (*read)(VccDevice* device, void* to, VccAddress from, uint64_t bytes, VccMessage* why);
+
+  /* NULL for a device with no target. */
+  VccStatus (*load)(VccDevice* device, const VccImage* image, VccModule** module, VccMessage* why);
+  void (*unload)(VccDevice* device, VccModule* module);
+  VccStatus (*run)(VccDevice* device, VccModule* module, uint32_t entry, const VccLaunch* launch, VccMessage* why);
+} VccDriver;
+
+/* Adds a driver to the process. `driver` must outlive every context. Fails on another version or a taken name. */
+__attribute__((visibility("default"))) VccStatus vcc_register_driver(const VccDriver* driver, VccMessage* why);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,77 @@
+// A tensor in a device's memory.
+#pragma once
+
+#include <vcc/detail/cells.hpp>
+#include <vcc/view.hpp>
+
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+namespace vcc {
+
+// Owns its memory, so it moves and does not copy. Views and queued work keep that memory alive after it is gone.
+template <class T, class M, class Chip>
+class HbmTensor {
+  static_assert(!std::is_const_v<T>, "vcc: write `const HbmTensor<T, M>&` or `View<const T, M>` for read-only data");
+  static_assert(std::is_same_v<Chip, Mapping<>>, "vcc: a context has one chip, so the Chip mapping must be m<>");
+
+ public:
+  using Element = T;
+  using Layout = M;
+
+  HbmTensor() = default;
+  HbmTensor(HbmTensor&& other) noexcept
+      : cells_(std::exchange(other.cells_, {})), lender_(std::exchange(other.lender_, nullptr)) {}
+  HbmTensor& operator=(HbmTensor other) noexcept {
+    std::swap(cells_, other.cells_);
+    std::swap(lender_, other.lender_);
+    return *this;
+  }
+  ~HbmTensor() {
+    if (lender_ != nullptr) detail::vcc_release(lender_, cells_.data);
+  }
+
+  View<T, M> view() { return detail::Access::make<View<T, M>>(cells_); }
+  View<const T, M> view() const { return detail::Access::make<View<const T, M>>(cells_); }
+
+  template <AnyAxis A>
+  Index extent(A) const {
+    return cells_.template extent<A>();
+  }
+
+  // Where the first cell is, in the device's own address space.
+  std::uint64_t address() const { return reinterpret_cast<std::uintptr_t>(cells_.data); }
+
+  template <class M2 = M, class... Given>
+  Future<HostTensor<T, M2>> to_host(Extent<Given>... given) const {
+    return view().template to_host<M2>(given...);
+  }
+
+  // These are View's.
+  auto slice(AnyAxis auto axis, Index begin, Index count) { return view().slice(axis, begin, count); }
+  auto slice(AnyAxis auto axis, Index begin, Index count) const { return view().slice(axis, begin, count); }
+  auto at(AnyAxis auto axis, Index index) { return view().at(axis, index); }
+  auto at(AnyAxis auto axis, Index index) const { return view().at(axis, index); }
+  auto rename(AnyAxis auto... pairs) { return view().rename(pairs...); }
+  auto rename(AnyAxis auto... pairs) const { return view().rename(pairs...); }
+  template <class M2, class... Given>
+  View<T, M2> as(Extent<Given>... given) {
+    return view().template as<M2>(given...);
+  }
+  template <class M2, class... Given>
+  View<const T, M2> as(Extent<Given>... given) const {
+    return view().template as<M2>(given...);
+  }
+
+ private:
+  friend detail::Access;
+
+  HbmTensor(detail::Access, detail::Cells<T, M> cells, detail::KernelHost* lender = nullptr)
+      : cells_(std::move(cells)), lender_(lender) {}
+
+  detail::Cells<T, M> cells_;
+  detail::KernelHost* lender_ = nullptr;  // set for a tensor that a kernel allocated
+};
+
+}  // namespace vcc

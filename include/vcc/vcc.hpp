@@ -1,0 +1,19 @@
+// Everything a program needs to write and launch kernels.
+#pragma once
+
+#include <vcc/atomic.hpp>
+#include <vcc/attribute.hpp>
+#include <vcc/axis.hpp>
+#include <vcc/backend.hpp>
+#include <vcc/context.hpp>
+#include <vcc/device_send.hpp>
+#include <vcc/error.hpp>
+#include <vcc/future.hpp>
+#include <vcc/half.hpp>
+#include <vcc/hbm_tensor.hpp>
+#include <vcc/host_tensor.hpp>
+#include <vcc/kernel_path.hpp>
+#include <vcc/launch.hpp>
+#include <vcc/mapping.hpp>
+#include <vcc/parallel.hpp>
+#include <vcc/view.hpp>

@@ -1,0 +1,35 @@
+# vcc_library(<name> <folder> [<libraries>...]): the sources of one folder, and what they use.
+function(vcc_library name folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/lib)
+  target_link_libraries(${name} PUBLIC ${ARGN})
+  set_target_properties(${name} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
+
+# What both halves share.
+vcc_library(vcc_support support Threads::Threads)
+target_include_directories(vcc_support SYSTEM PRIVATE ${VCC_XXHASH_INCLUDE})
+vcc_library(vcc_edf edf vcc_support nlohmann_json::nlohmann_json)
+
+# The runtime half, which knows nothing of LLVM.
+vcc_library(vcc_drivers drivers vcc_edf ${CMAKE_DL_LIBS})
+file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.cpp)
+add_library(vcc_runtime SHARED ${runtime_sources} edf/kernel_path.cpp)
+add_library(vcc::runtime ALIAS vcc_runtime)
+target_include_directories(vcc_runtime PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(vcc_runtime PRIVATE vcc_drivers)
+# Its threads run its code until the process ends, so dlclose must leave it mapped.
+target_link_options(vcc_runtime PRIVATE LINKER:-z,nodelete LINKER:-z,defs)
+set_target_properties(vcc_runtime PROPERTIES
+  OUTPUT_NAME vcc VERSION ${PROJECT_VERSION} SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+  CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
+# The compiler half.
+vcc_library(vcc_passes passes vcc_edf vcc_llvm)
+vcc_library(vcc_frontend frontend vcc_passes ${VCC_CLANG_LIBRARY})
+target_compile_definitions(vcc_frontend PRIVATE VCC_CLANG_PATH="${VCC_CLANG}")
+vcc_library(vcc_targets targets vcc_passes ${VCC_LLD_ELF_LIBRARY} ${VCC_LLD_COMMON_LIBRARY} ${VCC_ZLIB_LIBRARY}
+            ${VCC_ZSTD_LIBRARY})
+vcc_library(vcc_build build vcc_frontend vcc_targets)
+target_compile_definitions(vcc_build PUBLIC VCC_VERSION="${PROJECT_VERSION}")

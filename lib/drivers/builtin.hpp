@@ -1,0 +1,14 @@
+// The drivers that come with the runtime.
+#pragma once
+
+#include <vcc/driver.h>
+
+namespace vcc::drivers {
+
+// Runs compiled code on this machine's cores.
+const VccDriver& native();
+
+// Has only memory, so every launch on it runs the original body.
+const VccDriver& cpu();
+
+}  // namespace vcc::drivers

@@ -1,0 +1,48 @@
+// The threads that share a region's tasks with the thread that launched it.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <vector>
+
+namespace vcc::native {
+
+// One for the process, so that several contexts do not oversubscribe the cores.
+class ThreadPool {
+ public:
+  // Returns false to cancel the tasks that have not begun.
+  using Work = bool (*)(void* state, std::int64_t task);
+
+  // Runs tasks 0 to count - 1 on at most `threads` threads, this one among them.
+  static void run(unsigned threads, Work work, void* state, std::int64_t count);
+
+ private:
+  // One thread's tasks: begin in the low half, end in the high. The owner takes from the front, so that a repeated
+  // launch finds its data in the same core's cache, and others steal from the back.
+  struct alignas(128) Share {
+    std::atomic<std::uint64_t> range;
+  };
+
+  ThreadPool();
+  static ThreadPool& instance();
+
+  void lead(unsigned threads, Work work, void* state, std::uint64_t begin, std::uint64_t end);
+  void grow(unsigned threads);
+  void serve(unsigned worker, std::uint32_t seen);
+  std::uint32_t await_job(std::uint32_t seen);
+  void take_tasks(unsigned thread);
+
+  alignas(128) std::atomic<std::uint32_t> generation_{0};
+  std::atomic<std::uint32_t> door_{0};  // bit 0: workers may enter; the rest count those inside
+  std::atomic<bool> cancelled_{false};
+  Work work_ = nullptr;
+  void* state_ = nullptr;
+  unsigned threads_ = 0;
+
+  alignas(128) std::atomic<bool> busy_{false};
+  std::atomic<unsigned> sleepers_{0};
+  unsigned workers_ = 0;
+  std::vector<Share> shares_;
+};
+
+}  // namespace vcc::native

@@ -1,0 +1,138 @@
+#include "edf/artifact.hpp"
+
+#include <vcc/error.hpp>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+
+#include "edf/metadata.hpp"
+#include "edf/signature.hpp"
+#include "support/hash.hpp"
+#include "support/text.hpp"
+
+namespace vcc::edf {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+// The line ends and the high bit show up a transfer in text mode.
+constexpr std::array<char, 8> magic{'\x89', 'E', 'D', 'F', '\r', '\n', '\x1a', '\n'};
+
+struct Header {
+  std::array<char, 8> magic;
+  std::uint32_t version;
+  std::uint32_t reserved;
+  std::uint64_t metadata_size;
+  std::uint64_t payload_size;
+  std::uint64_t metadata_hash;
+  std::uint64_t payload_hash;
+};
+static_assert(sizeof(Header) == 48);
+
+// What the runtime later indexes by must be in range.
+void validate(const Entry& entry) {
+  const std::size_t slots = parse_signature(entry.signature).parameters.slots;
+  const auto check_slot = [&](std::size_t slot) {
+    if (slot >= slots) throw Error("it names an argument slot that the kernel does not have");
+  };
+  if (entry.identity.ids.empty() || std::ranges::any_of(entry.identity.ids, &std::string::empty))
+    throw Error("an entry has no identity");
+  for (const WorkTerm& term : entry.work.value_or(std::vector<WorkTerm>()))
+    std::ranges::for_each(term.slots, check_slot);
+  for (const Image& image : entry.images) {
+    if (image.variants.empty() || image.variants.back().disjoint || !image.variants.back().pins.empty())
+      throw Error("an image has no variant for all arguments");
+    for (const Variant& variant : image.variants)
+      for (const Pin& pin : variant.pins) check_slot(pin.slot);
+  }
+}
+
+}  // namespace
+
+bool Identity::matches(std::string_view id, std::string_view pointer_type) const {
+  return type == pointer_type &&
+         std::ranges::any_of(ids, [&](const std::string& front) { return id.starts_with(front); });
+}
+
+bool Identity::same_function(const Identity& other) const {
+  return type == other.type && std::ranges::find_first_of(ids, other.ids) != ids.end();
+}
+
+std::string encode(const Artifact& artifact) {
+  std::string payload;
+  Json entries = Json::array();
+  for (const Entry& entry : artifact.entries) entries.push_back(entry_to_json(entry, payload));
+  const std::string metadata = dump({{"compiler", artifact.compiler}, {"entries", entries}});
+  const Header header{
+      magic, format_version, 0, metadata.size(), payload.size(), hash_bytes(metadata), hash_bytes(payload)};
+  return std::string(reinterpret_cast<const char*>(&header), sizeof header) + metadata + payload;
+}
+
+Artifact decode(std::string_view bytes) {
+  if (bytes.empty()) throw Error("is empty");
+  if (!std::string_view(magic.data(), magic.size()).starts_with(bytes.substr(0, magic.size())))
+    throw Error("is not a vcc artifact");
+  if (bytes.size() < sizeof(Header)) throw Error("is truncated");
+  Header header{};
+  std::memcpy(&header, bytes.data(), sizeof header);
+  bytes.remove_prefix(sizeof header);
+  if (header.version > format_version)
+    throw Error(cat("has format version ", header.version, ", newer than the version ", format_version,
+                    " that this vcc reads"));
+  if (header.metadata_size > bytes.size() || header.payload_size > bytes.size() - header.metadata_size)
+    throw Error("is truncated");
+
+  const std::string_view metadata = bytes.substr(0, header.metadata_size);
+  const std::string_view payload = bytes.substr(header.metadata_size);
+  if (header.version == 0 || header.reserved != 0 || payload.size() != header.payload_size ||
+      hash_bytes(metadata) != header.metadata_hash || hash_bytes(payload) != header.payload_hash)
+    throw Error("is damaged: it does not match its checksum");
+
+  try {
+    const Json json = Json::parse(metadata);
+    Artifact artifact{json.at("compiler"), {}};
+    for (const Json& entry : json.at("entries"))
+      validate(artifact.entries.emplace_back(entry_from_json(entry, payload)));
+    return artifact;
+  } catch (const std::exception& error) {
+    throw Error(cat("is damaged: ", error.what()));
+  }
+}
+
+std::optional<fs::path> changed_source(const Entry& entry, const fs::path& folder) {
+  for (const Source& source : entry.sources) {
+    // A tree that was copied with its artifacts is judged by its own files, not by the original's.
+    fs::path path = source.path;
+    std::error_code ignored;
+    if (!source.relative.empty() && fs::is_regular_file(folder / source.relative, ignored))
+      path = fs::weakly_canonical(folder / source.relative, ignored);
+    try {
+      const auto content = read_file(path);
+      if (content && hash_text(*content) != source.hash) return path;
+    } catch (const Error&) {
+      // A deployed program often may not read the builder's files. That is no sign of a change.
+      continue;
+    }
+  }
+  return std::nullopt;
+}
+
+fs::path refusals_path(const fs::path& artifact_path) { return fs::path(artifact_path).replace_extension(".refused"); }
+
+std::string encode_refusals(const std::vector<Refusal>& refusals) {
+  return dump({{"version", format_version}, {"refusals", refusals}}, 2) + '\n';
+}
+
+std::vector<Refusal> read_refusals(const fs::path& artifact_path) {
+  try {
+    const auto text = read_file(refusals_path(artifact_path));
+    if (!text) return {};
+    return Json::parse(*text).at("refusals");
+  } catch (const std::exception&) {
+    return {};
+  }
+}
+
+}  // namespace vcc::edf

@@ -1,0 +1,32 @@
+// How compiled CPU code and its driver call each other. Artifacts depend on this layout, so members are only appended.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace vcc::edf {
+
+struct Host;
+
+// Compiled functions return 0, or 1 once they have called `fail` or seen a callback fail.
+using EntryFunction = std::int32_t (*)(Host* host, const std::uint64_t* arguments, std::uint64_t* results);
+using TaskFunction = std::int32_t (*)(Host* host, const void* captures, std::int64_t task);
+
+struct Host {
+  // Runs tasks 0 to count - 1, on any threads.
+  std::int32_t (*parallel)(Host* host, TaskFunction function, const void* captures, std::int64_t count);
+  // Null on failure.
+  void* (*allocate)(Host* host, std::int64_t bytes);
+  void (*release)(Host* host, void* address);
+  // May be called from any task.
+  void (*fail)(Host* host, const char* format, const char* text, std::int64_t a, std::int64_t b, std::int64_t c);
+};
+
+// The position of each callback in Host.
+enum class Callback : unsigned { Parallel, Allocate, Release, Fail };
+
+// The functions that an image may leave to the process: <cmath>, the C library's memory functions, and the compiler's
+// helpers for complex and 128-bit arithmetic. The compiler refuses any other, so whatever compiles also loads.
+bool is_importable(std::string_view symbol);
+
+}  // namespace vcc::edf

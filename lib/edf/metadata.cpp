@@ -1,0 +1,104 @@
+#include "edf/metadata.hpp"
+
+#include <iomanip>
+#include <stdexcept>
+
+#include "support/text.hpp"
+
+namespace vcc::edf {
+namespace {
+
+Json append_blob(std::string_view blob, std::string& payload) {
+  Json place{{"offset", payload.size()}, {"size", blob.size()}};
+  payload += blob;
+  return place;
+}
+
+std::string read_blob(const Json& place, std::string_view payload) {
+  const std::size_t offset = place.at("offset");
+  const std::size_t size = place.at("size");
+  if (offset > payload.size() || size > payload.size() - offset)
+    throw std::out_of_range("a blob lies outside the file");
+  return std::string(payload.substr(offset, size));
+}
+
+}  // namespace
+
+std::string escape_path(std::string_view path) {
+  std::string text;
+  for (const char letter : path) {
+    const int code = static_cast<unsigned char>(letter);
+    text += code >= 0x80 || letter == '%' ? cat('%', std::hex, std::uppercase, code) : std::string(1, letter);
+  }
+  return text;
+}
+
+std::string unescape_path(std::string_view text) {
+  std::string path;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '%') {
+      path += static_cast<char>(std::stoi(std::string(text.substr(i + 1, 2)), nullptr, 16));
+      i += 2;
+    } else {
+      path += text[i];
+    }
+  }
+  return path;
+}
+
+std::string dump(const Json& json, int indent) { return json.dump(indent, ' ', false, Json::error_handler_t::replace); }
+
+void to_json(Json& json, const Identity& identity) {
+  json = {
+      {"name", identity.name}, {"ids", identity.ids}, {"type", identity.type}, {"unit", escape_path(identity.unit)}};
+}
+
+void from_json(const Json& json, Identity& identity) {
+  identity = {json.at("name"), json.at("ids"), json.at("type"), unescape_path(json.at("unit").get<std::string>())};
+}
+
+void to_json(Json& json, const Source& source) {
+  json = {{"path", escape_path(source.path)}, {"relative", escape_path(source.relative)}, {"hash", source.hash}};
+}
+
+void from_json(const Json& json, Source& source) {
+  source = {unescape_path(json.at("path").get<std::string>()), unescape_path(json.at("relative").get<std::string>()),
+            json.at("hash")};
+}
+
+Json entry_to_json(const Entry& entry, std::string& payload) {
+  Json images = Json::array();
+  for (const Image& image : entry.images) {
+    images.push_back({{"target", image.target},
+                      {"level", image.level},
+                      {"code", append_blob(image.code, payload)},
+                      {"variants", image.variants}});
+  }
+  return {{"identity", entry.identity},
+          {"location", entry.location},
+          {"signature", entry.signature},
+          {"parameter_names", entry.parameter_names},
+          {"sources", entry.sources},
+          {"fast_math", entry.fast_math},
+          {"work", entry.work ? Json(*entry.work) : Json()},
+          {"bitcode", append_blob(entry.bitcode, payload)},
+          {"images", images}};
+}
+
+Entry entry_from_json(const Json& json, std::string_view payload) {
+  Entry entry;
+  json.at("identity").get_to(entry.identity);
+  json.at("location").get_to(entry.location);
+  json.at("signature").get_to(entry.signature);
+  json.at("parameter_names").get_to(entry.parameter_names);
+  json.at("sources").get_to(entry.sources);
+  json.at("fast_math").get_to(entry.fast_math);
+  if (!json.at("work").is_null()) entry.work = json.at("work").get<std::vector<WorkTerm>>();
+  entry.bitcode = read_blob(json.at("bitcode"), payload);
+  for (const Json& image : json.at("images"))
+    entry.images.push_back(
+        {image.at("target"), image.at("level"), read_blob(image.at("code"), payload), image.at("variants")});
+  return entry;
+}
+
+}  // namespace vcc::edf

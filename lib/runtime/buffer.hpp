@@ -1,0 +1,62 @@
+// One allocation, on the host or on a device, shared by the tensors, views and queued work that use it.
+#pragma once
+
+#include <vcc/driver.h>
+#include <vcc/detail/runtime.hpp>
+
+#include <atomic>
+#include <memory>
+#include <vector>
+
+namespace vcc::detail {
+
+class Device;
+
+enum class Defined { None, Some, All };
+
+class Buffer {
+ public:
+  // A null context means the host's memory.
+  static BufferRef create(ContextState* context, Index bytes, Index cell_size);
+
+  Buffer(const Buffer&) = delete;
+  Buffer& operator=(const Buffer&) = delete;
+
+  ContextState* context() const { return context_.get(); }
+  VccAddress address() const { return address_; }
+  std::uint64_t bytes() const { return bytes_; }
+  // A kernel allocates in bytes, so the cells of its result get their size afterwards.
+  Index cell_size() const { return cell_size_; }
+  void set_cell_size(Index size) { cell_size_ = size; }
+
+  // The device whose read and write reach this memory, or null if the host can address it.
+  const Device* remote_device() const;
+
+  // Which cells hold a value. Only queued work changes this for a device's buffer, so it follows the queue's order.
+  Defined defined() const { return defined_.load(std::memory_order_relaxed); }
+  void set_defined(Defined state) { defined_.store(state, std::memory_order_relaxed); }
+
+  // A byte for each cell, 1 where it holds a value. The second form makes the state Some.
+  const std::vector<char>& mask() const { return mask_; }
+  std::vector<char>& editable_mask();
+
+ private:
+  friend void retain(Buffer* buffer) noexcept;
+  friend void release(Buffer* buffer) noexcept;
+
+  Buffer(ContextState* context, std::uint64_t bytes, Index cell_size);
+  ~Buffer();
+
+  std::atomic<long> references_{1};
+  std::shared_ptr<ContextState> context_;
+  std::uint64_t bytes_;
+  Index cell_size_;
+  VccAddress address_;
+  std::atomic<Defined> defined_{Defined::None};
+  std::vector<char> mask_;
+};
+
+// Throws for the buffer of a default-constructed or moved-from tensor, and otherwise shares it.
+BufferRef share_buffer(Buffer* buffer);
+
+}  // namespace vcc::detail

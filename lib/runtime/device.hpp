@@ -1,0 +1,54 @@
+// Drivers, and a device opened through one.
+#pragma once
+
+#include <vcc/driver.h>
+#include <vcc/detail/builtins.hpp>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace vcc::detail {
+
+// A device, or the reason that a driver has none.
+struct VCC_API DeviceListing {
+  std::string name;
+  const VccDriver* driver = nullptr;
+  std::uint32_t index = 0;
+  VccDeviceInfo info{};
+  std::string absent;
+
+  std::vector<std::string> levels() const;
+};
+
+VCC_API std::vector<DeviceListing> list_devices();
+
+// An empty name means VCC_DEVICE, or else the best device. Throws vcc::Error if there is no such device.
+VCC_API DeviceListing find_device(std::string_view name);
+
+// driver.h with ownership and exceptions.
+class Device {
+ public:
+  explicit Device(DeviceListing listing);
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  ~Device();
+
+  const DeviceListing& listing() const { return listing_; }
+  bool has_host_memory() const { return (listing_.info.flags & VCC_DEVICE_HOST_MEMORY) != 0; }
+
+  VccAddress allocate(std::uint64_t bytes) const;
+  void free(VccAddress address, std::uint64_t bytes) const noexcept;
+  void write(VccAddress to, const void* from, std::uint64_t bytes) const;
+  void read(void* to, VccAddress from, std::uint64_t bytes) const;
+
+  VccModule* load(const VccImage& image) const;
+  void unload(VccModule* module) const noexcept;
+  void run(VccModule* module, std::uint32_t entry, const VccLaunch& launch) const;
+
+ private:
+  DeviceListing listing_;
+  VccDevice* handle_ = nullptr;
+};
+
+}  // namespace vcc::detail

@@ -1,0 +1,265 @@
+#include "runtime/queue.hpp"
+
+#include <pthread.h>
+#include <vcc/error.hpp>
+
+#include <chrono>
+#include <cstdlib>
+#include <set>
+#include <system_error>
+
+#include "support/machine.hpp"
+#include "support/text.hpp"
+
+namespace vcc::detail {
+namespace {
+
+// An issuer that gets this far ahead helps out, so that the queue's memory is bounded.
+constexpr std::size_t longest_backlog = 4096;
+
+// In a loop of launch(...).get() the issuer runs each task itself, and a wake-up would only take a core from the
+// kernel. So while work keeps coming the thread looks on a timer, and is woken only once that guess has been wrong.
+constexpr std::chrono::milliseconds poll_interval{1};
+
+}  // namespace
+
+// The live queues, for the two moments that concern them all: fork and exit.
+class QueueRegistry {
+ public:
+  static QueueRegistry& instance() {
+    static auto& registry = *new QueueRegistry;
+    return registry;
+  }
+
+  void add(Queue* queue) {
+    const std::lock_guard lock(mutex_);
+    queues_.insert(queue);
+  }
+
+  void remove(Queue* queue) {
+    const std::lock_guard lock(mutex_);
+    queues_.erase(queue);
+  }
+
+ private:
+  QueueRegistry() {
+    pthread_atfork([] { instance().freeze(); }, [] { instance().thaw(false); }, [] { instance().thaw(true); });
+    std::atexit([] { instance().report_errors(); });
+  }
+
+  // The child must not inherit a task that is half done.
+  void freeze() {
+    mutex_.lock();
+    for (Queue* queue : queues_) {
+      Queue::Lock lock(queue->mutex_);
+      queue->task_finished_.wait(lock, [&] { return !queue->running_; });
+      lock.release();
+    }
+  }
+
+  // The child has none of the parent's threads, so what refers to them is made anew, without being destroyed.
+  void thaw(bool in_child) {
+    for (Queue* queue : queues_) {
+      if (in_child) {
+        std::construct_at(&queue->thread_);
+        std::construct_at(&queue->task_finished_);
+        std::construct_at(&queue->work_arrived_);
+        queue->thread_is_polling_ = false;
+      }
+      queue->mutex_.unlock();
+    }
+    mutex_.unlock();
+  }
+
+  void report_errors() {
+    const std::lock_guard lock(mutex_);
+    for (Queue* queue : queues_) {
+      const std::lock_guard queue_lock(queue->mutex_);
+      queue->report_kept_errors();
+    }
+  }
+
+  std::mutex mutex_;
+  std::set<Queue*> queues_;
+};
+
+Queue::Queue() { QueueRegistry::instance().add(this); }
+
+Queue::~Queue() {
+  QueueRegistry::instance().remove(this);
+  report_kept_errors();
+}
+
+Task* Queue::submit(std::unique_ptr<Task> task, Work work) {
+  task->queue_ = shared_from_this();
+  Lock lock(mutex_);
+  const bool idle = !running_ && pending_.empty();
+  pending_.push_back(task.get());
+  Task* queued = task.release();
+  ++issued_;
+  if (closed_ || work == Work::Blocking || (idle && work == Work::Small)) {
+    work_until(lock, [&] { return queued->done(); });
+  } else if (pending_.size() > longest_backlog) {
+    work_until(lock, [&] { return pending_.size() <= longest_backlog / 2; });
+  } else {
+    hand_over(lock, !issuer_waits_ || !idle);
+  }
+  return queued;
+}
+
+template <class Condition>
+void Queue::work_until(Lock& lock, Condition satisfied) {
+  while (!satisfied()) {
+    if (running_) {
+      task_finished_.wait(lock);
+    } else {
+      run_next(lock);
+    }
+  }
+  if (!pending_.empty() || !resumable_.empty()) hand_over(lock, true);
+}
+
+void Queue::run_next(Lock& lock) {
+  Task* task = pending_.front();
+  pending_.pop_front();
+  running_ = true;
+  lock.unlock();
+  try {
+    task->run();
+  } catch (const Error&) {
+    task->error_ = std::current_exception();
+  } catch (const std::exception& error) {
+    task->error_ = std::make_exception_ptr(Error(error.what()));
+  }
+  lock.lock();
+  running_ = false;
+  ++finished_;
+  if (task->error_ && task->dropped_) keep_error(task->error_);
+  if (task->waiter_) resumable_.push_back(task->waiter_);
+  task->done_.store(true, std::memory_order_release);
+  task_finished_.notify_all();
+  task->let_go();
+}
+
+void Queue::drain(Lock& lock) {
+  work_until(lock, [&, last = issued_] { return finished_ >= last; });
+}
+
+// Sees to it that the queue's thread will take what is pending.
+void Queue::hand_over(Lock& lock, bool at_once) {
+  if (closed_) return;
+  if (thread_.joinable()) {
+    if (at_once || !thread_is_polling_) work_arrived_.notify_one();
+    return;
+  }
+  try {
+    thread_ = start_thread("vcc-queue", [self = shared_from_this()] { self->serve(); });
+  } catch (const std::system_error&) {
+    while (!running_ && !pending_.empty()) run_next(lock);
+  }
+}
+
+void Queue::serve() {
+  Lock lock(mutex_);
+  std::uint64_t issued_at_last_look = 0;
+  for (;;) {
+    if (!resumable_.empty()) {
+      const std::coroutine_handle<> waiter = resumable_.front();
+      resumable_.pop_front();
+      lock.unlock();
+      waiter.resume();
+      lock.lock();
+    } else if (closed_) {
+      return;
+    } else if (!running_ && !pending_.empty()) {
+      issuer_waits_ = false;
+      run_next(lock);
+    } else {
+      thread_is_polling_ = std::exchange(issued_at_last_look, issued_) != issued_;
+      if (thread_is_polling_) {
+        work_arrived_.wait_for(lock, poll_interval);
+      } else {
+        work_arrived_.wait(lock);
+      }
+    }
+  }
+}
+
+void Queue::wait(Task& task) {
+  if (task.done() && !task.error_ && !has_kept_errors_.load(std::memory_order_relaxed)) return;
+  Lock lock(mutex_);
+  if (!task.done() && !running_) issuer_waits_ = true;
+  work_until(lock, [&] { return task.done(); });
+  throw_kept_error();
+  task.error_seen_ = true;
+  if (task.error_) std::rethrow_exception(task.error_);
+}
+
+void Queue::sync() {
+  Lock lock(mutex_);
+  if (!pending_.empty() && !running_) issuer_waits_ = true;
+  drain(lock);
+  throw_kept_error();
+}
+
+bool Queue::resume_when_done(Task& task, std::coroutine_handle<> waiter) {
+  Lock lock(mutex_);
+  hand_over(lock, true);
+  // With no thread to resume it, the coroutine goes on here, and waits in get().
+  if (task.done() || closed_ || !thread_.joinable()) return false;
+  task.waiter_ = waiter;
+  return true;
+}
+
+void Queue::drop(Task& task) noexcept {
+  if (!task.done() || task.error_) {
+    const Lock lock(mutex_);
+    task.dropped_ = true;
+    task.waiter_ = nullptr;
+    if (task.done() && task.error_ && !task.error_seen_) keep_error(task.error_);
+  }
+  task.let_go();
+}
+
+void Queue::close() noexcept {
+  Lock lock(mutex_);
+  closed_ = true;
+  drain(lock);
+  report_kept_errors();
+  std::thread thread = std::move(thread_);
+  work_arrived_.notify_one();
+  lock.unlock();
+  if (!thread.joinable()) return;
+  // A coroutine that the thread resumed may be the one that destroys the context.
+  if (thread.get_id() == std::this_thread::get_id()) {
+    thread.detach();
+  } else {
+    thread.join();
+  }
+}
+
+void Queue::keep_error(std::exception_ptr error) {
+  kept_errors_.push_back(std::move(error));
+  has_kept_errors_.store(true, std::memory_order_relaxed);
+}
+
+void Queue::throw_kept_error() {
+  if (kept_errors_.empty()) return;
+  const std::exception_ptr error = kept_errors_.front();
+  kept_errors_.pop_front();
+  has_kept_errors_.store(!kept_errors_.empty(), std::memory_order_relaxed);
+  std::rethrow_exception(error);
+}
+
+// Nobody will wait again, and a destructor cannot throw.
+void Queue::report_kept_errors() {
+  while (!kept_errors_.empty()) {
+    try {
+      throw_kept_error();
+    } catch (const std::exception& error) {
+      warn(cat("work failed, and nothing waited for it: ", error.what()));
+    }
+  }
+}
+
+}  // namespace vcc::detail

@@ -1,0 +1,70 @@
+// A context's work, run one task at a time in the order it was issued.
+//
+// Waking a thread costs tens of microseconds, so whoever is already awake does the work: the issuer of a small task
+// that finds the queue idle, and any thread that waits. The queue's own thread runs what nobody is waiting for.
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <thread>
+
+#include "runtime/task.hpp"
+
+namespace vcc::detail {
+
+// Small work runs at once if the queue is idle. Blocking work is always done when submit() returns.
+enum class Work { Small, Large, Blocking };
+
+class Queue : public std::enable_shared_from_this<Queue> {
+ public:
+  Queue();
+  ~Queue();
+
+  // The result belongs to a future, which gives it back through drop().
+  Task* submit(std::unique_ptr<Task> task, Work work);
+
+  // Both throw the oldest error whose future was dropped; wait() then throws the task's own.
+  void wait(Task& task);
+  void sync();
+
+  bool resume_when_done(Task& task, std::coroutine_handle<> waiter);
+  void drop(Task& task) noexcept;
+
+  // Finishes the work and ends the thread. Later tasks run as they are issued.
+  void close() noexcept;
+
+ private:
+  using Lock = std::unique_lock<std::mutex>;
+  friend class QueueRegistry;
+
+  template <class Condition>
+  void work_until(Lock& lock, Condition satisfied);
+  void run_next(Lock& lock);
+  void drain(Lock& lock);
+  void hand_over(Lock& lock, bool at_once);
+  void serve();
+  void keep_error(std::exception_ptr error);
+  void throw_kept_error();
+  void report_kept_errors();
+
+  std::mutex mutex_;
+  std::condition_variable task_finished_;
+  std::condition_variable work_arrived_;
+  std::deque<Task*> pending_;
+  std::deque<std::coroutine_handle<>> resumable_;
+  std::deque<std::exception_ptr> kept_errors_;
+  std::atomic<bool> has_kept_errors_{false};
+  std::uint64_t issued_ = 0;
+  std::uint64_t finished_ = 0;
+  bool running_ = false;
+  bool closed_ = false;
+
+  std::thread thread_;
+  bool thread_is_polling_ = false;
+  bool issuer_waits_ = true;  // whether the last large task was run by a thread that waited for it
+};
+
+}  // namespace vcc::detail

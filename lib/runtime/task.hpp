@@ -1,0 +1,54 @@
+// One piece of queued work, and its outcome.
+#pragma once
+
+#include <vcc/detail/runtime.hpp>
+
+#include <atomic>
+#include <coroutine>
+#include <exception>
+#include <memory>
+#include <vector>
+
+namespace vcc::detail {
+
+class Queue;
+
+// Has two owners, its queue and its future, and the last to let go deletes it.
+class Task {
+ public:
+  Task() = default;
+  Task(const Task&) = delete;
+  Task& operator=(const Task&) = delete;
+  virtual ~Task() = default;
+
+  const Slot* results() const { return results_.data(); }
+  BufferRef take_result_buffer(std::size_t index);
+  Queue& queue() const { return *queue_; }
+  bool done() const { return done_.load(std::memory_order_acquire); }
+
+ protected:
+  // Throws on failure. Either way it lets go of its inputs, so that a future that is kept does not hold their memory.
+  virtual void run() = 0;
+
+  std::vector<Slot> results_;
+  std::vector<BufferRef> result_buffers_;
+
+ private:
+  friend Queue;
+
+  void let_go() {
+    if (owners_.fetch_sub(1, std::memory_order_acq_rel) == 1) delete this;
+  }
+
+  std::atomic<int> owners_{2};
+  std::atomic<bool> done_{false};
+  std::shared_ptr<Queue> queue_;
+  std::exception_ptr error_;
+
+  // Guarded by the queue's mutex.
+  bool dropped_ = false;
+  bool error_seen_ = false;
+  std::coroutine_handle<> waiter_;
+};
+
+}  // namespace vcc::detail

@@ -1,0 +1,7 @@
+#include <vcc/error.hpp>
+
+namespace vcc {
+
+Error::~Error() = default;
+
+}  // namespace vcc

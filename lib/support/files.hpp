@@ -1,0 +1,41 @@
+// Whole-file reads and writes. Failures are a vcc::Error that names the path and the cause.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace vcc {
+
+namespace fs = std::filesystem;
+
+// Empty if there is no such file. Refuses what is not a regular file, or is larger than 1 GiB.
+std::optional<std::string> read_file(const fs::path& path);
+
+// A reader sees the old content or the new, never a part. Makes the folders it needs.
+void write_file_atomically(const fs::path& path, std::string_view content);
+
+fs::path executable_path();
+
+// Whether `path` is `folder` or lies under it. Both must be absolute and normal.
+bool is_within(const fs::path& path, const fs::path& folder);
+
+// `path` as a user would type it from the current folder.
+std::string display_path(const fs::path& path);
+
+// A fresh private folder, removed with its content at the end of the scope.
+class TemporaryFolder {
+ public:
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+};
+
+}  // namespace vcc

@@ -1,0 +1,26 @@
+// What this process may use of the machine.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <thread>
+
+namespace vcc {
+
+// An empty variable counts as unset.
+std::optional<std::string> environment(const char* name);
+
+// The affinity mask's cores, capped by the cgroup's CPU quota.
+unsigned usable_cores();
+
+// Memory and swap, capped by the cgroup's limit.
+std::uint64_t usable_memory();
+
+std::string processor_model();
+
+// A named thread that leaves the program's signals to the program's own threads.
+std::thread start_thread(const char* name, std::function<void()> work);
+
+}  // namespace vcc

@@ -1,0 +1,54 @@
+#include "support/text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cstdio>
+#include <iomanip>
+
+namespace vcc {
+
+std::string counted(std::size_t count, std::string_view noun) { return cat(count, ' ', noun, count == 1 ? "" : "s"); }
+
+std::string byte_size(std::uint64_t bytes) {
+  if (bytes < 1024) return counted(bytes, "byte");
+  constexpr std::array units{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  double amount = static_cast<double>(bytes) / 1024;
+  std::size_t unit = 0;
+  for (; amount >= 1024; ++unit) amount /= 1024;
+  return cat(std::fixed, std::setprecision(1), amount, ' ', units.at(unit));
+}
+
+std::string shell_quoted(std::string_view word) {
+  const auto plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("_-+=.,/:@").find(static_cast<char>(letter)) != std::string::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, plain)) return std::string(word);
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
+  return quoted + "'";
+}
+
+std::string format_failure(const char* format, const char* text, std::int64_t a, std::int64_t b, std::int64_t c) {
+  const std::array numbers{a, b, c};
+  std::size_t next = 0;
+  std::string message;
+  for (std::string_view rest = format; !rest.empty();) {
+    std::size_t used = 2;
+    if (rest.starts_with("%s")) {
+      message += text != nullptr ? text : "";
+    } else if (rest.starts_with("%d") && next < numbers.size()) {
+      message += std::to_string(numbers.at(next++));
+    } else {
+      message += rest.front();
+      used = 1;
+    }
+    rest.remove_prefix(used);
+  }
+  return message;
+}
+
+void warn(std::string_view message) { std::fputs(cat("vcc: warning: ", message, '\n').c_str(), stderr); }
+
+}  // namespace vcc

@@ -1,0 +1,45 @@
+// Building messages.
+#pragma once
+
+#include <cstdint>
+#include <sstream>
+#include <string>
+#include <string_view>
+
+namespace vcc {
+
+template <class... Parts>
+std::string cat(const Parts&... parts) {
+  std::ostringstream out;
+  out.imbue(std::locale::classic());
+  (out << ... << parts);
+  return out.str();
+}
+
+template <class Range>
+std::string join(const Range& parts, std::string_view separator) {
+  std::string joined;
+  std::string_view between;
+  for (const auto& part : parts) {
+    joined.append(between).append(part);
+    between = separator;
+  }
+  return joined;
+}
+
+// "1 kernel", "2 kernels".
+std::string counted(std::size_t count, std::string_view noun);
+
+// "512 bytes", "1.5 GiB".
+std::string byte_size(std::uint64_t bytes);
+
+// `word` as a shell would need it typed.
+std::string shell_quoted(std::string_view word);
+
+// Fills in the format of a kernel's failure: %s is `text`, and each %d the next number.
+std::string format_failure(const char* format, const char* text, std::int64_t a, std::int64_t b, std::int64_t c);
+
+// Writes "vcc: warning: <message>" to standard error.
+void warn(std::string_view message);
+
+}  // namespace vcc
