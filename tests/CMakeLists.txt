@@ -1,0 +1,25 @@
+find_package(doctest 2.4 REQUIRED)
+
+add_library(vcc_test_main OBJECT main.cpp)
+target_include_directories(vcc_test_main PUBLIC
+  ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(vcc_test_main PUBLIC doctest::doctest)
+# Halves the time that an assertion takes to compile.
+target_compile_definitions(vcc_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+
+# vcc_add_test(<name> SOURCES <files>... [LIBRARIES <libraries>...])
+#
+# A doctest executable, and a CTest test of the same name that runs it.
+function(vcc_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE vcc_test_main ${arg_LIBRARIES})
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+endfunction()
+
+foreach(folder math random)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
