@@ -93,6 +93,7 @@ Queue::~Queue() {
 Task* Queue::submit(std::unique_ptr<Task> task, Work work) {
   task->queue_ = shared_from_this();
   Lock lock(mutex_);
+  refuse_own_task();
   const bool idle = !running_ && pending_.empty();
   pending_.push_back(task.get());
   Task* queued = task.release();
@@ -105,6 +106,11 @@ Task* Queue::submit(std::unique_ptr<Task> task, Work work) {
     hand_over(lock, !issuer_waits_ || !idle);
   }
   return queued;
+}
+
+// The compiler refuses such a kernel, so its original body runs instead, and that would wait for itself for ever.
+void Queue::refuse_own_task() const {
+  if (running_ && runner_ == std::this_thread::get_id()) throw Error("a kernel cannot launch, copy or wait");
 }
 
 template <class Condition>
@@ -123,6 +129,7 @@ void Queue::run_next(Lock& lock) {
   Task* task = pending_.front();
   pending_.pop_front();
   running_ = true;
+  runner_ = std::this_thread::get_id();
   lock.unlock();
   try {
     task->run();
@@ -135,7 +142,7 @@ void Queue::run_next(Lock& lock) {
   running_ = false;
   ++finished_;
   if (task->error_ && task->dropped_) keep_error(task->error_);
-  if (task->waiter_) resumable_.push_back(task->waiter_);
+  for (const std::coroutine_handle<> waiter : task->waiters_) resumable_.push_back(waiter);
   task->done_.store(true, std::memory_order_release);
   task_finished_.notify_all();
   task->let_go();
@@ -169,7 +176,8 @@ void Queue::serve() {
       lock.unlock();
       waiter.resume();
       lock.lock();
-    } else if (closed_) {
+    } else if (closed_ && !thread_.joinable()) {
+      // Not before close() has finished the work, whose last tasks may have coroutines to resume.
       return;
     } else if (!running_ && !pending_.empty()) {
       issuer_waits_ = false;
@@ -188,6 +196,7 @@ void Queue::serve() {
 void Queue::wait(Task& task) {
   if (task.done() && !task.error_ && !has_kept_errors_.load(std::memory_order_relaxed)) return;
   Lock lock(mutex_);
+  refuse_own_task();
   if (!task.done() && !running_) issuer_waits_ = true;
   work_until(lock, [&] { return task.done(); });
   throw_kept_error();
@@ -197,6 +206,7 @@ void Queue::wait(Task& task) {
 
 void Queue::sync() {
   Lock lock(mutex_);
+  refuse_own_task();
   if (!pending_.empty() && !running_) issuer_waits_ = true;
   drain(lock);
   throw_kept_error();
@@ -207,7 +217,7 @@ bool Queue::resume_when_done(Task& task, std::coroutine_handle<> waiter) {
   hand_over(lock, true);
   // With no thread to resume it, the coroutine goes on here, and waits in get().
   if (task.done() || closed_ || !thread_.joinable()) return false;
-  task.waiter_ = waiter;
+  task.waiters_.push_back(waiter);
   return true;
 }
 
@@ -215,7 +225,7 @@ void Queue::drop(Task& task) noexcept {
   if (!task.done() || task.error_) {
     const Lock lock(mutex_);
     task.dropped_ = true;
-    task.waiter_ = nullptr;
+    task.waiters_.clear();
     if (task.done() && task.error_ && !task.error_seen_) keep_error(task.error_);
   }
   task.let_go();

@@ -42,6 +42,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
 
   template <class Condition>
   void work_until(Lock& lock, Condition satisfied);
+  void refuse_own_task() const;
   void run_next(Lock& lock);
   void drain(Lock& lock);
   void hand_over(Lock& lock, bool at_once);
@@ -60,6 +61,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
   std::uint64_t issued_ = 0;
   std::uint64_t finished_ = 0;
   bool running_ = false;
+  std::thread::id runner_;  // of the task that is running
   bool closed_ = false;
 
   std::thread thread_;

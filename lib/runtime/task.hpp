@@ -48,7 +48,7 @@ class Task {
   // Guarded by the queue's mutex.
   bool dropped_ = false;
   bool error_seen_ = false;
-  std::coroutine_handle<> waiter_;
+  std::vector<std::coroutine_handle<>> waiters_;
 };
 
 }  // namespace vcc::detail
