@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "runtime/asserts.hpp"
 #include "runtime/context_state.hpp"
 #include "support/text.hpp"
 
@@ -12,7 +13,7 @@ namespace {
 
 void call(const Kernel& kernel, KernelHost& host, const Slot* arguments, Slot* results) {
   try {
-    kernel.original(&host, arguments, results);
+    call_catching_asserts([&] { kernel.original(&host, arguments, results); });
   } catch (const std::exception&) {
     throw;
   } catch (...) {
