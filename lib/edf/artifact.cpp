@@ -52,8 +52,10 @@ void validate(const Entry& entry) {
 }  // namespace
 
 bool Identity::matches(std::string_view id, std::string_view pointer_type) const {
-  return type == pointer_type &&
-         std::ranges::any_of(ids, [&](const std::string& front) { return id.starts_with(front); });
+  // Template arguments after the front part make it another function: a global f is not f<int>.
+  return type == pointer_type && std::ranges::any_of(ids, [&](const std::string& front) {
+           return id.starts_with(front) && !id.substr(front.size()).starts_with('I');
+         });
 }
 
 bool Identity::same_function(const Identity& other) const {

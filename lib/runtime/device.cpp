@@ -21,6 +21,13 @@ std::vector<const VccDriver*>& registered_drivers() {
   return all;
 }
 
+bool is_complete(const VccDriver& driver) {
+  const bool code = driver.load == nullptr || (driver.unload != nullptr && driver.run != nullptr);
+  return code && driver.name != nullptr && driver.describe != nullptr && driver.open != nullptr &&
+         driver.close != nullptr && driver.allocate != nullptr && driver.free != nullptr && driver.write != nullptr &&
+         driver.read != nullptr;
+}
+
 template <class Function, class... Args>
 void call(Function function, Args... args) {
   VccMessage why;
@@ -111,6 +118,7 @@ void Device::read(void* to, VccAddress from, std::uint64_t bytes) const {
 }
 
 VccModule* Device::load(const VccImage& image) const {
+  if (listing_.driver->load == nullptr) throw Error("its driver loads no code");
   VccModule* module = nullptr;
   call(listing_.driver->load, handle_, &image, &module);
   return module;
@@ -129,6 +137,7 @@ VccStatus vcc_register_driver(const VccDriver* driver, VccMessage* why) {
     if (driver->version != VCC_DRIVER_VERSION)
       throw vcc::Error(vcc::cat("the driver has version ", driver->version, ", but this runtime needs version ",
                                 VCC_DRIVER_VERSION));
+    if (!vcc::detail::is_complete(*driver)) throw vcc::Error("the driver lacks its name or one of its functions");
     const std::lock_guard lock(vcc::detail::drivers_mutex);
     auto& all = vcc::detail::registered_drivers();
     if (std::ranges::any_of(all, [&](const VccDriver* other) { return std::string_view(other->name) == driver->name; }))
