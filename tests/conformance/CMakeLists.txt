@@ -1,0 +1,70 @@
+# One suite, which knows only the public interface, run on every device and in every mode.
+set(kernel_sources atomic_test.cpp failure_test.cpp identity_test.cpp language_test.cpp other_file.cpp
+    parallel_test.cpp parameters_test.cpp reduce_test.cpp view_test.cpp)
+set(sources ${kernel_sources} copy_test.cpp)
+file(GLOB headers CONFIGURE_DEPENDS *.hpp ${PROJECT_SOURCE_DIR}/tests/harness/*.hpp)
+set(kernels ${CMAKE_CURRENT_BINARY_DIR}/kernels)
+
+add_executable(conformance ${sources})
+target_link_libraries(conformance PRIVATE vcc_test_main vcc_test_remote_driver vcc::runtime)
+vcc_build_kernels(conformance OUTPUT ${kernels} SOURCES ${kernel_sources} DEPENDS ${headers}
+                  OPTIONS -- -I${PROJECT_SOURCE_DIR}/tests)
+
+# conformance_run(<name> [SETTINGS <NAME=value>...] [COMMAND <words>...]): by default, compiled code on native.
+function(conformance_run name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SETTINGS;COMMAND")
+  if(NOT arg_COMMAND)
+    set(arg_COMMAND conformance)
+  endif()
+  set(settings VCC_DEVICE=native VCC_FALLBACK=error VCC_KERNEL_DIR=${kernels} ${arg_SETTINGS})
+  add_test(NAME conformance.${name} COMMAND ${arg_COMMAND})
+  set_tests_properties(conformance.${name} PROPERTIES ENVIRONMENT "${settings}" SKIP_RETURN_CODE 77 TIMEOUT 600)
+endfunction()
+set(skip sh -c "exit 77")
+
+conformance_run(one_thread SETTINGS VCC_THREADS=1)
+conformance_run(three_threads SETTINGS VCC_THREADS=3)
+conformance_run(cpu SETTINGS VCC_DEVICE=cpu)
+conformance_run(no_artifacts SETTINGS VCC_KERNEL_DIR= VCC_FALLBACK=allow)
+conformance_run(remote_memory SETTINGS VCC_DEVICE=remote VCC_FALLBACK=allow)
+foreach(level x86-64-v2 x86-64-v3 x86-64-v4)
+  conformance_run(${level} COMMAND at_level ${level} $<TARGET_FILE:conformance>)
+endforeach()
+
+# A processor without AVX.
+find_program(VCC_QEMU_X86_64 qemu-x86_64)
+if(VCC_QEMU_X86_64 AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  conformance_run(nehalem COMMAND ${VCC_QEMU_X86_64} -cpu Nehalem $<TARGET_FILE:conformance>)
+else()
+  conformance_run(nehalem COMMAND ${skip})
+endif()
+
+# The same artifacts must serve a program from the other family of host compilers.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  set(other_compiler ${VCC_CLANG})
+else()
+  find_program(VCC_GXX g++)
+  set(other_compiler ${VCC_GXX})
+endif()
+if(other_compiler)
+  set(flags -std=c++20 -fPIE -Wall -Wextra -Werror -DDOCTEST_CONFIG_SUPER_FAST_ASSERTS
+      -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/tests)
+  foreach(source ${sources})
+    set(object ${CMAKE_CURRENT_BINARY_DIR}/${source}.other.o)
+    add_custom_command(
+      OUTPUT ${object}
+      COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${other_compiler} ${flags} -MD -MF ${object}.d
+              -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${object}
+      DEPENDS ${source}
+      DEPFILE ${object}.d
+      COMMENT "Building ${source} with ${other_compiler}"
+      VERBATIM)
+    list(APPEND objects ${object})
+  endforeach()
+  add_executable(conformance_other_compiler ${objects})
+  target_link_libraries(conformance_other_compiler PRIVATE vcc_test_main vcc::runtime)
+  conformance_run(other_compiler COMMAND conformance_other_compiler)
+  conformance_run(other_compiler_cpu COMMAND conformance_other_compiler SETTINGS VCC_DEVICE=cpu)
+else()
+  conformance_run(other_compiler COMMAND ${skip})
+endif()

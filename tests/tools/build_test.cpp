@@ -1,0 +1,95 @@
+// vcc build.
+#include <string>
+
+#include "harness/checks.hpp"
+#include "tools/demo.hpp"
+
+namespace vcc::test {
+namespace {
+
+TEST_CASE("each kernel is written at its kernel_path, and nothing else is left behind") {
+  const BuiltDemo demo;
+  CHECK(demo.must("find vcc-out -type f -name '*.bin' -o -name '*.tmp' | sort").out ==
+        "vcc-out/demo/count.bin\nvcc-out/demo/math__scale.bin\n");
+}
+
+TEST_CASE("a rebuild takes up an edited header, and it is the compiled code that runs") {
+  const BuiltDemo demo;
+  demo.edit("lib/factor.hpp", "3", "10");
+  demo.must("vcc build");
+  CHECK(demo.must(run_compiled).all() == "100 200 300 of 3\n");
+}
+
+TEST_CASE("a refused kernel loses its artifact, the others are written, and the fallback quotes the reason") {
+  const BuiltDemo demo;
+  demo.edit("main.cpp", "  return static_cast<int>", "  std::puts(\"counting\");\n  return static_cast<int>");
+  const Outcome build = demo.run("vcc build");
+  CHECK(build.status == 1);
+  CHECK(build.err == Mentions{"main.cpp:20:3: error: ", "puts"});
+  CHECK_FALSE(demo.has("vcc-out/demo/count.bin"));
+
+  const Outcome run = demo.must("./app");
+  CHECK(run.out == demo_output);
+  CHECK(run.err == Mentions{"demo::count", "refused", "main.cpp:20:3", "puts"});
+  CHECK(occurrences(run.err, "warning") == 1);
+
+  demo.edit("main.cpp", "std::puts(\"counting\");", "");
+  demo.must("vcc build");
+  CHECK(demo.must(run_compiled).all() == demo_output);
+  CHECK(demo.must("grep -rl counting vcc-out; find vcc-out -name '*.refused'").out.empty());
+}
+
+TEST_CASE("a source error removes its kernel's artifact, and spares the kernels of other files") {
+  const BuiltDemo demo;
+  demo.edit("main.cpp", "static_cast<int>(values.extent(N))", "misspelt");
+  demo.write("more.cpp", "#include <vcc/vcc.hpp>\n[[device]] int never_launched() { return 1; }\n");
+  const Outcome build = demo.run("vcc build");
+  CHECK(build.status == 1);
+  CHECK(build.err == Mentions{"main.cpp:20:10: error: ", "misspelt"});
+  CHECK(demo.has("vcc-out/main/never_launched.bin"));
+  CHECK_FALSE(demo.has("vcc-out/demo/count.bin"));
+  CHECK(demo.must("./app").err == Mentions{"demo::count", "misspelt"});
+}
+
+TEST_CASE("a tree with no kernels says so") {
+  const Project project;
+  for (int files = 0; files < 2; ++files) {
+    const Outcome outcome = project.run("vcc build");
+    CHECK(outcome.status <= 1);
+    CHECK(outcome.all() == Mentions{"no kernels"});
+    project.write("main.cpp", "// [[device]] void in_a_comment() {}\nint main() {}\n");
+  }
+}
+
+TEST_CASE("the same sources give the same bytes, whatever the number of jobs and the current folder") {
+  const Project project("a tree");
+  write_demo(project);
+  project.must("vcc build -j 1 && mv vcc-out ../first && cd .. && vcc build -j 3 'a tree'");
+  CHECK(project.has("vcc-out/demo/count.bin"));
+  CHECK(project.run("diff -r ../first vcc-out").all() == "");
+}
+
+TEST_CASE("flags after -- reach the parser, and -o chooses the folder") {
+  const BuiltDemo demo;
+  demo.write("lib/factor.hpp", "#include <chosen.hpp>\n");
+  demo.write("my headers/chosen.hpp", "constexpr int factor = FACTOR;\n");
+  demo.must("rm -r vcc-out && vcc build . -o 'new folder/out' -- -DFACTOR=2 '-Imy headers'");
+  CHECK_FALSE(demo.has("vcc-out"));
+  CHECK(demo.must(std::string("VCC_KERNEL_DIR='new folder/out' ") + run_compiled).all() == "4 8 12 of 3\n");
+}
+
+TEST_CASE("a path that is absent, or a folder that cannot be made, is a failure that names it") {
+  const Project project;
+  const Outcome absent = project.run("vcc build nowhere");
+  CHECK((absent.status == 1 || absent.status == 2));
+  CHECK(absent.err == Mentions{"nowhere"});
+
+  project.write("kernel.cpp", "#include <vcc/vcc.hpp>\n[[device]] int one() { return 1; }\n");
+  project.write("taken", "");
+  const Outcome blocked = project.run("vcc build -o taken/out");
+  CHECK(blocked.status == 1);
+  CHECK(blocked.err == Mentions{"taken"});
+}
+
+}  // namespace
+}  // namespace vcc::test
