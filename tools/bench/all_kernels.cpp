@@ -1,0 +1,3 @@
+// What `vcc build` is given.
+#include "kernels.hpp"
+#include "more_kernels.hpp"

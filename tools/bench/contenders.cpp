@@ -1,0 +1,120 @@
+#include "contenders.hpp"
+
+#include <dlfcn.h>
+#include <vcc/kernel_path.hpp>
+
+#include <algorithm>
+#include <cstdlib>
+#include <span>
+#include <sstream>
+
+#include "edf/artifact.hpp"
+#include "runtime/device.hpp"
+#include "support/text.hpp"
+
+namespace bench {
+namespace {
+
+using vcc::cat;
+
+std::string kernel_folder(Column build) { return cat(BENCH_FOLDER "/", build == Column::Vcc ? "ieee" : "fast-math"); }
+
+std::vector<std::string> variant_names(const Case& row, Group group, Column build) {
+  const std::string package = package_of(group);
+  const std::string path = vcc::kernel_path(kernel_folder(build), package, package, row.kernel());
+  const auto bytes = vcc::read_file(path);
+  if (!bytes) throw vcc::Error(cat("there is no artifact at ", path));
+  const vcc::edf::Artifact artifact = vcc::edf::decode(*bytes);
+  const auto& images = artifact.entries.at(0).images;
+  const auto image = std::ranges::find(images, cpu_level(), &vcc::edf::Image::level);
+  if (image == images.end()) throw vcc::Error(cat(path, " has no code for ", cpu_level()));
+  std::vector<std::string> names;
+  names.reserve(image->variants.size());
+  for (const vcc::edf::Variant& variant : image->variants) names.push_back(variant.name);
+  return names;
+}
+
+Contender on_device(const char* device, const Problem& problem, Column column, std::string name, bool is_default) {
+  const auto context = std::make_shared<vcc::Context>(device);
+  return {column, std::move(name), is_default, context,
+          problem.row().call.bind(*context, problem.sizes(), problem.arguments())};
+}
+
+}  // namespace
+
+std::string key_of(Column column) {
+  return std::array{"serial", "openmp", "ispc", "openblas", "vcc", "vcc_fast_math"}[static_cast<std::size_t>(column)];
+}
+
+std::string title_of(Column column) {
+  return std::array{"serial", "OpenMP", "ISPC", "OpenBLAS", "vcc", "vcc --fast-math"}[static_cast<std::size_t>(column)];
+}
+
+void prepare_environment(unsigned threads) {
+  for (const char* name : {"VCC_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"})
+    setenv(name, cat(threads).c_str(), 1);
+  setenv("VCC_FALLBACK", "error", 1);
+  // Idle threads spin for a few milliseconds: far longer than the gap between two samples, and short to wait out.
+  setenv("KMP_BLOCKTIME", "4", 1);
+  setenv("OPENBLAS_THREAD_TIMEOUT", "23", 1);
+  for (const char* name : {"OMP_WAIT_POLICY", "GOMP_SPINCOUNT", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"})
+    unsetenv(name);
+}
+
+Peers::Peers(bool serial_only) {
+  std::istringstream list(BENCH_PEERS);
+  for (std::string key, build; std::getline(list >> std::ws, key, ':') >> build;) {
+    const Column column = *std::ranges::find(peer_columns, key, key_of);
+    if (serial_only && column != Column::Serial) continue;
+    void* library = dlopen(cat(BENCH_FOLDER "/peers/", key, '-', build, ".so").c_str(), RTLD_NOW | RTLD_LOCAL);
+    void* entry = library == nullptr ? nullptr : dlsym(library, "bench_peer");
+    if (entry == nullptr) throw vcc::Error(cat("cannot load the peer ", key, ": ", dlerror()));
+    if (const Peer* peer = reinterpret_cast<decltype(&bench_peer)>(entry)()) modules_.push_back({column, build, peer});
+  }
+}
+
+std::vector<Contender> Peers::contenders(const Problem& problem) const {
+  std::vector<Contender> found;
+  for (const Module& module : modules_) {
+    for (const PeerKernel& kernel : std::span(module.peer->kernels, module.peer->count)) {
+      if (kernel.kernel != problem.row().kernel()) continue;
+      found.push_back({module.column, cat(module.build, *kernel.form == '\0' ? "" : ", ", kernel.form), false, nullptr,
+                       [&problem, run = kernel.run] { run(&problem.sizes(), problem.arguments()); }});
+    }
+  }
+  return found;
+}
+
+std::map<Column, std::string> Peers::versions() const {
+  std::map<Column, std::string> all;
+  for (const Module& module : modules_) {
+    std::string& text = all[module.column];
+    if (text.find(module.peer->version) == std::string::npos)
+      text += cat(text.empty() ? "" : "; ", module.peer->version);
+  }
+  return all;
+}
+
+std::vector<Contender> vcc_contenders(const Problem& problem, Group group, Column build, Variants wanted) {
+  std::vector<std::string> names = variant_names(problem.row(), group, build);
+  if (wanted == Variants::Default) names.resize(1);
+  if (wanted == Variants::Tuned && names.size() > 1) names.pop_back();
+
+  setenv("VCC_KERNEL_DIR", kernel_folder(build).c_str(), 1);
+  std::vector<Contender> found;
+  for (const std::string& name : names) {
+    // To ask for the first variant is the same as to ask for none.
+    const bool is_default = found.empty();
+    setenv("VCC_VARIANT", is_default ? "" : name.c_str(), 1);
+    found.push_back(on_device("native", problem, build, name, is_default));
+  }
+  return found;
+}
+
+Contender original_body(const Problem& problem) {
+  return on_device("cpu", problem, Column::Vcc, "original body", false);
+}
+
+std::string cpu_level() { return vcc::detail::find_device("native").levels().at(0); }
+
+}  // namespace bench

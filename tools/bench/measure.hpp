@@ -1,0 +1,37 @@
+// Checking and timing contenders on a machine that may be noisy.
+#pragma once
+
+#include <limits>
+#include <string>
+#include <vector>
+
+#include "contenders.hpp"
+
+namespace bench {
+
+inline constexpr double absent = std::numeric_limits<double>::quiet_NaN();
+
+struct Timing {
+  Column column = Column::Serial;
+  std::string name;
+  bool is_default = false;
+  double seconds = absent;
+};
+
+struct Effort {
+  int least_rounds = 0;
+  double seconds = 0;  // more rounds begin until this much time has passed
+  bool keep_slow = false;
+};
+
+// Runs each contender once, and compares its result with the first's. Returns a line for each that is wrong.
+std::vector<std::string> check(Problem& problem, const std::vector<Contender>& contenders);
+
+// The contenders take turns, for several rounds. A turn begins when every other thread sleeps, warms up, and takes the
+// median of several samples. A contender's time is that of its best turn, since noise only ever adds time.
+std::vector<Timing> measure(Problem& problem, const std::vector<Contender>& contenders, const Effort& effort);
+
+double seconds_of(const Run& run);
+double median(std::vector<double> values);
+
+}  // namespace bench
