@@ -145,6 +145,12 @@ TEST_CASE("a global function does not match an instantiation with its name and t
   CHECK_FALSE(plain.matches("1fIiEviEEE", "PFviE"));
 }
 
+TEST_CASE("an identity matches whether a compiler takes the bytes of a name as signed or not") {
+  const Identity identity{"f", {"1fILcn61EE"}, "PFv1AILcn128ELc7EEE", ""};
+  CHECK(identity.matches("1fILc195EEv", "PFv1AILc128ELc7EEE"));
+  CHECK_FALSE(identity.matches("1fILc61EEv", "PFv1AILc128ELc7EEE"));
+}
+
 TEST_CASE("an entry is stale only while a source exists and differs") {
   const TemporaryFolder tree;
   const fs::path source = tree.path() / "a.cpp";
