@@ -1,9 +1,6 @@
 #include "runtime/kernel_host.hpp"
 
-#include <vcc/error.hpp>
-
 #include "drivers/guarded.hpp"
-#include "support/text.hpp"
 
 namespace vcc::detail {
 
@@ -35,9 +32,5 @@ Buffer* find_buffer(const std::vector<BufferRef>& buffers, VccAddress address) {
 void* vcc_allocate(KernelHost* host, Index bytes) { return reinterpret_cast<void*>(host->allocate(bytes)); }
 
 void vcc_release(KernelHost* host, void* address) noexcept { host->release(reinterpret_cast<VccAddress>(address)); }
-
-void vcc_fail(const char* format, const char* text, Index a, Index b, Index c) {
-  throw Error(format_failure(format, text, a, b, c));
-}
 
 }  // namespace vcc::detail

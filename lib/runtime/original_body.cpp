@@ -4,8 +4,8 @@
 
 #include <map>
 
-#include "runtime/asserts.hpp"
 #include "runtime/context_state.hpp"
+#include "runtime/failure.hpp"
 #include "support/text.hpp"
 
 namespace vcc::detail {
@@ -13,7 +13,7 @@ namespace {
 
 void call(const Kernel& kernel, KernelHost& host, const Slot* arguments, Slot* results) {
   try {
-    call_catching_asserts([&] { kernel.original(&host, arguments, results); });
+    call_catching_failures([&] { kernel.original(&host, arguments, results); });
   } catch (const std::exception&) {
     throw;
   } catch (...) {

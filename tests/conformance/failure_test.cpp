@@ -10,7 +10,7 @@
 
 namespace failures {
 
-[[device]] void store_if_positive(View<int, m<N>> out, int value) {
+[[device]] void store_if_positive(View<int, m<N>> out, int value) noexcept {
   vcc::require(value > 0, "the value must be 100%s positive");
   out(0) = value;
 }
