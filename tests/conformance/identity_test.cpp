@@ -67,7 +67,7 @@ template <int Value>
 
 template <auto Value>
 [[device]] int any_constant() {
-  return static_cast<int>(Value) + static_cast<int>(sizeof Value);
+  return static_cast<int>(Value) + static_cast<int>(sizeof(decltype(Value)));
 }
 
 template <std::integral T>

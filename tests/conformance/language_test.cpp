@@ -134,8 +134,7 @@ template <class T>
 }
 
 [[device]] std::tuple<float, bool, bool, float> round_as_written(float big, float zero, float tiny) {
-  return {(1.0F + big) - big, std::isnan(zero / zero), std::signbit(-zero),
-          tiny / 2};  // NOLINT(misc-redundant-expression)
+  return {(1.0F + big) - big, std::isnan(zero / -zero), std::signbit(-zero), tiny / 2};
 }
 
 template <class Half>

@@ -258,11 +258,12 @@ TEST_CASE("a matrix product is right at sizes that fit no tile") {
     auto product = counting_matrix<int>(ctx, shape[0], columns);
     launch<multiply>(counting_matrix<int>(ctx, shape[0], depth).rename(Col, N),
                      counting_matrix<int>(ctx, depth, columns).rename(Row, N), product);
-    CHECK(cells(product) == tabulate<int>(shape[0] * columns, [&](Index cell) {
-            Index sum = 0;
-            for (Index k = 0; k < depth; ++k) sum += (cell / columns * depth + k) * (k * columns + cell % columns);
-            return sum;
-          }));
+    const Ints expected = tabulate<int>(shape[0] * columns, [&](Index cell) {
+      Index sum = 0;
+      for (Index k = 0; k < depth; ++k) sum += (cell / columns * depth + k) * (k * columns + cell % columns);
+      return sum;
+    });
+    CHECK(cells(product) == expected);
   }
 }
 

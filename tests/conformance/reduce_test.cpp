@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <numeric>
 #include <tuple>
 #include <type_traits>
 
@@ -105,8 +106,7 @@ TEST_CASE("a sum, a minimum and a maximum take in every value") {
     }
     const auto last = static_cast<float>(std::min<Index>(count - 1, 6) + 1);
     const auto reals = tabulate<float>(count, [](Index i) { return i % 7 + 1; });
-    const auto total =
-        static_cast<float>(count / 7 * 28 + count % 7 * (count % 7 + 1) / 2);  // NOLINT(bugprone-integer-division)
+    const float total = std::accumulate(reals.begin(), reals.end(), 0.0F);
     CHECK(launch<summarise<float>>(upload(ctx, reals)).get() == std::tuple{total, 1.0F, last});
   }
 }

@@ -55,7 +55,7 @@ struct Wire<T, Kind::Scalar> {
     if constexpr (std::is_integral_v<T>) {
       static_assert(sizeof(Arg) <= 8, "vcc: an integer argument has at most 64 bits");
       const bool negative = +value < decltype(+value){1} && +value != 0;
-      const auto bits = static_cast<std::uint64_t>(value);
+      const auto bits = static_cast<std::uint64_t>(+value);
       const bool in_range = negative ? static_cast<Index>(bits) >= Index{std::numeric_limits<T>::min()}
                                      : bits <= static_cast<std::uint64_t>(std::numeric_limits<T>::max());
       if (!in_range) reject_integer(sender.kernel, sender.parameter, negative, bits);
@@ -232,15 +232,14 @@ struct Wire<std::tuple<Items...>, Kind::Tuple> {
 
   template <class Arg>
   static constexpr bool accepts = [] {
-    if constexpr (kind_of<Arg>() != Kind::Tuple) {
-      return false;
-    } else if constexpr (std::tuple_size_v<std::remove_cvref_t<Arg>> != sizeof...(Items)) {
-      return false;
-    } else {
-      return []<std::size_t... Is>(std::index_sequence<Is...>) {
-        return (passes<Items, ItemOf<Arg, Is>>() && ...);
-      }(Places{});
+    if constexpr (kind_of<Arg>() == Kind::Tuple) {
+      if constexpr (std::tuple_size_v<std::remove_cvref_t<Arg>> == sizeof...(Items)) {
+        return []<std::size_t... Is>(std::index_sequence<Is...>) {
+          return (passes<Items, ItemOf<Arg, Is>>() && ...);
+        }(Places{});
+      }
     }
+    return false;
   }();
 
   template <class Arg>
