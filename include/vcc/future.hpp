@@ -29,7 +29,8 @@ class Future {
   // Waits for the work. A result that holds a tensor can be taken once.
   R get() const {
     detail::host_only("wait for a future");
-    return decode_(task_, detail::wait(task_));
+    const detail::Slot* results = detail::wait(task_);
+    return decode_(task_, results);
   }
 
   bool await_ready() const { return detail::is_done(task_); }

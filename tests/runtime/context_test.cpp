@@ -20,6 +20,7 @@ void two_tensors(View<int, m<N>>, View<int, m<N>>) {}
 void two_contexts(vcc::Context&, vcc::Context&) {}
 
 std::string error_with(const char* variable, const char* value) {
+  const Setting default_device("VCC_DEVICE", "");
   const Setting setting(variable, value);
   return error_of([] { const vcc::Context ctx; });
 }
