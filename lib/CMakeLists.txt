@@ -27,6 +27,15 @@ set_target_properties(vcc_runtime PROPERTIES
 
 # The compiler half.
 vcc_library(vcc_passes passes vcc_edf vcc_llvm)
+file(GLOB math_sources CONFIGURE_DEPENDS math/*.cpp math/*.hpp)
+add_custom_command(
+  OUTPUT math.bc
+  COMMAND ${VCC_CLANG} -std=c++20 -O2 -ffreestanding -ffp-contract=off -fno-math-errno -fno-vectorize -fno-slp-vectorize
+          -I ${CMAKE_CURRENT_SOURCE_DIR} -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/math/math.cpp -o math.bc
+  DEPENDS ${math_sources}
+  VERBATIM)
+set_source_files_properties(passes/math_bitcode.cpp PROPERTIES
+  OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/math.bc INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
 vcc_library(vcc_frontend frontend vcc_passes ${VCC_CLANG_LIBRARY})
 target_compile_definitions(vcc_frontend PRIVATE VCC_CLANG_PATH="${VCC_CLANG}")
 vcc_library(vcc_targets targets vcc_passes ${VCC_LLD_ELF_LIBRARY} ${VCC_LLD_COMMON_LIBRARY} ${VCC_ZLIB_LIBRARY}

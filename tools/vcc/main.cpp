@@ -1,1 +1,111 @@
-int main(){}
+// The command line: what each command takes.
+#include <CLI/CLI.hpp>
+
+#include <algorithm>
+#include <iostream>
+
+#include "commands.hpp"
+#include "support/machine.hpp"
+
+namespace {
+
+using namespace vcc::cli;
+
+constexpr int wrong_usage = 2;
+
+void add_compiler_options(CLI::App& command, bool& fast_math, unsigned& jobs) {
+  jobs = vcc::usable_cores();
+  command.add_flag("--fast-math", fast_math, "Let arithmetic be reordered and approximated");
+  command.add_option("-j,--jobs", jobs, "Files and kernels to compile at once (default: the cores)")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1024).description(""));
+}
+
+CLI::App* add_build(CLI::App& app, BuildArguments& arguments) {
+  CLI::App* command = app.add_subcommand("build", "Compile the kernels of a source tree");
+  command->add_option("PATH", arguments.paths, "Folders or source files (default: .)")->type_name("");
+  command->add_option("-o,--output", arguments.output, "Where artifacts go (default: vcc-out in the tree)")
+      ->type_name("DIR");
+  command->add_option("--target", "Comma-separated kinds of device (default: native)")
+      ->type_name("LIST")
+      ->delimiter(',')
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->check(CLI::IsMember({"native"}));
+  add_compiler_options(*command, arguments.fast_math, arguments.jobs);
+  command->add_flag("--json", arguments.json, "Report as JSON");
+  command->add_flag("-q,--quiet", arguments.quiet, "Print only problems");
+  command->footer(
+      "Flags after -- go to the C++ front end. Give it the -D and -I flags that the host compiler gets.\n\n"
+      "Example:\n  vcc build src -o build/vcc-out -- -DNDEBUG -Ithird_party");
+  return command;
+}
+
+CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
+  CLI::App* command = app.add_subcommand("run", "Build a program and its kernels, then run it");
+  command->add_option("PATH", arguments.path, "The program's folder, or its one source file")
+      ->type_name("")
+      ->required();
+  command->add_option("--device", arguments.device, "The default context's device")->type_name("NAME");
+  add_compiler_options(*command, arguments.fast_math, arguments.jobs);
+  command->footer(
+      "Arguments after -- go to the program. CXX names the host compiler; CXXFLAGS go to both compilers,\n"
+      "and LDFLAGS to the link.\n\n"
+      "Example:\n  vcc run samples/first --device cpu");
+  return command;
+}
+
+CLI::App* add_inspect(CLI::App& app, InspectArguments& arguments) {
+  CLI::App* command = app.add_subcommand("inspect", "Show what artifacts hold");
+  command->add_option("PATH", arguments.path, "An artifact, or a folder of them")->type_name("")->required();
+  command->add_option("--level", arguments.level, "Only this instruction set, such as x86-64-v3")->type_name("NAME");
+  command->add_flag("--ir", arguments.ir, "Add the portable LLVM IR");
+  command->add_flag("--lowered", arguments.lowered, "Add the IR that this vcc generates code from");
+  command->add_flag("--asm", arguments.assembly, "Add the machine code, disassembled");
+  command->add_flag("--json", arguments.json, "Report as JSON");
+  command->footer("Example:\n  vcc inspect vcc-out/demo/axpy.bin --asm --level x86-64-v3");
+  return command;
+}
+
+int dispatch(int argc, char** argv) {
+  CLI::App app("Compiles C++ functions marked [[device]] ahead of time.", "vcc");
+  app.set_version_flag("--version", "vcc " VCC_VERSION);
+  app.footer("Example:\n  vcc build . && g++ -std=c++20 main.cpp $(pkg-config --cflags --libs vcc) && ./a.out");
+  app.require_subcommand(0, 1);
+  BuildArguments build;
+  RunArguments run;
+  InspectArguments inspect;
+  bool devices_as_json = false;
+  const CLI::App* build_app = add_build(app, build);
+  const CLI::App* run_app = add_run(app, run);
+  const CLI::App* inspect_app = add_inspect(app, inspect);
+  CLI::App* devices_app = app.add_subcommand("devices", "List the devices that kernels can run on");
+  devices_app->add_flag("--json", devices_as_json, "Report as JSON");
+  devices_app->footer("Example:\n  vcc devices --json");
+
+  // What follows "--" is another program's, and must reach it untouched.
+  char** const separator = std::find(argv + 1, argv + argc, std::string_view("--"));
+  const std::vector<std::string> passed_on(std::min(separator + 1, argv + argc), argv + argc);
+  try {
+    app.parse(static_cast<int>(separator - argv), argv);
+    if (app.get_subcommands().empty()) throw CLI::RequiredError("A command (build, run, inspect or devices)");
+    if (!passed_on.empty() && !*build_app && !*run_app) throw CLI::ExtrasError(passed_on);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : wrong_usage;
+  }
+
+  build.flags = run.program_arguments = passed_on;
+  if (*build_app) return build_command(build);
+  if (*run_app) return run_command(run);
+  return *inspect_app ? inspect_command(inspect) : devices_command(devices_as_json);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    return dispatch(argc, argv);
+  } catch (const std::exception& error) {
+    std::cerr << "vcc: error: " << error.what() << '\n';
+    return 1;
+  }
+}

@@ -75,7 +75,11 @@ void kernel_entry(KernelHost* host, const Slot* arguments, Slot* results) {
                                    std::make_index_sequence<std::tuple_size_v<typename Function::Parameters>>{});
 }
 
-// What vcc's compiler evaluates: the problem of the result (position 0) or of a parameter, and the signature.
+// What vcc's compiler asks of a kernel: its id, the problem of its result (position 0) or of a parameter, and its
+// signature.
+template <auto Kernel>
+KernelId<Kernel> kernel_id();
+
 template <auto Kernel, int Position>
 constexpr const char* kernel_problem() {
   return explain(PrototypeOf<Kernel>::problems[Position]);

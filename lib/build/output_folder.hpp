@@ -1,0 +1,30 @@
+// Brings a folder of artifacts up to date with one build.
+#pragma once
+
+#include <map>
+#include <set>
+#include <vector>
+
+#include "edf/artifact.hpp"
+
+namespace vcc::build {
+
+// What one path of the folder is to hold.
+struct PathContent {
+  std::vector<edf::Entry> entries;
+  std::vector<edf::Refusal> refusals;
+};
+
+struct FolderUpdate {
+  std::map<fs::path, PathContent> paths;
+  std::map<std::string, std::string> units;  // each file that was parsed, with its source error if it has one
+};
+
+// Records from files that this build did not parse are kept, unless those files are gone. A file that vcc did not
+// write is touched only if it stands at a kernel's own path.
+void update_folder(const fs::path& folder, FolderUpdate update);
+
+// The paths of the files in `folder` that are named as artifacts or their refusals are, ending in ".bin".
+std::set<fs::path> artifact_paths(const fs::path& folder);
+
+}  // namespace vcc::build

@@ -1,0 +1,87 @@
+#include "passes/box.hpp"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+namespace vcc::passes {
+
+using namespace llvm;
+
+namespace {
+
+constexpr unsigned first_box_capture = 2 * region_axes + 1;
+
+}  // namespace
+
+BoxFrame::BoxFrame(Builder& builder, const Region& region) : begin(), end() {
+  SmallVector<Type*> parameters(std::size_t{2} * region_axes, builder.getInt64Ty());
+  parameters.push_back(builder.getPtrTy());
+  parameters.append(types_of(region.captures()));
+  function = start_function(builder, *region.body().getParent(), "box", builder.getVoidTy(), parameters);
+  for (unsigned axis = 0; axis < region_axes; ++axis) {
+    const bool exists = axis + region.traits().rank >= region_axes;
+    begin[axis] = exists ? static_cast<Value*>(function->getArg(axis)) : builder.getInt64(0);
+    end[axis] = exists ? static_cast<Value*>(function->getArg(region_axes + axis)) : builder.getInt64(1);
+  }
+  total = function->getArg(2 * region_axes);
+  captures = parameters_of(*function, first_box_capture);
+}
+
+void call_box(Builder& builder, const Box& box, const PerAxis<Value*>& begin, const PerAxis<Value*>& end, Value* total,
+              ArrayRef<Value*> captures) {
+  builder.CreateCall(box.function, to_vector(concat<Value* const>(begin, end, ArrayRef(total), captures)));
+}
+
+void call_merge(Builder& builder, const Region& region, Value* partial, Value* other, ArrayRef<Value*> captures) {
+  SmallVector<Value*> arguments{partial, other};
+  arguments.append(captures.begin(), captures.end());
+  builder.CreateCall(region.merge(), arguments);
+}
+
+Box serial_box(const Region& region) {
+  Builder builder(region.call().getContext());
+  const BoxFrame frame(builder, region);
+  emit_for(builder, frame.begin[0], frame.end[0], 1, [&](Value* i) {
+    emit_for(builder, frame.begin[1], frame.end[1], 1, [&](Value* j) {
+      emit_for(builder, frame.begin[2], frame.end[2], 1, [&](Value* k) {
+        SmallVector<Value*> arguments{i, j, k, frame.total};
+        arguments.append(frame.captures);
+        builder.CreateCall(&region.body(), arguments);
+      });
+    });
+  });
+  builder.CreateRetVoid();
+  return {frame.function};
+}
+
+void replace_region(const Region& region, Value* extra, function_ref<void(Builder&, const RegionOperands&)> emit) {
+  CallInst& call = region.call();
+  Builder builder(call.getContext());
+  SmallVector<Value*> arguments{region.count(0), region.count(1), region.count(2), region.total(),
+                                extra != nullptr ? extra : builder.getFalse()};
+  const auto first_capture = static_cast<unsigned>(arguments.size());
+  arguments.append(region.captures());
+
+  Function* function = start_function(builder, *call.getModule(), "region", builder.getVoidTy(), types_of(arguments));
+  RegionOperands operands{{function->getArg(0), function->getArg(1), function->getArg(2)},
+                          function->getArg(3),
+                          parameters_of(*function, first_capture),
+                          function->getArg(4)};
+  Value* has_iterations = builder.getTrue();
+  for (Value* count : operands.counts)
+    has_iterations = builder.CreateAnd(builder.CreateICmpSGT(count, builder.getInt64(0)), has_iterations);
+  emit_if(builder, has_iterations, [&] { emit(builder, operands); });
+  builder.CreateRetVoid();
+
+  Builder(&call).CreateCall(function, arguments);
+  call.eraseFromParent();
+}
+
+void run_in_place(const Region& region, const Box& box) {
+  replace_region(region, nullptr, [&](Builder& builder, const RegionOperands& operands) {
+    Value* zero = builder.getInt64(0);
+    call_box(builder, box, {zero, zero, zero}, operands.counts, operands.total, operands.captures);
+  });
+}
+
+}  // namespace vcc::passes

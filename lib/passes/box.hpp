@@ -1,0 +1,55 @@
+// A box is a region's loop nest over a part of its indices, and the unit in which targets map regions to hardware:
+//
+//   define @box(i64 %begin0, %begin1, %begin2, i64 %end0, %end1, %end2, ptr %total, captures...)
+//
+// It is never empty. In a reduction, *total is the identity before and the box's result after.
+#pragma once
+
+#include "passes/emit.hpp"
+#include "passes/region.hpp"
+
+namespace vcc::passes {
+
+struct Box {
+  llvm::Function* function = nullptr;
+  PerAxis<std::int64_t> granule{1, 1, 1};  // it is fastest when cut at multiples of these
+  PerAxis<unsigned> split_order{0, 1, 2};  // the axes to cut it along, best first
+};
+
+// A box's function while it is being written.
+struct BoxFrame {
+  BoxFrame(Builder& builder, const Region& region);
+
+  llvm::Function* function;
+  PerAxis<llvm::Value*> begin;
+  PerAxis<llvm::Value*> end;
+  llvm::Value* total;
+  llvm::SmallVector<llvm::Value*> captures;
+};
+
+void call_box(Builder& builder, const Box& box, const PerAxis<llvm::Value*>& begin, const PerAxis<llvm::Value*>& end,
+              llvm::Value* total, llvm::ArrayRef<llvm::Value*> captures);
+
+// Folds *other into *partial.
+void call_merge(Builder& builder, const Region& region, llvm::Value* partial, llvm::Value* other,
+                llvm::ArrayRef<llvm::Value*> captures);
+
+// Plain loops around the body, whose own regions must be lowered already.
+Box serial_box(const Region& region);
+
+// What a region's call has, inside the function that replaces it.
+struct RegionOperands {
+  PerAxis<llvm::Value*> counts;
+  llvm::Value* total;
+  llvm::SmallVector<llvm::Value*> captures;
+  llvm::Value* extra;
+};
+
+// Replaces the region's call with the code that `emit` writes, which runs only if the region has iterations.
+void replace_region(const Region& region, llvm::Value* extra,
+                    llvm::function_ref<void(Builder&, const RegionOperands&)> emit);
+
+// Runs the whole region as one box, on the thread that reaches it.
+void run_in_place(const Region& region, const Box& box);
+
+}  // namespace vcc::passes

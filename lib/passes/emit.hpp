@@ -1,0 +1,37 @@
+// Structured control flow for passes that write code. The builder stands at the end of an unfinished block before and
+// after each of these.
+#pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/IR/IRBuilder.h>
+
+namespace vcc::passes {
+
+using Builder = llvm::IRBuilder<>;
+
+// An internal function, with `builder` placed in its first block.
+llvm::Function* start_function(Builder& builder, llvm::Module& module, const llvm::Twine& name, llvm::Type* result,
+                               llvm::ArrayRef<llvm::Type*> parameters);
+
+// for (i = begin; i < end; i += step) body(i). Returns the first i that did not run.
+llvm::Value* emit_for(Builder& builder, llvm::Value* begin, llvm::Value* end, std::int64_t step,
+                      llvm::function_ref<void(llvm::Value*)> body);
+
+void emit_if(Builder& builder, llvm::Value* condition, llvm::function_ref<void()> then,
+             llvm::function_ref<void()> otherwise = {});
+
+// In the function's first block, where LLVM can promote it.
+llvm::AllocaInst* emit_local(Builder& builder, llvm::Type* type, llvm::MaybeAlign alignment = {});
+llvm::AllocaInst* emit_local_bytes(Builder& builder, std::uint64_t bytes, llvm::Align alignment);
+
+// Of signed 64-bit values.
+llvm::Value* emit_min(Builder& builder, llvm::Value* left, llvm::Value* right);
+llvm::Value* emit_max(Builder& builder, llvm::Value* left, llvm::Value* right);
+
+llvm::SmallVector<llvm::Type*> types_of(llvm::ArrayRef<llvm::Value*> values);
+llvm::SmallVector<llvm::Value*> parameters_of(llvm::Function& function, unsigned first = 0);
+
+// Inlines every direct call to a function that has a body, and those that this uncovers.
+void inline_calls(llvm::Function& function);
+
+}  // namespace vcc::passes

@@ -1,0 +1,27 @@
+// Replaces <cmath> calls, and the intrinsics that no instruction computes, with inlined code from lib/math. A
+// vectorizer can widen that code, and it gives the same results on every machine.
+//
+//   call float @llvm.exp.f32(float %x)    ->    about fifteen arithmetic instructions
+#pragma once
+
+namespace llvm {
+class Module;
+}
+
+namespace vcc::passes {
+
+struct MathOptions {
+  bool fast = false;       // --fast-math
+  bool has_fma = false;    // llvm.fma is one instruction
+  bool has_scale = false;  // so is x * 2^n
+};
+
+// The names of the calls, (x, n) to x * 2^n with n a whole number in a float, that are left if `has_scale` is set.
+inline constexpr const char* scale_prefix = "vcc_math_scale_";
+
+void link_math(llvm::Module& module, const MathOptions& options);
+
+// Lets the kernel's own arithmetic be reordered and approximated. The math library's must not be, so it comes later.
+void relax_arithmetic(llvm::Module& module);
+
+}  // namespace vcc::passes

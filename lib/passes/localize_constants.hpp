@@ -1,0 +1,21 @@
+// A const global such as `const double pi = std::acos(-1.0)` gets its value when the program starts, so the IR does
+// not hold it. The kernel gets a copy of its own, and runs the initialiser first; the optimizer then folds the simple
+// ones. The initialiser is checked like the rest of the kernel.
+#pragma once
+
+namespace llvm {
+class Function;
+class Module;
+}  // namespace llvm
+
+namespace vcc::passes {
+
+class SourceMap;
+
+// Ties each such global to its initialiser, so that linking brings both. For a whole file, before it is linked.
+void mark_initialisers(llvm::Module& module);
+
+// For a flattened entry, which it leaves flattened.
+void localize_constants(llvm::Function& entry, SourceMap& sources);
+
+}  // namespace vcc::passes

@@ -1,0 +1,88 @@
+#include "passes/optimizer.hpp"
+
+#include <llvm/IR/Verifier.h>
+#include <llvm/Passes/PassBuilder.h>
+
+#include <map>
+#include <stdexcept>
+
+namespace vcc::passes {
+
+using namespace llvm;
+
+namespace {
+
+PipelineTuningOptions tuning() {
+  PipelineTuningOptions options;
+  options.LoopVectorization = true;
+  options.SLPVectorization = true;
+  return options;
+}
+
+}  // namespace
+
+struct Optimizer::State {
+  explicit State(TargetMachine* machine) : builder(machine, tuning()) {
+    builder.registerModuleAnalyses(modules);
+    builder.registerCGSCCAnalyses(components);
+    builder.registerFunctionAnalyses(functions);
+    builder.registerLoopAnalyses(loops);
+    builder.crossRegisterProxies(loops, functions, components, modules);
+  }
+
+  template <class Manager>
+  Manager parse(StringRef pipeline) {
+    Manager manager;
+    if (llvm::Error error = builder.parsePassPipeline(manager, pipeline))
+      throw std::logic_error(toString(std::move(error)));
+    return manager;
+  }
+
+  // Our passes change the IR between runs, and tell no analysis.
+  void forget() {
+    loops.clear();
+    functions.clear();
+    components.clear();
+    modules.clear();
+  }
+
+  PassBuilder builder;
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+  std::map<std::string, FunctionPassManager, std::less<>> parsed;
+};
+
+Optimizer::Optimizer(TargetMachine* machine) : state_(std::make_unique<State>(machine)) {}
+Optimizer::~Optimizer() = default;
+
+void Optimizer::run(Function& function, StringRef pipeline) {
+  auto found = state_->parsed.find(std::string_view(pipeline));
+  if (found == state_->parsed.end())
+    found = state_->parsed.emplace(pipeline, state_->parse<FunctionPassManager>(pipeline)).first;
+  found->second.run(function, state_->functions);
+  state_->forget();
+}
+
+void Optimizer::run(Module& module, StringRef pipeline) {
+  state_->parse<ModulePassManager>(pipeline).run(module, state_->modules);
+  state_->forget();
+}
+
+void Optimizer::simplify(Function& function) {
+  run(function,
+      "sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,"
+      "loop-mssa(loop-rotate,licm),simplifycfg,instcombine<no-verify-fixpoint>,"
+      "loop(indvars,loop-deletion,loop-unroll-full),"
+      "sroa,gvn<no-pre;no-load-pre>,sccp,instcombine<no-verify-fixpoint>,correlated-propagation,dse,"
+      "loop-mssa(licm),adce,simplifycfg,instcombine<no-verify-fixpoint>");
+}
+
+void verify(const Module& module, StringRef stage) {
+  std::string report;
+  raw_string_ostream out(report);
+  if (verifyModule(module, &out)) throw std::logic_error("malformed IR after " + stage.str() + ": " + report);
+}
+
+}  // namespace vcc::passes

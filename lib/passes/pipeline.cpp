@@ -1,0 +1,47 @@
+#include "passes/pipeline.hpp"
+
+#include <llvm/IR/Module.h>
+
+#include "passes/builtins.hpp"
+#include "passes/check_body.hpp"
+#include "passes/flatten.hpp"
+#include "passes/isolate.hpp"
+#include "passes/localize_constants.hpp"
+#include "passes/lower_exceptions.hpp"
+#include "passes/optimizer.hpp"
+#include "passes/outline_regions.hpp"
+#include "passes/source_map.hpp"
+#include "passes/specialize.hpp"
+
+namespace vcc::passes {
+
+void prepare_unit(llvm::Module& module) {
+  lower_exceptions(module);
+  mark_initialisers(module);
+  // The linker would copy these lists into every kernel, with all that they name.
+  for (llvm::GlobalVariable& global : make_early_inc_range(module.globals()))
+    if (global.hasAppendingLinkage()) global.eraseFromParent();
+  // The linker takes a comdat whole, and an alias hides a body from the inliner.
+  for (llvm::GlobalObject& object : module.global_objects()) object.setComdat(nullptr);
+  for (llvm::GlobalAlias& alias : module.aliases()) alias.replaceAllUsesWith(alias.getAliasee());
+  module.setModuleInlineAsm("");
+}
+
+void make_portable(llvm::Module& module, const edf::Signature& signature, SourceMap& sources) {
+  llvm::Function& entry = entry_of(module);
+  flatten(entry, sources);
+  localize_constants(entry, sources);
+  check_body(entry, sources);
+  check_regions(entry, sources);
+  isolate(module);
+  sources.compact(module);
+  unify_axes(entry, signature);
+  outline_regions(entry);
+  verify(module, "outlining");
+
+  Optimizer optimizer;
+  simplify_kernel(entry, optimizer);
+  optimizer.run(module, "globaldce,strip-dead-prototypes");
+}
+
+}  // namespace vcc::passes

@@ -1,0 +1,20 @@
+// From a linked kernel to its portable form, which every target starts from: control code, and regions.
+#pragma once
+
+#include "edf/signature.hpp"
+
+namespace llvm {
+class Module;
+}
+
+namespace vcc::passes {
+
+class SourceMap;
+
+// For each parsed file, before it is linked with others.
+void prepare_unit(llvm::Module& module);
+
+// Throws Refused if the kernel cannot run on a device.
+void make_portable(llvm::Module& module, const edf::Signature& signature, SourceMap& sources);
+
+}  // namespace vcc::passes

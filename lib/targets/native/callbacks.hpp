@@ -1,0 +1,20 @@
+// Turns the builtins into calls through edf::Host, and a failure into a return of 1.
+//
+//   call @vcc_fail(...); unreachable    ->    call %host->fail(%host, ...); ret i32 1
+#pragma once
+
+#include "edf/control_abi.hpp"
+#include "passes/emit.hpp"
+
+namespace vcc::targets::native {
+
+llvm::CallInst* call_back(passes::Builder& builder, edf::Callback callback, llvm::Type* result,
+                          llvm::ArrayRef<llvm::Value*> arguments);
+
+// Leaves the function if `failed`, because a callback has already recorded why.
+void abandon_if(passes::Builder& builder, llvm::Value* failed);
+
+// For an entry or a task, with everything inlined: it returns i32, and its first parameter is the host.
+void lower_callbacks(llvm::Function& function);
+
+}  // namespace vcc::targets::native

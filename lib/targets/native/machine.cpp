@@ -1,0 +1,74 @@
+#include "targets/native/machine.hpp"
+
+#include <llvm/IR/Module.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/TargetParser/Host.h>
+#include <vcc/error.hpp>
+
+#include "targets/native/target.hpp"
+
+namespace vcc::targets::native {
+namespace {
+
+#if defined(__x86_64__)
+constexpr Level all_levels[] = {
+    {"x86-64-v2", "x86-64-v2", "", 16, 16, false, false},
+    {"x86-64-v3", "x86-64-v3", "", 32, 16, true, false},
+    {"x86-64-v4", "x86-64-v4", "-prefer-256-bit", 64, 32, true, true},
+};
+#else
+constexpr Level all_levels[] = {{"aarch64", "generic", "+neon,-outline-atomics", 16, 32, true, false}};
+#endif
+
+}  // namespace
+
+std::vector<std::string> levels() {
+  std::vector<std::string> names;
+  for (const Level& level : all_levels) names.emplace_back(level.name);
+  return names;
+}
+
+const Level& level_named(const std::string& name) {
+  for (const Level& level : all_levels)
+    if (level.name == name) return level;
+  throw Error("this vcc does not generate code for " + name);
+}
+
+std::unique_ptr<llvm::TargetMachine> create_machine(const Level& level) {
+  [[maybe_unused]] static const bool initialised = [] {
+    llvm::InitializeNativeTarget();
+    llvm::InitializeNativeTargetAsmPrinter();
+    llvm::InitializeNativeTargetDisassembler();
+    return true;
+  }();
+  const llvm::Triple triple(llvm::sys::getProcessTriple());
+  std::string problem;
+  const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, problem);
+  if (target == nullptr) throw Error(problem);
+  // Only operations that carry the `contract` flag may fuse. The math library's exact steps do not.
+  llvm::TargetOptions options;
+  options.AllowFPOpFusion = llvm::FPOpFusion::Standard;
+  return std::unique_ptr<llvm::TargetMachine>(
+      target->createTargetMachine(triple, level.cpu, level.features, options, llvm::Reloc::PIC_));
+}
+
+void aim_at(llvm::Module& module, const Level& level, const llvm::TargetMachine& machine) {
+  module.setTargetTriple(machine.getTargetTriple());
+  module.setDataLayout(machine.createDataLayout());
+  const std::string bits = std::to_string(8 * level.vector_bytes);
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration()) continue;
+    function.addFnAttr("target-cpu", level.cpu);
+    function.addFnAttr("target-features", level.features);
+    function.addFnAttr("prefer-vector-width", bits);
+    function.addFnAttr("min-legal-vector-width", bits);
+    // A large frame must meet the guard page of a small stack, not step over it.
+    function.addFnAttr("probe-stack", "inline-asm");
+    // For debuggers and profilers to walk through.
+    function.setUWTableKind(llvm::UWTableKind::Async);
+  }
+}
+
+}  // namespace vcc::targets::native

@@ -1,0 +1,33 @@
+// The instruction sets of the native target.
+#pragma once
+
+#include <memory>
+#include <string>
+
+namespace llvm {
+class Function;
+class Module;
+class TargetMachine;
+}  // namespace llvm
+
+namespace vcc::targets::native {
+
+struct Level {
+  const char* name;
+  const char* cpu;
+  const char* features;
+  unsigned vector_bytes;
+  unsigned vector_registers;
+  bool has_fma;
+  bool has_masks;  // mask registers, and with them AVX-512's other instructions
+};
+
+// Throws vcc::Error for a level of another kind of processor.
+const Level& level_named(const std::string& name);
+
+std::unique_ptr<llvm::TargetMachine> create_machine(const Level& level);
+
+// Gives every function of the module the level's instructions.
+void aim_at(llvm::Module& module, const Level& level, const llvm::TargetMachine& machine);
+
+}  // namespace vcc::targets::native

@@ -1,0 +1,19 @@
+// The `native` target: machine code for the kind of processor that vcc itself runs on.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "edf/artifact.hpp"
+
+namespace vcc::targets::native {
+
+// The instruction sets that an artifact gets an image for.
+std::vector<std::string> levels();
+
+// From the entry's portable bitcode. If `final_ir` is given, it receives the IR from which the code was generated.
+edf::Image compile(const edf::Entry& entry, const std::string& level, std::string* final_ir = nullptr);
+
+std::string disassemble(const edf::Image& image);
+
+}  // namespace vcc::targets::native

@@ -1,0 +1,111 @@
+// vcc run. Both compilers get the same sources and flags, and the program sees no other artifacts than these.
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/StringSaver.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <vcc/error.hpp>
+
+#include <atomic>
+#include <csignal>
+#include <cstring>
+#include <iostream>
+
+#include "build/jobs.hpp"
+#include "commands.hpp"
+#include "runtime/device.hpp"
+#include "support/machine.hpp"
+#include "support/text.hpp"
+
+namespace vcc::cli {
+namespace {
+
+using Words = std::vector<std::string>;
+
+// Split as a shell would, but with nothing expanded.
+Words words_of(const char* variable, const char* otherwise = "") {
+  llvm::BumpPtrAllocator allocator;
+  llvm::StringSaver saver(allocator);
+  llvm::SmallVector<const char*> words;
+  llvm::cl::TokenizeGNUCommandLine(environment(variable).value_or(otherwise), saver, words);
+  return {words.begin(), words.end()};
+}
+
+std::atomic<pid_t> running_program;
+
+// Returns the status as a shell reports it.
+int execute(Words command, std::atomic<pid_t>* published = nullptr) {
+  std::vector<char*> argv;
+  for (std::string& word : command) argv.push_back(word.data());
+  argv.push_back(nullptr);
+  pid_t child = 0;
+  if (const int code = posix_spawnp(&child, argv[0], nullptr, nullptr, argv.data(), environ); code != 0)
+    throw Error(cat("cannot run ", command[0], ": ", std::generic_category().message(code)));
+  if (published != nullptr) *published = child;
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  if (!WIFSIGNALED(status)) return WEXITSTATUS(status);
+  if (WTERMSIG(status) != SIGINT && WTERMSIG(status) != SIGPIPE)
+    std::cerr << "vcc: " << fs::path(command[0]).filename().string() << " ended with: " << strsignal(WTERMSIG(status))
+              << '\n';
+  return 128 + WTERMSIG(status);
+}
+
+bool compile_program(const build::SourceTree& tree, const Words& flags, unsigned jobs, const fs::path& program) {
+  std::vector<fs::path> sources = tree.sources;
+  std::erase_if(sources, build::is_header);
+  if (sources.empty()) throw Error(cat("there is no C++ source file in ", display_path(tree.roots.front())));
+
+  const Words compiler = words_of("CXX", "c++");
+  Words objects(sources.size());
+  std::atomic<bool> failed = false;
+  build::run_jobs(jobs, sources.size(), [&](std::size_t i) {
+    objects[i] = program.parent_path() / cat(i, ".o");
+    const bool plain_c = sources[i].extension() == ".c";
+    Words command = compiler;
+    // A file that marks kernels need not include vcc's header, which otherwise silences the attribute.
+    command.insert(command.end(),
+                   {plain_c ? "-std=gnu17" : "-std=c++20", "-O2", "-Wno-attributes", "-I", installation() / "include"});
+    llvm::append_range(command, flags);
+    llvm::append_range(command, tree.include_flags());
+    command.insert(command.end(), {"-c", "-x", plain_c ? "c" : "c++", sources[i], "-o", objects[i]});
+    if (execute(command) != 0) failed = true;
+  });
+  if (failed) return false;
+
+  const std::string libraries = installation() / "lib";
+  Words command = compiler;
+  for (const Words& part : {flags, objects, words_of("LDFLAGS")}) llvm::append_range(command, part);
+  command.insert(command.end(),
+                 {"-o", program, "-pthread", "-L", libraries, "-Xlinker", "-rpath", "-Xlinker", libraries, "-lvcc"});
+  return execute(command) == 0;
+}
+
+}  // namespace
+
+int run_command(const RunArguments& arguments) {
+  if (!arguments.device.empty()) setenv("VCC_DEVICE", detail::find_device(arguments.device).name.c_str(), 1);
+  const build::SourceTree tree = build::scan_tree({arguments.path});
+  const Words flags = words_of("CXXFLAGS");
+  const TemporaryFolder folder;
+  const fs::path program = folder.path() / "program";
+  if (build_kernels(tree, {folder.path() / "vcc-out", {}, flags, arguments.fast_math, arguments.jobs}).failed ||
+      !compile_program(tree, flags, arguments.jobs, program))
+    return 1;
+
+  // A signal ends the program first, so that the folder is still removed. The terminal sends it SIGINT itself.
+  std::signal(SIGINT, [](int) {});
+  for (const int forwarded : {SIGTERM, SIGHUP}) {
+    std::signal(forwarded, [](int number) {
+      if (running_program > 0) kill(running_program, number);
+    });
+  }
+  unsetenv("VCC_KERNEL_DIR");
+  Words command{program};
+  llvm::append_range(command, arguments.program_arguments);
+  return execute(command, &running_program);
+}
+
+}  // namespace vcc::cli
