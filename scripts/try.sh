@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# Sets up, builds vcc in build/, and runs a sample: the first, or the folder that is given.
+set -euo pipefail
+root=$(dirname "$(dirname "$(realpath "$0")")")
+
+"$root/scripts/setup.sh"
+[[ -f $root/build/CMakeCache.txt ]] || cmake -S "$root" -B "$root/build" -G Ninja
+cmake --build "$root/build" --target vcc
+exec "$root/build/bin/vcc" run "${1:-$root/samples/first}"
