@@ -75,6 +75,18 @@ double precise(double x) {
 [[vcc::device]] double wide(double x) { return ^precise(x); }  // via: long double
 )";
 
+constexpr const char* stack = R"(
+[[vcc::device]] int sized_at_run_time(int n) {
+  int values[n];                                          // error: variable length ctx.alloc
+  for (int i = 0; i < n; ++i) values[i] = i * i;
+  return values[n / 2];
+}
+[[vcc::device]] int huge(int n) {                         // via: local ctx.alloc
+  int values[1 << 26];
+  for (int i = 0; i < n; ++i) values[i] = i * i;
+  return values[n / 2];
+})";
+
 constexpr const char* host_only = R"(
 #include <vcc/vcc.hpp>
 inline constexpr vcc::Axis<"N"> N;
@@ -127,6 +139,7 @@ const MarkedTree& tree() {
                                  {"pointers.cpp", pointers},
                                  {"globals.cpp", globals},
                                  {"hardware.cpp", hardware},
+                                 {"stack.cpp", stack},
                                  {"host_only.cpp", host_only},
                                  {"no_body.cpp", no_body},
                                  {"innocent.cpp", innocent}});
@@ -140,6 +153,7 @@ TEST_CASE("recursion is refused, direct or mutual") { tree().check("recursion.cp
 TEST_CASE("a call through a pointer that stays unknown is refused") { tree().check("pointers.cpp"); }
 TEST_CASE("a global that may change is refused, even where it is only read") { tree().check("globals.cpp"); }
 TEST_CASE("inline assembly and long double are refused") { tree().check("hardware.cpp"); }
+TEST_CASE("locals that could overflow a stack are refused") { tree().check("stack.cpp"); }
 TEST_CASE("launching, waiting, and allocating in a parallel loop are refused") { tree().check("host_only.cpp"); }
 TEST_CASE("a function with no body in the tree is refused by its plain name") { tree().check("no_body.cpp"); }
 

@@ -37,7 +37,10 @@ struct Filter {
   [[vcc::device]] int member() { return 1; }  // error: static|member
 };
 [[vcc::device]] void variadic(int, ...) {}    // error: ...|variadic
-[[vcc::device]] int variable;                 // error: function
+)";
+
+constexpr const char* variable = R"(
+[[vcc::device]] int variable;  // error: function
 )";
 
 constexpr const char* syntax = R"(
@@ -68,6 +71,7 @@ int host_b(int x) { return twin(x) + same(x) + own(x) + local_kernel(); }
 const MarkedTree& tree() {
   static const MarkedTree built({{"signatures.cpp", signatures},
                                  {"misplaced.cpp", misplaced},
+                                 {"variable.cpp", variable},
                                  {"syntax.cpp", syntax},
                                  {"helper_a.cpp", helper_a},
                                  {"helper_b.cpp", helper_b}});
@@ -92,7 +96,10 @@ TEST_CASE("a bad parameter or result is refused by name, with what to use instea
   CHECK(tree().project().has("vcc-out/main/generic.bin"));
 }
 
-TEST_CASE("the mark is refused on what cannot be launched") { tree().check("misplaced.cpp"); }
+TEST_CASE("the mark is refused on what cannot be launched") {
+  tree().check("misplaced.cpp");
+  tree().check("variable.cpp");
+}
 
 TEST_CASE("a source error is reported as Clang reports it") { tree().check("syntax.cpp"); }
 
