@@ -64,7 +64,7 @@ int read_scale() { return scale; }                             // error: scale g
 }
 int from_the_environment();
 const int unknown = from_the_environment();
-[[vcc::device]] int reads_unknown() { return unknown; }        // via: unknown
+[[vcc::device]] int reads_unknown() { return unknown; }        // via: 'unknown' reads_unknown
 )";
 
 constexpr const char* hardware = R"(

@@ -36,7 +36,7 @@ constexpr const char* misplaced = R"(
 struct Filter {
   [[vcc::device]] int member() { return 1; }  // error: static|member
 };
-[[vcc::device]] void variadic(int, ...) {}    // error: ...|variadic
+[[vcc::device]] void variadic(int, ...) {}    // error: variable arguments
 )";
 
 constexpr const char* variable = R"(

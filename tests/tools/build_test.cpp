@@ -25,12 +25,12 @@ TEST_CASE("a refused kernel loses its artifact, the others are written, and the 
   demo.edit("main.cpp", "  return static_cast<int>", "  std::puts(\"counting\");\n  return static_cast<int>");
   const Outcome build = demo.run("vcc build");
   CHECK(build.status == 1);
-  CHECK(build.err == Mentions{"main.cpp:20:3: error: ", "puts"});
+  CHECK(build.err == Mentions{"main.cpp:20:3: error: ", "I/O"});
   CHECK_FALSE(demo.has("vcc-out/demo/count.bin"));
 
   const Outcome run = demo.must("./app");
   CHECK(run.out == demo_output);
-  CHECK(run.err == Mentions{"demo::count", "refused", "main.cpp:20:3", "puts"});
+  CHECK(run.err == Mentions{"demo::count", "refused", "main.cpp:20:3", "I/O"});
   CHECK(occurrences(run.err, "warning") == 1);
 
   demo.edit("main.cpp", "std::puts(\"counting\");", "");

@@ -74,13 +74,14 @@ TEST_CASE("run builds a tree and runs it, with its arguments, its device and its
 TEST_CASE("run does not start a program whose kernels were refused") {
   const Project project;
   project.write("main.cpp", R"(#include <vcc/vcc.hpp>
+#include <cstdio>
 int total;
 [[device]] void bump() { ++total; }
-int main() { __builtin_puts("started"); }
+int main() { std::puts("started"); }
 )");
   const Outcome outcome = project.run("vcc run main.cpp");
   CHECK(outcome.status == 1);
-  CHECK(outcome.err == Mentions{"main.cpp:3:", "total"});
+  CHECK(outcome.err == Mentions{"main.cpp:4:", "total"});
   CHECK(occurrences(outcome.out, "started") == 0);
 }
 
