@@ -1,0 +1,10 @@
+add_executable(random_kernels expressions.cpp loads.cpp main.cpp regions.cpp statements.cpp trial.cpp)
+target_link_libraries(random_kernels PRIVATE vcc::runtime vcc_edf CLI11::CLI11 ${CMAKE_DL_LIBS})
+target_compile_definitions(random_kernels PRIVATE
+  VCC_COMMAND="$<TARGET_FILE:vcc>" HOST_COMPILER="${CMAKE_CXX_COMPILER}"
+  VCC_INCLUDE_FOLDER="${PROJECT_SOURCE_DIR}/include" RANDOM_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+set_target_properties(random_kernels PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_dependencies(random_kernels vcc)
+
+add_test(NAME random_kernels COMMAND random_kernels 1 --count 25)
+set_tests_properties(random_kernels PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 PROCESSORS 2)

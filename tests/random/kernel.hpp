@@ -1,0 +1,75 @@
+// Random kernels. Each is free of undefined behaviour and of races, and its floating-point values are all small whole
+// numbers, so every way to compile it must give exactly the original body's result.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace random_kernels {
+
+enum class Type { Bool, I8, U8, I16, U16, I32, U32, I64, U64, F32, F64 };
+
+inline const char* name_of(Type type) {
+  return std::array{"bool", "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "f32", "f64"}[static_cast<int>(type)];
+}
+inline int size_of(Type type) { return std::array{1, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8}[static_cast<int>(type)]; }
+inline bool is_float(Type type) { return type == Type::F32 || type == Type::F64; }
+
+// What the generator relies on to keep arithmetic exact and indices valid.
+inline constexpr int largest_extent = 4096;  // of the axes I, J and K
+inline constexpr int least_bins = 256;       // the axis B has at least this many
+inline constexpr int channels = 3;           // the fixed size of the axis C
+inline constexpr int largest_input = 30;     // of a scalar argument, or of a floating-point cell
+
+struct Tensor {
+  enum class Role { Input, Permutation, Output };
+
+  std::string name;
+  Type type;
+  std::string axes;  // a letter each
+  Role role;
+};
+
+// Its signature is `u64 kernel(i32 p, i64 q, f32 x, <tensors>...)`, in the namespace `generated::seed_<seed>`.
+struct Kernel {
+  std::uint64_t seed = 0;
+  std::string source;
+  std::vector<Tensor> tensors;
+  int most_points = 0;  // a limit on I * J * K that keeps the original body quick
+};
+
+Kernel generate(std::uint64_t seed);
+
+// A file that needs only vcc's headers.
+std::string source_file(const std::vector<Kernel>& kernels);
+
+// SplitMix64. The standard distributions differ between libraries, and a seed must mean one kernel everywhere.
+class Random {
+ public:
+  explicit Random(std::uint64_t seed) : state_(seed) {}
+
+  std::uint64_t bits() {
+    std::uint64_t value = state_ += 0x9e3779b97f4a7c15;
+    value = (value ^ value >> 30) * 0xbf58476d1ce4e5b9;
+    value = (value ^ value >> 27) * 0x94d049bb133111eb;
+    return value ^ value >> 31;
+  }
+  int between(int low, int high) { return low + static_cast<int>(bits() % static_cast<std::uint64_t>(high - low + 1)); }
+  bool chance(int percent) { return between(0, 99) < percent; }
+
+  template <class Range>
+  auto pick(const Range& range) {
+    return *(range.begin() + between(0, static_cast<int>(range.size()) - 1));
+  }
+  template <class T>
+  T pick(std::initializer_list<T> list) {
+    return pick<std::initializer_list<T>>(list);
+  }
+
+ private:
+  std::uint64_t state_;
+};
+
+}  // namespace random_kernels

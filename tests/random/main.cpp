@@ -1,0 +1,262 @@
+// Compares every variant of random kernels, on every CPU level, with the original body.
+#include <dlfcn.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <vcc/kernel_path.hpp>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <iostream>
+
+#include "edf/artifact.hpp"
+#include "runtime/device.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "trial.hpp"
+
+namespace random_kernels {
+namespace {
+
+namespace fs = vcc::fs;
+using vcc::cat;
+
+constexpr int skipped_status = 77;
+constexpr unsigned seconds_per_launch = 30;
+
+#ifdef __x86_64__
+const std::vector<std::string> all_levels{"x86-64-v2", "x86-64-v3", "x86-64-v4"};
+#else
+const std::vector<std::string> all_levels{"aarch64"};
+#endif
+
+struct Options {
+  std::uint64_t first = 1;
+  std::uint64_t count = 1;
+  std::uint64_t batch = 25;
+  std::vector<std::string> levels = all_levels;
+  std::vector<std::string> build_options;
+  std::vector<std::string> host_flags;
+  std::string keep;
+  bool print = false;
+  bool original_only = false;
+};
+
+// Shared with the process that tests a kernel, so that a crash can be reported too.
+struct Progress {
+  char doing[512];
+  std::uint64_t launches;
+};
+
+pid_t spawn(std::vector<std::string> command) {
+  std::vector<char*> words(command.size() + 1);
+  std::ranges::transform(command, words.begin(), [](std::string& word) { return word.data(); });
+  pid_t process = 0;
+  if (const int error = posix_spawn(&process, words[0], nullptr, nullptr, words.data(), environ))
+    throw vcc::Error(cat("cannot run ", command[0], ": ", std::strerror(error)));
+  return process;
+}
+
+int wait_for(pid_t process) {
+  int status = 0;
+  if (process < 0 || waitpid(process, &status, 0) < 0) throw vcc::Error(cat("lost a process: ", std::strerror(errno)));
+  return status;
+}
+
+class Runner {
+ public:
+  explicit Runner(const Options& options) : options_(options) {
+    void* shared = mmap(nullptr, sizeof(Progress), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED) throw vcc::Error("out of memory");
+    progress_ = static_cast<Progress*>(shared);
+  }
+
+  std::uint64_t launches() const { return progress_->launches; }
+
+  // Returns the seeds that failed.
+  std::vector<std::string> run_batch(const std::vector<Kernel>& kernels, const fs::path& folder) {
+    vcc::write_file_atomically(folder / "kernels.cpp", source_file(kernels));
+    std::string module = "#include \"entry.hpp\"\n#include \"kernels.cpp\"\n";
+    for (const Kernel& kernel : kernels) module += cat("RANDOM_KERNEL_ENTRY(seed_", kernel.seed, ")\n");
+    vcc::write_file_atomically(folder / "module.cpp", module);
+
+    std::vector<std::string> host{HOST_COMPILER, "-std=c++20", "-w", "-shared", "-fPIC", "-I", VCC_INCLUDE_FOLDER};
+    host.insert(host.end(), {"-I", RANDOM_FOLDER, folder / "module.cpp", "-o", folder / "module.so"});
+    host.insert(host.end(), options_.host_flags.begin(), options_.host_flags.end());
+    const pid_t host_compiler = spawn(host);
+    const bool built = options_.original_only || build_kernels(folder);
+    if (wait_for(host_compiler) != 0) throw vcc::Error("the host compiler refused the generated code");
+
+    std::vector<std::string> failed;
+    for (const Kernel& kernel : kernels) {
+      // One kernel may have brought the compiler down, and taken the others' artifacts with it.
+      if (!built && kernels.size() > 1 && !fs::exists(artifact_path(kernel, folder))) {
+        std::ranges::move(run_batch({kernel}, folder / cat("seed_", kernel.seed)), std::back_inserter(failed));
+      } else if (!passes(kernel, folder)) {
+        failed.push_back(cat(kernel.seed));
+      }
+    }
+    if (!built && failed.empty()) throw vcc::Error("`vcc build` failed on a batch, but on none of its kernels alone");
+    return failed;
+  }
+
+ private:
+  static std::string artifact_path(const Kernel& kernel, const fs::path& folder) {
+    return vcc::kernel_path((folder / "vcc-out").string(), "generated", cat("generated::seed_", kernel.seed), "kernel");
+  }
+
+  bool build_kernels(const fs::path& folder) const {
+    fs::remove_all(folder / "vcc-out");
+    std::vector<std::string> command{VCC_COMMAND, "build", "--quiet", folder / "kernels.cpp", "-o", folder / "vcc-out"};
+    command.insert(command.end(), options_.build_options.begin(), options_.build_options.end());
+    command.insert(command.end(), {"--", "-w"});
+    return wait_for(spawn(command)) == 0;
+  }
+
+  void announce(const std::string& doing) const {
+    std::snprintf(progress_->doing, sizeof(progress_->doing), "%s", doing.c_str());
+    alarm(seconds_per_launch);
+  }
+
+  void report(const Kernel& kernel, const std::string& fault) const {
+    std::cout << "FAILED seed " << kernel.seed << ", " << progress_->doing << ": " << fault << '\n' << std::flush;
+  }
+
+  bool passes(const Kernel& kernel, const fs::path& folder) const {
+    const pid_t child = fork();
+    if (child == 0) {
+      try {
+        _exit(compare(kernel, folder) ? 0 : 1);
+      } catch (const std::exception& error) {
+        report(kernel, error.what());
+        _exit(1);
+      }
+    }
+    const int status = wait_for(child);
+    if (WIFSIGNALED(status)) report(kernel, WTERMSIG(status) == SIGALRM ? "never ended" : strsignal(WTERMSIG(status)));
+    if (status != 0)
+      std::cout << "  its source: " << vcc::display_path(vcc::executable_path()) << " --print " << kernel.seed << '\n'
+                << std::flush;
+    return status == 0;
+  }
+
+  bool compare(const Kernel& kernel, const fs::path& folder) const {
+    announce("loading");
+    void* module = dlopen((folder / "module.so").c_str(), RTLD_NOW);
+    void* symbol = module == nullptr ? nullptr : dlsym(module, cat("seed_", kernel.seed).c_str());
+    if (symbol == nullptr) throw vcc::Error(dlerror());
+    auto* entry = reinterpret_cast<Entry*>(symbol);
+
+    std::vector<Trial> trials;
+    vcc::Context cpu{"cpu"};
+    for (int number = 0; number < trials_per_kernel; ++number) {
+      Trial& trial = trials.emplace_back(kernel, number);
+      announce(cat("original body, ", trial.description()));
+      trial.run_original(entry, cpu);
+    }
+    if (options_.original_only) return true;
+
+    announce("loading");
+    const auto bytes = vcc::read_file(artifact_path(kernel, folder));
+    if (!bytes) throw vcc::Error("`vcc build` wrote no artifact");
+    const auto images = vcc::edf::decode(*bytes).entries.at(0).images;
+    setenv("VCC_KERNEL_DIR", (folder / "vcc-out").c_str(), 1);
+    bool right = true;
+    for (const std::string& level : options_.levels) {
+      const auto image = std::ranges::find(images, level, &vcc::edf::Image::level);
+      if (image == images.end()) throw vcc::Error(cat("the artifact has no code for ", level));
+      for (const vcc::edf::Variant& variant : image->variants)
+        right = compare_variant(kernel, entry, trials, level, variant.name) && right;
+    }
+    return right;
+  }
+
+  bool compare_variant(const Kernel& kernel, Entry* entry, std::vector<Trial>& trials, const std::string& level,
+                       const std::string& variant) const {
+    setenv("VCC_CPU_LEVEL", level.c_str(), 1);
+    setenv("VCC_VARIANT", variant.c_str(), 1);
+    vcc::Context native{"native"};
+    for (Trial& trial : trials) {
+      announce(cat("variant ", variant, ", ", level, ", ", trial.description()));
+      ++progress_->launches;
+      if (const auto difference = trial.run_and_compare(entry, native)) {
+        report(kernel, *difference);
+        return false;
+      }
+    }
+    return true;
+  }
+
+  const Options& options_;
+  Progress* progress_;
+};
+
+std::vector<Kernel> generate_range(std::uint64_t first, std::uint64_t count) {
+  std::vector<Kernel> kernels(count);
+  std::ranges::generate(kernels, [&] { return generate(first++); });
+  return kernels;
+}
+
+int run(Options options) {
+  if (options.print) {
+    std::cout << source_file(generate_range(options.first, options.count));
+    return 0;
+  }
+  setenv("VCC_FALLBACK", "error", 1);
+  const std::vector<std::string> present = vcc::detail::find_device("native").levels();
+  std::erase_if(options.levels, [&](const std::string& level) {
+    const bool absent = std::ranges::count(present, level) == 0;
+    if (absent) std::cout << "SKIPPED " << level << ": this machine lacks it\n" << std::flush;
+    return absent;
+  });
+  if (options.levels.empty()) return skipped_status;
+
+  Runner runner(options);
+  std::vector<std::string> failed;
+  for (std::uint64_t done = 0; done < options.count;) {
+    const auto kernels = generate_range(options.first + done, std::min(options.batch, options.count - done));
+    const vcc::TemporaryFolder scratch;
+    const fs::path folder =
+        options.keep.empty() ? scratch.path() : fs::absolute(options.keep) / cat("from_", kernels.front().seed);
+    std::ranges::move(runner.run_batch(kernels, folder), std::back_inserter(failed));
+    done += kernels.size();
+    std::cout << done << " of " << options.count << " kernels, " << runner.launches() << " launches compared, "
+              << vcc::counted(failed.size(), "kernel") << " wrong\n"
+              << std::flush;
+  }
+  if (!failed.empty()) std::cout << "Failed seeds: " << vcc::join(failed, " ") << '\n';
+  return failed.empty() ? 0 : 1;
+}
+
+}  // namespace
+}  // namespace random_kernels
+
+int main(int argc, char** argv) {
+  random_kernels::Options options;
+  CLI::App app("Compares every variant of random kernels, on every CPU level, with the original body.");
+  app.footer("Example: random_kernels 1000 --count 5000");
+  app.add_option("seed", options.first, "The first seed")->required();
+  app.add_option("--count", options.count, "How many seeds (default 1)")->check(CLI::PositiveNumber);
+  app.add_option("--batch", options.batch, "Kernels in one file (default 25)")->check(CLI::PositiveNumber);
+  app.add_option("--level", options.levels, "Run only this CPU level")
+      ->check(CLI::IsMember(random_kernels::all_levels))
+      ->allow_extra_args(false);
+  app.add_flag("--print", options.print, "Print the kernels' source, and run nothing");
+  app.add_option("--keep", options.keep, "Leave the sources and artifacts in this folder");
+  app.add_option("--build-option", options.build_options, "One more word for `vcc build`")->allow_extra_args(false);
+  app.add_option("--host-flag", options.host_flags, "One more for the host compiler")->allow_extra_args(false);
+  app.add_flag("--original-only", options.original_only, "Run only the original bodies, to test the generator");
+  try {
+    app.parse(argc, argv);
+    return random_kernels::run(options);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  } catch (const std::exception& error) {
+    std::cerr << "random_kernels: error: " << error.what() << '\n';
+    return 1;
+  }
+}

@@ -1,0 +1,188 @@
+#include "trial.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+#include <numeric>
+
+#include "support/text.hpp"
+
+namespace random_kernels {
+namespace {
+
+using vcc::cat;
+using vcc::Index;
+
+constexpr int usual_extent = 200;
+
+enum class Layout { Dense, PaddedRows, Strided };
+
+// The first trial has an empty axis and the second is tiny. The last is large enough to be shared among threads.
+std::map<char, Index> choose_sizes(const Kernel& kernel, int number, Random& random) {
+  const bool is_large = number == trials_per_kernel - 1;
+  std::map<char, Index> sizes;
+  std::string axes;
+  for (const char axis : {'I', 'J', 'K'}) {
+    if (std::ranges::none_of(kernel.tensors, [&](const Tensor& each) { return each.axes.find(axis) + 1 != 0; }))
+      continue;
+    axes += axis;
+    sizes[axis] = number == 1         ? random.between(1, 3)
+                  : is_large          ? random.between(usual_extent, largest_extent)
+                  : random.chance(30) ? random.pick({8, 16, 32, 64, 128}) + random.between(-1, 1)
+                                      : random.between(1, usual_extent);
+  }
+  if (number == 0) sizes[random.pick(axes)] = 0;
+
+  // The axes take turns to stay long.
+  const char spared = axes[static_cast<std::size_t>(number) % axes.size()];
+  const auto points = [&] {
+    return std::accumulate(axes.begin(), axes.end(), Index{1}, [&](Index all, char axis) { return all * sizes[axis]; });
+  };
+  while (points() > kernel.most_points * (is_large ? 4 : 1)) {
+    const char axis = random.pick(axes);
+    if (axis != spared || sizes[axis] > usual_extent) sizes[axis] = (2 * sizes[axis] + 1) / 3;
+  }
+  sizes['B'] = least_bins + random.pick({0, 0, 41});
+  sizes['C'] = channels;
+  return sizes;
+}
+
+// `spread` is the share of integers that take any value. The rest are near zero, where guards matter.
+void write_random_cell(char* cell, Type type, int spread, Random& random) {
+  const auto write = [&](auto value) { std::memcpy(cell, &value, static_cast<std::size_t>(size_of(type))); };
+  if (type == Type::Bool) return write(random.chance(50));
+  if (type == Type::F32) return write(static_cast<float>(random.between(-largest_input, largest_input)));
+  if (type == Type::F64) return write(static_cast<double>(random.between(-largest_input, largest_input)));
+  write(random.chance(spread) ? random.bits() : static_cast<std::uint64_t>(random.between(-2, 9)));
+}
+
+// The sign of a zero may depend on the order of a reduction, so it is left out.
+std::string show_cell(const char* cell, Type type) {
+  const auto read = [&](auto value) {
+    std::memcpy(&value, cell, sizeof(value));
+    return std::to_string(value + 0);
+  };
+  switch (type) {
+    case Type::F32: return read(float{});
+    case Type::F64: return read(double{});
+    case Type::I8: return read(std::int8_t{});
+    case Type::I16: return read(std::int16_t{});
+    case Type::U16: return read(std::uint16_t{});
+    case Type::I32: return read(std::int32_t{});
+    case Type::U32: return read(std::uint32_t{});
+    case Type::I64: return read(std::int64_t{});
+    case Type::U64: return read(std::uint64_t{});
+    default: return read(std::uint8_t{});
+  }
+}
+
+std::string coordinates(const Window& window, Index offset) {
+  std::vector<std::string> parts;
+  Index rest = offset;
+  for (std::size_t axis = 0; axis < window.extents.size(); ++axis) {
+    const Index index = rest / window.strides[axis];
+    if (rest < 0 || index >= window.extents[axis]) break;
+    parts.push_back(cat(index));
+    rest %= window.strides[axis];
+  }
+  if (rest != 0 || parts.size() != window.extents.size()) return cat(", outside the view at offset ", offset, ',');
+  return cat('(', vcc::join(parts, ", "), ')');
+}
+
+}  // namespace
+
+Trial::Trial(const Kernel& kernel, int number) : kernel_(kernel) {
+  Random random(~kernel.seed * trials_per_kernel + static_cast<std::uint64_t>(number));
+  const std::map<char, Index> sizes = choose_sizes(kernel, number, random);
+  arguments_.p = random.between(-3, 6);
+  arguments_.q = random.between(-5, largest_input);
+  arguments_.x = static_cast<float>(random.between(-largest_input, largest_input));
+  const Layout layout = number % 4 == 3 ? Layout::PaddedRows : number == 5 ? Layout::Strided : Layout::Dense;
+
+  for (const auto& [axis, size] : sizes)
+    if (axis >= 'I') description_ += cat(axis, " = ", size, ", ");
+  description_ += cat("p = ", arguments_.p, ", q = ", arguments_.q, ", x = ", arguments_.x, ", ",
+                      std::array{"dense", "padded rows", "strided"}[static_cast<std::size_t>(layout)]);
+
+  for (const Tensor& tensor : kernel.tensors) {
+    Window window;
+    Index stride = layout == Layout::Strided ? random.between(1, 3) : 1;
+    for (auto axis = tensor.axes.rbegin(); axis != tensor.axes.rend(); ++axis) {
+      window.extents.insert(window.extents.begin(), sizes.at(*axis));
+      window.strides.insert(window.strides.begin(), stride);
+      stride *= std::max<Index>(sizes.at(*axis), 1);
+      if (layout != Layout::Dense && *axis != 'C') stride += random.between(0, 5);
+    }
+    add_tensor(tensor, std::move(window), random);
+  }
+}
+
+void Trial::add_tensor(const Tensor& tensor, Window window, Random& random) {
+  const auto cell_size = static_cast<std::size_t>(size_of(tensor.type));
+  Index span = 1;
+  for (std::size_t axis = 0; axis < window.extents.size(); ++axis)
+    span += (window.extents[axis] - 1) * window.strides[axis];
+  const std::size_t bytes = std::ranges::min(window.extents) == 0 ? 0 : static_cast<std::size_t>(span) * cell_size;
+
+  const auto page = static_cast<std::size_t>(getpagesize());
+  const std::size_t usable = (bytes + page - 1) / page * page;
+  void* mapped = mmap(nullptr, usable + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapped == MAP_FAILED) throw vcc::Error("out of memory");
+  char* start = static_cast<char*>(mapped) + page;
+  Memory& memory = memories_.emplace_back();
+  memory.pages.reset(start, [=](char*) { munmap(mapped, usable + 2 * page); });
+  mprotect(start, usable, PROT_READ | PROT_WRITE);
+
+  const int spread = random.pick({0, 30, 70, 100});
+  for (std::size_t offset = 0; offset < usable; offset += cell_size)
+    write_random_cell(start + offset, tensor.type, spread, random);
+  window.data = random.chance(65) ? start + usable - bytes : start;
+  if (tensor.role == Tensor::Role::Permutation) {
+    const auto cell = [&](int index) -> int& { return static_cast<int*>(window.data)[index * window.strides[0]]; };
+    for (int index = 0; index < window.extents[0]; ++index) {
+      cell(index) = index;
+      std::swap(cell(index), cell(random.between(0, index)));
+    }
+  }
+  if (tensor.role == Tensor::Role::Output) {
+    memory.initial.assign(start, usable);
+  } else {
+    mprotect(start, usable, PROT_READ);
+  }
+  arguments_.tensors.push_back(std::move(window));
+}
+
+std::uint64_t Trial::run(Entry* entry, vcc::Context& context) {
+  for (const Memory& memory : memories_) std::ranges::copy(memory.initial, memory.pages.get());
+  return entry(context, arguments_);
+}
+
+void Trial::run_original(Entry* entry, vcc::Context& context) {
+  expected_result_ = run(entry, context);
+  for (Memory& memory : memories_) memory.expected.assign(memory.pages.get(), memory.initial.size());
+}
+
+std::optional<std::string> Trial::run_and_compare(Entry* entry, vcc::Context& context) {
+  const std::uint64_t result = run(entry, context);
+  for (std::size_t position = 0; position < memories_.size(); ++position) {
+    const Memory& memory = memories_[position];
+    const Tensor& tensor = kernel_.tensors[position];
+    const Window& window = arguments_.tensors[position];
+    if (memory.expected == std::string_view(memory.pages.get(), memory.expected.size())) continue;
+    const auto cell_size = static_cast<std::size_t>(size_of(tensor.type));
+    for (std::size_t offset = 0; offset < memory.expected.size(); offset += cell_size) {
+      const char* cell = memory.pages.get() + offset;
+      if (std::memcmp(cell, &memory.expected[offset], cell_size) == 0) continue;
+      const std::string got = show_cell(cell, tensor.type), wanted = show_cell(&memory.expected[offset], tensor.type);
+      const Index distance = (cell - static_cast<const char*>(window.data)) / size_of(tensor.type);
+      if (got != wanted) return cat(tensor.name, coordinates(window, distance), " is ", got, ", not ", wanted);
+    }
+  }
+  if (result != expected_result_) return cat("the result is ", result, ", not ", expected_result_);
+  return std::nullopt;
+}
+
+}  // namespace random_kernels
