@@ -28,6 +28,14 @@ const double pi = std::acos(-1.0);
 const double tau = 2 * pi;
 constexpr const char* words[] = {"zero", "one", "two"};
 
+struct Cubes {
+  int values[4];
+  Cubes() {
+    for (int i = 0; i < 4; ++i) values[i] = i * i * i;
+  }
+};
+const Cubes cubes;
+
 [[device]] void use_other_file(View<int, m<N>> values) {
   other_file::triple_all(values);
   const other_file::Line line{2, file_constant()};
@@ -40,7 +48,7 @@ constexpr const char* words[] = {"zero", "one", "two"};
 
 [[device]] std::tuple<double, double, char, int> read_constants(int which) {
   static constexpr int local[] = {4, 5, 6};
-  return {pi, tau, words[which][1], local[which]};
+  return {pi, tau, words[which][1], local[which] + cubes.values[which]};
 }
 
 [[device]] void prefix_sum(View<int, m<N>> values) {
@@ -164,7 +172,7 @@ TEST_CASE("a kernel reads a constant table of 200 KB") {
 }
 
 TEST_CASE("a kernel reads constants that are computed at start-up, hold pointers, or are local") {
-  CHECK(launch<read_constants>(2).get() == std::tuple{pi, tau, 'w', 6});
+  CHECK(launch<read_constants>(2).get() == std::tuple{pi, tau, 'w', 6 + 8});
 }
 
 TEST_CASE("a plain loop runs in order") {

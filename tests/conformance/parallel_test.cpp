@@ -66,6 +66,15 @@ inline constexpr vcc::Axis<"Class", 100> Class;
   return local[static_cast<std::size_t>(which)] + local.back();
 }
 
+[[device]] void read_through_pointers(View<int, m<N>> out) {
+  int even = 1;
+  int odd = 2;
+  const int* const sources[] = {&even, &odd};
+  vcc::parallel_for(out.extent(N), [&](Index i) { out(i) = *sources[i % 2]; });
+  odd = 20;
+  vcc::parallel_for(out.extent(N), [&](Index i) { out(i) += *sources[i % 2]; });
+}
+
 [[device]] Index find_only(View<const int, m<N>> values, int wanted) {
   Index found = -1;
   vcc::parallel_for(values.extent(N), [&](Index i) {
@@ -197,6 +206,13 @@ TEST_CASE("a parallel loop ends before the code after it begins") {
 
 TEST_CASE("iterations may write to different cells of a captured array") {
   CHECK(launch<fill_local_array>(3, 10).get() == 3 * 10 + 3 * 4999);
+}
+
+TEST_CASE("a loop sees its kernel's locals through stored pointers, as they are when it starts") {
+  vcc::Context ctx;
+  auto out = upload(ctx, Ints(100'003));
+  launch<read_through_pointers>(out);
+  CHECK(cells(out) == tabulate<int>(100'003, [](Index i) { return i % 2 == 0 ? 2 : 22; }));
 }
 
 TEST_CASE("one iteration may write to a captured scalar") {

@@ -88,6 +88,13 @@ struct Census {
   return vcc::reduce_max(count, [&](Index i) { return values(i) -= mean; });
 }
 
+[[device]] int halve_until_zero(View<int, m<N>> values) {
+  for (int rounds = 0;; ++rounds) {
+    if (!vcc::reduce_max(values.extent(N), [&](Index i) { return values(i) != 0; })) return rounds;
+    vcc::parallel_for(values.extent(N), [&](Index i) { values(i) /= 2; });
+  }
+}
+
 template <class T>
 auto summary_of(const std::vector<T>& values) {
   vcc::Context ctx;
@@ -200,6 +207,11 @@ TEST_CASE("a reduction's result feeds later work, and its function runs once for
   auto values = upload(ctx, counting<int>(200'001));
   CHECK(launch<subtract_mean>(values).get() == 100'000);
   CHECK(cells(values) == tabulate<int>(200'001, [](Index i) { return i - 100'000; }));
+}
+
+TEST_CASE("a reduction may decide when a plain loop ends") {
+  vcc::Context ctx;
+  CHECK(launch<halve_until_zero>(upload(ctx, counting<int>((1 << 17) + 1))).get() == 18);
 }
 
 TEST_CASE("a floating sum has the same bits whatever the thread count, and wherever its tensor lies") {

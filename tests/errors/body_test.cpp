@@ -30,6 +30,10 @@ void check(int n) {
   if (n < 0) ^throw n;                             // error: throw
 }
 [[vcc::device]] void throws(int n) { ^check(n); }  // via: throw
+#include <array>
+[[vcc::device]] int catches(int n) {
+  try { return std::array{1, 2}.at(n); } catch (...) { return 0; }  // error: catch
+}
 )";
 
 constexpr const char* recursion = R"(
@@ -148,7 +152,7 @@ const MarkedTree& tree() {
 
 TEST_CASE("heap allocation is refused, with the chain of calls") { tree().check("heap.cpp"); }
 TEST_CASE("I/O is refused") { tree().check("io.cpp"); }
-TEST_CASE("throw is refused") { tree().check("throwing.cpp"); }
+TEST_CASE("throw and catch are refused") { tree().check("throwing.cpp"); }
 TEST_CASE("recursion is refused, direct or mutual") { tree().check("recursion.cpp"); }
 TEST_CASE("a call through a pointer that stays unknown is refused") { tree().check("pointers.cpp"); }
 TEST_CASE("a global that may change is refused, even where it is only read") { tree().check("globals.cpp"); }

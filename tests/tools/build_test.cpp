@@ -78,6 +78,14 @@ TEST_CASE("flags after -- reach the parser, and -o chooses the folder") {
   CHECK(demo.must(std::string("VCC_KERNEL_DIR='new folder/out' ") + run_compiled).all() == "4 8 12 of 3\n");
 }
 
+TEST_CASE("--fast-math gives artifacts that run") {
+  const BuiltDemo demo;
+  const std::string exact = demo.read("vcc-out/demo/count.bin");
+  demo.must("vcc build --fast-math");
+  CHECK((demo.read("vcc-out/demo/count.bin") != exact));
+  CHECK(demo.must(run_compiled).all() == demo_output);
+}
+
 TEST_CASE("a path that is absent, or a folder that cannot be made, is a failure that names it") {
   const Project project;
   const Outcome absent = project.run("vcc build nowhere");
