@@ -97,7 +97,7 @@ const Probes& probes() {
       .small_launch = {"triad 64", {.n = 64}, {}, cases(Group::Speed).front().call},
       .read_memory = {"read_memory", {.n = 1 << 26}, {}, peers_only<float(In, In)>(constant(1), constant(1))},
       .copy_memory = {"copy_memory", {.n = 1 << 26, .i = 16}, {}, peers_only<void(In, Out)>(constant(1), written)},
-      .multiply_add = {"multiply_add", {.i = 1024, .j = 4096}, {}, peers_only<float(float)>(constant(0.5))},
+      .multiply_add = {"multiply_add", {.i = 256, .j = 4096}, {}, peers_only<float(float)>(constant(0.5))},
   };
   return all;
 }

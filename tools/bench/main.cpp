@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <cmath>
 #include <iostream>
 
 #include "report.hpp"
@@ -70,13 +71,15 @@ class Session {
     report.level = cpu_level();
     report.threads = options_.threads;
     if (!options_.vcc_only) report.peers = peers_.versions();
-    if (options_.filters.empty() || std::ranges::count(options_.filters, "machine") != 0) {
+    const bool with_machine = options_.filters.empty() || std::ranges::count(options_.filters, "machine") != 0;
+    if (with_machine) {
       measure_first_launches(report);
       measure_machine(report);
     }
     for_each_case([&](const Case& row, Group group) {
-      const double seconds = options_.vcc_only ? 0.7 : group == Group::Speed ? 4 : 1.5;
+      const double seconds = options_.vcc_only ? 0.7 : group == Group::Speed ? 3.5 : 1.5;
       report.rows[group].push_back(measure_case(row, group, seconds));
+      if (with_machine && group == Group::Speed) measure_arithmetic(report);
     });
     show_progress("");
     return report;
@@ -146,8 +149,15 @@ class Session {
     const double two_arrays = 2.0 * sizeof(float);
     report.read_bandwidth = rate(probe.read_memory, two_arrays * probe.read_memory.sizes.n);
     report.copy_bandwidth = rate(probe.copy_memory, two_arrays * probe.copy_memory.sizes.n);
-    report.peak_flops =
-        rate(probe.multiply_add, peer::flops_per_step * probe.multiply_add.sizes.i * probe.multiply_add.sizes.j);
+    measure_arithmetic(report);
+  }
+
+  // The speed of a shared machine drifts, so this is repeated through the run. Otherwise a kernel could beat the peak.
+  void measure_arithmetic(Report& report) const {
+    const Case& probe = probes().multiply_add;
+    const double flops = peer::flops_per_step * probe.sizes.i * probe.sizes.j;
+    const double seconds = measure_case(probe, Group::Speed, 0).fastest_peer().seconds;
+    report.peak_flops = std::fmax(report.peak_flops, flops / seconds);
   }
 
   const Options& options_;
