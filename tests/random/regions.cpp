@@ -138,6 +138,7 @@ void Generator::region_body(const std::vector<Variable>& indices, std::optional<
       }
       scope_.uniform_only = false;
     }
+    if (budget_ > 1 && random_.chance(30)) random_.chance(60) ? declare_array() : declare_record();
     for (int count = axes_in_scope().size() == indices.size() ? 8 : 2; count > 0 && budget_ > 0; --count) statement();
 
     const bool has_locals = !scope_.variables.back().is_cell && !scope_.variables.back().parallel;
@@ -310,7 +311,7 @@ void Generator::matrix_product() {
 }
 
 void Generator::control_code() {
-  budget_ = random_.pick({0, 1, 3, 5, 8, 8, 12, 12, 18});
+  budget_ = random_.pick({0, 1, 3, 6, 9, 12, 12, 16, 22});
   for (int count = random_.pick({1, 1, 1, 2}); count > 0; --count) {
     if (random_.chance(15)) declare_array();
     if (random_.chance(25)) declare(value(any_type(), 1), true);

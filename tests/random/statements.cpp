@@ -57,15 +57,18 @@ void Generator::statement() {
   const int axes = free_axes().empty() ? 0 : 1;
   const int regions = regions_ < 4 ? compound * axes : 0;
   const bool can_jump = scope_.can_return || scope_.can_break || scope_.can_continue;
+  const bool has_whole =
+      find([](const Variable& each) { return each.writable && !each.aggregate.empty(); }).has_value();
   choose({
-      {10, [&] { declare(value(any_type(), 2), random_.chance(70)); }},
-      {5, [&] { declare_array(); }},
-      {3, [&] { declare_record(); }},
+      {7, [&] { declare(value(any_type(), 2), true); }},
+      {3, [&] { declare(value(any_type(), 2), false); }},
+      {7, [&] { declare_array(); }},
+      {5, [&] { declare_record(); }},
       {4, [&] { declare_pointers(); }},
       {12, [&] { assign(is_assignable); }},
       {6, [&] { assign([](const Variable& each) { return each.writable && each.is_cell; }); }},
       {6, [&] { assign([](const Variable& each) { return is_assignable(each) && !each.sizes.empty(); }); }},
-      {4, [&] { copy_whole(); }},
+      {has_whole ? 25 : 0, [&] { copy_whole(); }},
       {16 * compound, [&] { branch(); }},
       {5 * compound, [&] { select(); }},
       {18 * compound, [&] { loop(); }},
@@ -205,7 +208,6 @@ void Generator::assign(const Filter& filter) {
 
 void Generator::copy_whole() {
   const auto target = find([](const Variable& each) { return each.writable && !each.aggregate.empty(); });
-  if (!target) return assign(is_assignable);
   const auto like_target = [&](bool writable) {
     const auto fits = [&](const Variable& each) {
       return each.aggregate == target->aggregate && (each.writable || !writable);
