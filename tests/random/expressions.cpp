@@ -55,16 +55,18 @@ Value Generator::literal(Type type) {
 Value Generator::cast(const Value& from, Type to) {
   if (from.type == to) return from;
   if (to == Type::Bool) return {fill("($ != 0)", {from}), to, 1};
+  // g++ takes `u32(i32(a[n]))` for a function type with an array parameter, and refuses it.
+  const std::string name = fill(from.text.find('[') == std::string::npos ? "$" : "static_cast<$>", {to});
   if (is_float(to)) {
-    if (from.bound > exact_float) return {fill("$($ % 97)", {to, from}), to, 97};
-    return {fill("$($)", {to, from}), to, from.bound};
+    if (from.bound > exact_float) return {fill("$($ % 97)", {name, from}), to, 97};
+    return {fill("$($)", {name, from}), to, from.bound};
   }
   const bool fits = from.bound < bound_of(to);
   if (is_float(from.type)) {
-    if (!fits) return {fill("$(i32($))", {to, from}), to, bound_of(to)};
-    return {fill(is_signed(to) ? "$($)" : "$(std::abs($))", {to, from}), to, from.bound};
+    if (!fits) return {fill("$(i32($))", {name, from}), to, bound_of(to)};
+    return {fill(is_signed(to) ? "$($)" : "$(std::abs($))", {name, from}), to, from.bound};
   }
-  return {fill("$($)", {to, from}), to, fits && (is_signed(to) || !is_signed(from.type)) ? from.bound : bound_of(to)};
+  return {fill("$($)", {name, from}), to, fits && (is_signed(to) || !is_signed(from.type)) ? from.bound : bound_of(to)};
 }
 
 Value Generator::limited(const Value& from, int bound) {

@@ -122,11 +122,14 @@ struct Prototype<Result (*)(Parameters...)> {
 
   template <auto Kernel>
   static Run bind(vcc::Context& context, const Sizes& sizes, void* const* memory) {
-    std::tuple<Parameters...> arguments{Parameter<Parameters>::argument(context, sizes, *memory++)...};
+    const auto arguments = [&]<std::size_t... Places>(std::index_sequence<Places...>) {
+      return std::tuple<Parameters...>(Parameter<Parameters>::argument(context, sizes, memory[Places])...);
+    }(std::index_sequence_for<Parameters...>{});
     if constexpr (std::is_void_v<Result>) {
       return [arguments] { vcc::launch<Kernel>(arguments).get(); };
     } else {
-      return [arguments, result = static_cast<Result*>(*memory)] { *result = vcc::launch<Kernel>(arguments).get(); };
+      auto* result = static_cast<Result*>(memory[sizeof...(Parameters)]);
+      return [arguments, result] { *result = vcc::launch<Kernel>(arguments).get(); };
     }
   }
 };

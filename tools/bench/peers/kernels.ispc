@@ -11,6 +11,7 @@ typedef uniform uint8* uniform OutBytes;
 
 extern "C" uniform int thread_count();
 
+#define TASK static task unmasked void
 #define MOST_THREADS 1024
 
 // Where a task's share of `count` things begins: always at a multiple of `step`.
@@ -23,7 +24,7 @@ static inline uniform int boundary(uniform int count, uniform int step, uniform 
   const uniform int begin = boundary(count, step, taskIndex, taskCount); \
   const uniform int end = boundary(count, step, taskIndex + 1, taskCount)
 
-static task unmasked void triad(uniform int n, uniform float s, Floats a, Floats b, OutFloats c, uniform bool streaming) {
+TASK triad(uniform int n, uniform float s, Floats a, Floats b, OutFloats c, uniform bool streaming) {
   SHARE(n, 64);
   uniform int first = begin;
   if (streaming)
@@ -40,7 +41,7 @@ export void ispc_triad_streaming(const uniform Sizes& size, uniform float s, Flo
   launch[thread_count()] triad(size.n, s, a, b, c, true);
 }
 
-static task unmasked void dot(uniform int n, Floats a, Floats b, OutFloats parts) {
+TASK dot(uniform int n, Floats a, Floats b, OutFloats parts) {
   SHARE(n, 256);
   float s0 = 0, s1 = 0, s2 = 0, s3 = 0;
   uniform int first = begin;
@@ -64,7 +65,7 @@ export void ispc_dot(const uniform Sizes& size, Floats a, Floats b, OutFloats re
   for (uniform int part = 0; part < tasks; ++part) *result += parts[part];
 }
 
-static task unmasked void mandelbrot(uniform int height, uniform int width, uniform int limit, uniform int* uniform steps) {
+TASK mandelbrot(uniform int height, uniform int width, uniform int limit, uniform int* uniform steps) {
   const uniform float ci = -1 + 2 * (uniform float)taskIndex / height;
   uniform int* uniform row = steps + taskIndex * width;
   foreach (x = 0 ... width) {
@@ -97,7 +98,7 @@ static inline float normal_cdf(float d) {
   return select(d > 0, 1 - tail, tail);
 }
 
-static task unmasked void black_scholes(uniform int n, uniform float rate, uniform float volatility, Floats spot, Floats strike,
+TASK black_scholes(uniform int n, uniform float rate, uniform float volatility, Floats spot, Floats strike,
                         Floats years, OutFloats price) {
   SHARE(n, 64);
   foreach (i = begin ... end) {
@@ -112,7 +113,7 @@ export void ispc_black_scholes(const uniform Sizes& size, uniform float rate, un
   launch[thread_count()] black_scholes(size.n, rate, volatility, spot, strike, years, price);
 }
 
-static task unmasked void softmax(uniform int height, uniform int width, Floats x, OutFloats y) {
+TASK softmax(uniform int height, uniform int width, Floats x, OutFloats y) {
   SHARE(height, 1);
   for (uniform int i = begin; i < end; ++i) {
     Floats from = x + i * width;
@@ -135,7 +136,7 @@ export void ispc_softmax(const uniform Sizes& size, Floats x, OutFloats y) {
 }
 
 // Walks through its planes `rows` rows at a time, so that a plane's rows are still cached for its neighbours.
-static task unmasked void heat_step(uniform Sizes size, uniform int rows, Floats u, OutFloats next) {
+TASK heat_step(uniform Sizes size, uniform int rows, Floats u, OutFloats next) {
   SHARE(size.i - 2, 1);
   const uniform int row = size.k, plane = size.k * size.j;
   for (uniform int first = 1; first < size.j - 1; first += rows) {
@@ -165,7 +166,7 @@ static inline uint8 ninth(uint16 sum) { return (uint8)(uint16)(((uint32)sum * 72
 #define COLUMN(x) ((uint16)above[x] + (uint16)level[x] + (uint16)below[x])
 #define EDGE_COLUMN(x) ((uniform int)above[x] + (uniform int)level[x] + (uniform int)below[x])
 
-static task unmasked void box_blur(uniform int height, uniform int width, Bytes from, OutBytes to) {
+TASK box_blur(uniform int height, uniform int width, Bytes from, OutBytes to) {
   SHARE(height, 1);
   const uniform int last = width - 1;
   for (uniform int y = begin; y < end; ++y) {
@@ -190,7 +191,7 @@ export void ispc_box_blur(const uniform Sizes& size, Bytes from, OutBytes to) {
   launch[thread_count()] box_blur(size.i, size.j, from, to);
 }
 
-static task unmasked void box_blur_separable(uniform int height, uniform int width, Bytes from, OutBytes to) {
+TASK box_blur_separable(uniform int height, uniform int width, Bytes from, OutBytes to) {
   SHARE(height, 1);
   uniform uint16* uniform buffer = uniform new uniform uint16[width + 64];
   uniform uint16* uniform sums = buffer + 32;
@@ -211,7 +212,7 @@ export void ispc_box_blur_separable(const uniform Sizes& size, Bytes from, OutBy
 }
 
 // Scalar updates of four private tables, since a gather and a scatter cost more than they save.
-static task unmasked void histogram(uniform int n, Bytes pixels, uniform int* uniform bins) {
+TASK histogram(uniform int n, Bytes pixels, uniform int* uniform bins) {
   SHARE(n, 64);
   uniform int t0[256], t1[256], t2[256], t3[256];
   foreach (bin = 0 ... 256) t0[bin] = t1[bin] = t2[bin] = t3[bin] = 0;
@@ -235,7 +236,7 @@ export void ispc_histogram(const uniform Sizes& size, Bytes pixels, uniform int*
   type name##0 = matrix + i * width, name##1 = matrix + min(i + 1, height - 1) * width; \
   type name##2 = matrix + min(i + 2, height - 1) * width, name##3 = matrix + min(i + 3, height - 1) * width
 
-static task unmasked void gemv(uniform int height, uniform int width, Floats a, Floats x, OutFloats y) {
+TASK gemv(uniform int height, uniform int width, Floats a, Floats x, OutFloats y) {
   SHARE(height, 4);
   for (uniform int i = begin; i < end; i += 4) {
     FOUR_ROWS(Floats, a, a, height, width);
@@ -260,7 +261,7 @@ export void ispc_gemv(const uniform Sizes& size, Floats a, Floats x, OutFloats y
 
 // Copies a panel of b's columns, and then keeps a tile of c in registers: four rows by one gang, which the wide
 // targets spread over two or four registers.
-static task unmasked void matmul(uniform Sizes size, Floats a, Floats b, OutFloats c) {
+TASK matmul(uniform Sizes size, Floats a, Floats b, OutFloats c) {
   SHARE(size.j, programCount);
   varying float* uniform panel = uniform new varying float[size.k];
   for (uniform int first = begin; first < end; first += programCount) {
