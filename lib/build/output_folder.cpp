@@ -34,8 +34,12 @@ void inherit(const fs::path& path, FolderUpdate& update) {
     if (!unit->second.empty() && !old.ids.empty()) content.refusals.push_back({old, unit->second});
     return false;
   };
-  for (edf::Entry& entry : entries)
-    if (stays(entry.identity)) content.entries.push_back(std::move(entry));
+  for (edf::Entry& entry : entries) {
+    const auto unit = std::ranges::find(entry.sources, entry.identity.unit, &edf::Source::path);
+    edf::Identity here = entry.identity;
+    if (unit != entry.sources.end()) here.unit = edf::locate(*unit, path.parent_path());
+    if (stays(here)) content.entries.push_back(std::move(entry));
+  }
   for (edf::Refusal& refusal : refusals)
     if (stays(refusal.identity)) content.refusals.push_back(std::move(refusal));
 }

@@ -119,13 +119,16 @@ Artifact decode(std::string_view bytes) {
   }
 }
 
+// A tree that was copied with its artifacts is judged by its own files, not by the original's.
+fs::path locate(const Source& source, const fs::path& folder) {
+  std::error_code ignored;
+  if (source.relative.empty() || !fs::is_regular_file(folder / source.relative, ignored)) return source.path;
+  return fs::weakly_canonical(folder / source.relative, ignored);
+}
+
 std::optional<fs::path> changed_source(const Entry& entry, const fs::path& folder) {
   for (const Source& source : entry.sources) {
-    // A tree that was copied with its artifacts is judged by its own files, not by the original's.
-    fs::path path = source.path;
-    std::error_code ignored;
-    if (!source.relative.empty() && fs::is_regular_file(folder / source.relative, ignored))
-      path = fs::weakly_canonical(folder / source.relative, ignored);
+    fs::path path = locate(source, folder);
     try {
       const auto content = read_file(path);
       if (content && hash_text(*content) != source.hash) return path;

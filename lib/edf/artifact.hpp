@@ -86,7 +86,10 @@ std::string encode(const Artifact& artifact);
 // Throws vcc::Error, whose text completes "the file ...": "is truncated", say.
 Artifact decode(std::string_view bytes);
 
-// The first source of `entry` that still exists and has changed. `folder` holds the artifact.
+// Where a source is now. `folder` holds the artifact.
+fs::path locate(const Source& source, const fs::path& folder);
+
+// The first source of `entry` that still exists and has changed.
 std::optional<fs::path> changed_source(const Entry& entry, const fs::path& folder);
 
 // Why a kernel has no entry. These are kept beside the artifact's path, for the runtime's warning.

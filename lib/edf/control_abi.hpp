@@ -20,10 +20,12 @@ struct Host {
   void (*release)(Host* host, void* address);
   // May be called from any task.
   void (*fail)(Host* host, const char* format, const char* text, std::int64_t a, std::int64_t b, std::int64_t c);
+  // For any task: memory of the calling thread's, aligned to 64 bytes, until its next call. Null on failure.
+  void* (*scratch)(Host* host, std::int64_t bytes);
 };
 
 // The position of each callback in Host.
-enum class Callback : unsigned { Parallel, Allocate, Release, Fail };
+enum class Callback : unsigned { Parallel, Allocate, Release, Fail, Scratch };
 
 // The functions that an image may leave to the process: <cmath>, the C library's memory functions, and the compiler's
 // helpers for complex and 128-bit arithmetic. The compiler refuses any other, so whatever compiles also loads.

@@ -9,12 +9,12 @@ using namespace llvm;
 
 namespace {
 
-constexpr unsigned first_box_capture = 2 * region_axes + 1;
+constexpr unsigned first_box_capture = 2 * region_axes + 2;
 
 }  // namespace
 
-BoxFrame::BoxFrame(Builder& builder, const Region& region) : begin(), end() {
-  SmallVector<Type*> parameters(std::size_t{2} * region_axes, builder.getInt64Ty());
+BoxFrame::BoxFrame(Builder& builder, const Region& region) : BoxOperands() {
+  SmallVector<Type*> parameters(std::size_t{2} * region_axes + 1, builder.getInt64Ty());
   parameters.push_back(builder.getPtrTy());
   parameters.append(types_of(region.captures()));
   function = start_function(builder, *region.body().getParent(), "box", builder.getVoidTy(), parameters);
@@ -23,13 +23,17 @@ BoxFrame::BoxFrame(Builder& builder, const Region& region) : begin(), end() {
     begin[axis] = exists ? static_cast<Value*>(function->getArg(axis)) : builder.getInt64(0);
     end[axis] = exists ? static_cast<Value*>(function->getArg(region_axes + axis)) : builder.getInt64(1);
   }
-  total = function->getArg(2 * region_axes);
+  iterations = function->getArg(2 * region_axes);
+  total = function->getArg(2 * region_axes + 1);
   captures = parameters_of(*function, first_box_capture);
 }
 
-void call_box(Builder& builder, const Box& box, const PerAxis<Value*>& begin, const PerAxis<Value*>& end, Value* total,
-              ArrayRef<Value*> captures) {
-  builder.CreateCall(box.function, to_vector(concat<Value* const>(begin, end, ArrayRef(total), captures)));
+void call_box(Builder& builder, const Box& box, const BoxOperands& operands) {
+  SmallVector<Value*> arguments(operands.begin.begin(), operands.begin.end());
+  append_range(arguments, operands.end);
+  arguments.append({operands.iterations, operands.total});
+  arguments.append(operands.captures);
+  builder.CreateCall(box.function, arguments);
 }
 
 void call_merge(Builder& builder, const Region& region, Value* partial, Value* other, ArrayRef<Value*> captures) {
@@ -38,7 +42,7 @@ void call_merge(Builder& builder, const Region& region, Value* partial, Value* o
   builder.CreateCall(region.merge(), arguments);
 }
 
-Box serial_box(const Region& region) {
+Box serial_box(const Region& region, Function& body) {
   Builder builder(region.call().getContext());
   const BoxFrame frame(builder, region);
   emit_for(builder, frame.begin[0], frame.end[0], 1, [&](Value* i) {
@@ -46,7 +50,7 @@ Box serial_box(const Region& region) {
       emit_for(builder, frame.begin[2], frame.end[2], 1, [&](Value* k) {
         SmallVector<Value*> arguments{i, j, k, frame.total};
         arguments.append(frame.captures);
-        builder.CreateCall(&region.body(), arguments);
+        builder.CreateCall(&body, arguments);
       });
     });
   });
@@ -80,7 +84,7 @@ void replace_region(const Region& region, Value* extra, function_ref<void(Builde
 void run_in_place(const Region& region, const Box& box) {
   replace_region(region, nullptr, [&](Builder& builder, const RegionOperands& operands) {
     Value* zero = builder.getInt64(0);
-    call_box(builder, box, {zero, zero, zero}, operands.counts, operands.total, operands.captures);
+    call_box(builder, box, {{zero, zero, zero}, operands.counts, zero, operands.total, operands.captures});
   });
 }
 

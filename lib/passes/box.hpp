@@ -1,8 +1,9 @@
 // A box is a region's loop nest over a part of its indices, and the unit in which targets map regions to hardware:
 //
-//   define @box(i64 %begin0, %begin1, %begin2, i64 %end0, %end1, %end2, ptr %total, captures...)
+//   define @box(i64 %begin0, %begin1, %begin2, i64 %end0, %end1, %end2, i64 %iterations, ptr %total, captures...)
 //
-// It is never empty. In a reduction, *total is the identity before and the box's result after.
+// It is never empty. `iterations` counts those of the whole region, or is 0 if that is nested. In a reduction, *total
+// is the identity before and the box's result after.
 #pragma once
 
 #include "passes/emit.hpp"
@@ -14,28 +15,32 @@ struct Box {
   llvm::Function* function = nullptr;
   PerAxis<std::int64_t> granule{1, 1, 1};  // it is fastest when cut at multiples of these
   PerAxis<unsigned> split_order{0, 1, 2};  // the axes to cut it along, best first
+  double fixed_work = 0;                   // what it costs however small it is, in scalar operations
 };
 
-// A box's function while it is being written.
-struct BoxFrame {
-  BoxFrame(Builder& builder, const Region& region);
-
-  llvm::Function* function;
+struct BoxOperands {
   PerAxis<llvm::Value*> begin;
   PerAxis<llvm::Value*> end;
+  llvm::Value* iterations;
   llvm::Value* total;
   llvm::SmallVector<llvm::Value*> captures;
 };
 
-void call_box(Builder& builder, const Box& box, const PerAxis<llvm::Value*>& begin, const PerAxis<llvm::Value*>& end,
-              llvm::Value* total, llvm::ArrayRef<llvm::Value*> captures);
+// A box's function while it is being written, and its parameters.
+struct BoxFrame : BoxOperands {
+  BoxFrame(Builder& builder, const Region& region);
+
+  llvm::Function* function;
+};
+
+void call_box(Builder& builder, const Box& box, const BoxOperands& operands);
 
 // Folds *other into *partial.
 void call_merge(Builder& builder, const Region& region, llvm::Value* partial, llvm::Value* other,
                 llvm::ArrayRef<llvm::Value*> captures);
 
-// Plain loops around the body, whose own regions must be lowered already.
-Box serial_box(const Region& region);
+// Plain loops around `body`: the region's, or a copy of it. Its own regions must be lowered already.
+Box serial_box(const Region& region, llvm::Function& body);
 
 // What a region's call has, inside the function that replaces it.
 struct RegionOperands {

@@ -1,8 +1,11 @@
 #include "passes/emit.hpp"
 
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include <stdexcept>
 
@@ -89,6 +92,27 @@ SmallVector<Type*> types_of(ArrayRef<Value*> values) {
 
 SmallVector<Value*> parameters_of(Function& function, unsigned first) {
   return SmallVector<Value*>(make_pointer_range(drop_begin(function.args(), first)));
+}
+
+Function* copy_of(Function& function) {
+  ValueToValueMapTy map;
+  return CloneFunction(&function, map);
+}
+
+void make_pure(Function& function) {
+  function.setDoesNotAccessMemory();
+  for (const auto attribute : {Attribute::NoUnwind, Attribute::WillReturn, Attribute::Speculatable})
+    function.addFnAttr(attribute);
+}
+
+void forbid_loop_vectorizer(Function& function, function_ref<bool(const Loop&)> which) {
+  const DominatorTree dominators(function);
+  const LoopInfo loops(dominators);
+  for (Loop* loop : loops.getLoopsInPreorder()) {
+    if (!which(*loop)) continue;
+    addStringMetadataToLoop(loop, "llvm.loop.isvectorized", 1);
+    loop->setLoopAlreadyUnrolled();
+  }
 }
 
 void inline_calls(Function& function) {

@@ -5,6 +5,10 @@
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/IR/IRBuilder.h>
 
+namespace llvm {
+class Loop;
+}
+
 namespace vcc::passes {
 
 using Builder = llvm::IRBuilder<>;
@@ -30,6 +34,14 @@ llvm::Value* emit_max(Builder& builder, llvm::Value* left, llvm::Value* right);
 
 llvm::SmallVector<llvm::Type*> types_of(llvm::ArrayRef<llvm::Value*> values);
 llvm::SmallVector<llvm::Value*> parameters_of(llvm::Function& function, unsigned first = 0);
+
+llvm::Function* copy_of(llvm::Function& function);
+
+// Says of a declaration that its result depends on its operands alone, and that it may be called anywhere.
+void make_pure(llvm::Function& function);
+
+// Keeps LLVM's loop vectorizer and unroller off the loops that `which` picks.
+void forbid_loop_vectorizer(llvm::Function& function, llvm::function_ref<bool(const llvm::Loop&)> which);
 
 // Inlines every direct call to a function that has a body, and those that this uncovers.
 void inline_calls(llvm::Function& function);

@@ -8,6 +8,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
 
+#include "passes/devirtualize.hpp"
 #include "passes/optimizer.hpp"
 #include "passes/source_map.hpp"
 #include "support/text.hpp"
@@ -37,7 +38,8 @@ class Flattener {
       throw Refused(sources_.diagnose_kernel(cat("this kernel's calls nest more than ", deepest_calls, " deep")));
     active_.insert(&function);
     clean_up(function);
-    for (unsigned round = 0; round < most_rounds && inline_calls(function); ++round) clean_up(function);
+    for (unsigned round = 0; round < most_rounds && (inline_calls(function) || devirtualize(function)); ++round)
+      clean_up(function);
     active_.erase(&function);
   }
 

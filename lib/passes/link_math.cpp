@@ -8,6 +8,7 @@
 #include "passes/builtins.hpp"
 #include "passes/emit.hpp"
 #include "passes/math_bitcode.hpp"
+#include "passes/optimizer.hpp"
 #include "passes/region.hpp"
 
 namespace vcc::passes {
@@ -91,7 +92,7 @@ void answer(Module& module, StringRef question, bool value) {
 
 }  // namespace
 
-void link_math(Module& module, const MathOptions& options) {
+void link_math(Module& module, const MathOptions& options, Optimizer& optimizer) {
   auto library = read_bitcode_lazily(math_bitcode(), module.getContext());
   Rewriter rewriter(module, *library, options);
   SmallVector<Function*> users;
@@ -111,9 +112,7 @@ void link_math(Module& module, const MathOptions& options) {
   answer(module, "has_scale", options.has_scale);
   for (Function& function : module) {
     if (function.getName().starts_with(scale_prefix)) {
-      function.setDoesNotAccessMemory();
-      for (const auto attribute : {Attribute::NoUnwind, Attribute::WillReturn, Attribute::Speculatable})
-        function.addFnAttr(attribute);
+      make_pure(function);
     } else if (!function.isDeclaration() &&
                (!own.contains(&function) || function.getName().starts_with(library_prefix))) {
       function.setAttributes({});
@@ -125,7 +124,10 @@ void link_math(Module& module, const MathOptions& options) {
     table.setComdat(nullptr);
     table.setLinkage(GlobalValue::PrivateLinkage);
   }
-  for (Function* function : users) inline_calls(*function);
+  for (Function* function : users) {
+    inline_calls(*function);
+    optimizer.simplify(*function);
+  }
 }
 
 void relax_arithmetic(Module& module) {

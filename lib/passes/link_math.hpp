@@ -10,6 +10,8 @@ class Module;
 
 namespace vcc::passes {
 
+class Optimizer;
+
 struct MathOptions {
   bool fast = false;       // --fast-math
   bool has_fma = false;    // llvm.fma is one instruction
@@ -19,7 +21,7 @@ struct MathOptions {
 // The names of the calls, (x, n) to x * 2^n with n a whole number in a float, that are left if `has_scale` is set.
 inline constexpr const char* scale_prefix = "vcc_math_scale_";
 
-void link_math(llvm::Module& module, const MathOptions& options);
+void link_math(llvm::Module& module, const MathOptions& options, Optimizer& optimizer);
 
 // Lets the kernel's own arithmetic be reordered and approximated. The math library's must not be, so it comes later.
 void relax_arithmetic(llvm::Module& module);

@@ -36,20 +36,26 @@ void remove_guard(Function& initialiser) {
   }
 }
 
+struct Need {
+  GlobalVariable* global;
+  DebugLoc place;  // in the kernel
+};
+
 // In the order to initialise them: each after those that its initialiser reads.
-void collect(Function& user, SourceMap& sources, SmallPtrSetImpl<Value*>& seen,
-             SmallVectorImpl<GlobalVariable*>& order) {
-  SmallVector<Value*> pending;
-  for (Instruction& instruction : instructions(user)) append_range(pending, instruction.operand_values());
-  while (!pending.empty()) {
-    Value* value = pending.pop_back_val();
-    if (!isa<Constant>(value) || !seen.insert(value).second) continue;
-    if (auto* expression = dyn_cast<ConstantExpr>(value)) append_range(pending, expression->operand_values());
-    auto* global = dyn_cast<GlobalVariable>(value);
-    if (Function* initialiser = global != nullptr ? initialiser_of(*global) : nullptr) {
-      flatten(*initialiser, sources);
-      collect(*initialiser, sources, seen, order);
-      order.push_back(global);
+void collect(Function& user, const DebugLoc& reached_from, SourceMap& sources, SmallPtrSetImpl<Value*>& seen,
+             SmallVectorImpl<Need>& order) {
+  for (Instruction& instruction : instructions(user)) {
+    const DebugLoc& place = reached_from ? reached_from : instruction.getDebugLoc();
+    for (SmallVector<Value*> pending(instruction.operand_values()); !pending.empty();) {
+      Value* value = pending.pop_back_val();
+      if (!isa<Constant>(value) || !seen.insert(value).second) continue;
+      if (auto* expression = dyn_cast<ConstantExpr>(value)) append_range(pending, expression->operand_values());
+      auto* global = dyn_cast<GlobalVariable>(value);
+      if (Function* initialiser = global != nullptr ? initialiser_of(*global) : nullptr) {
+        flatten(*initialiser, sources);
+        collect(*initialiser, place, sources, seen, order);
+        order.push_back({global, place});
+      }
     }
   }
 }
@@ -63,8 +69,12 @@ void mark_initialisers(Module& module) {
     for (Instruction& instruction : make_early_inc_range(instructions(function))) {
       auto* call = dyn_cast<IntrinsicInst>(&instruction);
       if (call == nullptr || call->getIntrinsicID() != Intrinsic::invariant_start) continue;
-      if (auto* global = dyn_cast<GlobalVariable>(call->getArgOperand(1)))
+      if (auto* global = dyn_cast<GlobalVariable>(call->getArgOperand(1))) {
         global->setMetadata(initialiser_mark, MDNode::get(module.getContext(), ValueAsMetadata::get(&function)));
+        // Diagnostics name the initialiser after its global.
+        if (DISubprogram* scope = function.getSubprogram())
+          scope->replaceLinkageName(MDString::get(module.getContext(), global->getName()));
+      }
       call->eraseFromParent();
     }
     remove_guard(function);
@@ -73,14 +83,17 @@ void mark_initialisers(Module& module) {
 
 void localize_constants(Function& entry, SourceMap& sources) {
   SmallPtrSet<Value*, 32> seen;
-  SmallVector<GlobalVariable*> globals;
-  collect(entry, sources, seen, globals);
-  if (globals.empty()) return;
+  SmallVector<Need> needs;
+  collect(entry, {}, sources, seen, needs);
+  if (needs.empty()) return;
 
-  IRBuilder<> builder(&entry.getEntryBlock(), entry.getEntryBlock().begin());
-  if (DISubprogram* scope = entry.getSubprogram())
-    builder.SetCurrentDebugLocation(DILocation::get(entry.getContext(), 0, 0, scope));
-  for (GlobalVariable* global : globals) builder.CreateCall(initialiser_of(*global));
+  // After the locals, which have to stay in the first block when the calls are inlined.
+  IRBuilder<> builder(&entry.getEntryBlock(), entry.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  SmallVector<GlobalVariable*> globals;
+  for (const auto& [global, place] : needs) {
+    builder.CreateCall(initialiser_of(*global))->setDebugLoc(place);
+    globals.push_back(global);
+  }
   flatten(entry, sources);
 
   const SmallVector<Constant*> constants(globals.begin(), globals.end());

@@ -74,20 +74,15 @@ class MarkedLoop {
     ConstantFoldTerminator(block);
   }
 
-  // A variable of the body has its lifetime there. One without markers is the body's if only the body touches it.
-  bool owns(const AllocaInst& local) const {
-    for (const User* user : local.users())
-      if (isa<LifetimeIntrinsic>(user)) return contains(user);
-    return only_used_inside(local);
-  }
-
- private:
-  bool only_used_inside(const Value& address) const {
+  // A variable that only the body touches is each iteration's own: to share it would be a race. Lifetime markers say
+  // nothing here, because the inliner puts those of a call's temporaries around the whole loop.
+  bool owns(const Value& address) const {
     return all_of(address.users(), [&](const User* user) {
-      return contains(user) || (isa<GetElementPtrInst>(user) && only_used_inside(*user));
+      return contains(user) || isa<LifetimeIntrinsic>(user) || (isa<GetElementPtrInst>(user) && owns(*user));
     });
   }
 
+ private:
   CallInst* condition_ = nullptr;
   SmallSetVector<BasicBlock*, 16> blocks_;
 };
@@ -126,7 +121,7 @@ class Outliner {
   static bool is_private(const MarkedLoop& loop, const Value* value) {
     if (const auto* offset = dyn_cast<GetElementPtrInst>(value))
       return offset->hasAllConstantIndices() && is_private(loop, offset->getPointerOperand());
-    return isa<AllocaInst>(value) && loop.owns(*cast<AllocaInst>(value));
+    return isa<AllocaInst>(value) && loop.owns(*value);
   }
 
   void collect_captures(const MarkedLoop& loop) {

@@ -20,6 +20,8 @@ namespace {
 std::string function_name(const DILocation* frame) {
   const DISubprogram* function = frame->getScope()->getSubprogram();
   if (function->getName().starts_with("operator()")) return "a lambda or function object";
+  if (function->getName().starts_with("__cxx_global_var_init"))
+    return cat("the initialiser of '", source_name(function->getLinkageName()), '\'');
   const bool mangled = !function->getLinkageName().empty();
   return cat('\'', mangled ? source_name(function->getLinkageName()) : function->getName().str(), '\'');
 }

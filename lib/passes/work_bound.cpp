@@ -51,11 +51,14 @@ WorkBound times(const WorkBound& left, const WorkBound& right) {
 double cost(const Instruction& instruction) {
   if (isa<PHINode, GetElementPtrInst, AllocaInst, LifetimeIntrinsic>(instruction)) return 0;
   if (instruction.isIntDivRem() || instruction.getOpcode() == Instruction::FDiv) return 8;
-  if (instruction.isAtomic()) return 100;
+  if (instruction.isAtomic()) return getAtomicSyncScopeID(&instruction) == SyncScope::SingleThread ? 3 : 100;
   if (const auto* call = dyn_cast<CallInst>(&instruction)) {
     const auto* intrinsic = dyn_cast<IntrinsicInst>(call);
+    if (intrinsic == nullptr && call->hasFnAttr(Attribute::Speculatable)) return 1;
     if (intrinsic == nullptr) return callee_name(*call) == allocate_name ? 2000 : 30;
-    return call->getType()->isFloatingPointTy() && intrinsic->getIntrinsicID() != Intrinsic::fabs ? 12 : 1;
+    const bool simple =
+        is_contained({Intrinsic::fabs, Intrinsic::fma, Intrinsic::fmuladd}, intrinsic->getIntrinsicID());
+    return call->getType()->isFloatingPointTy() && !simple ? 12 : 1;
   }
   return 1;
 }

@@ -1,3 +1,4 @@
+#include <pthread.h>
 #include <vcc/error.hpp>
 
 #include <algorithm>
@@ -5,6 +6,7 @@
 #include <atomic>
 #include <mutex>
 #include <set>
+#include <utility>
 
 #include "drivers/builtin.hpp"
 #include "drivers/guarded.hpp"
@@ -13,6 +15,7 @@
 #include "drivers/native/processor.hpp"
 #include "drivers/native/thread_pool.hpp"
 #include "edf/control_abi.hpp"
+#include "support/host_memory.hpp"
 #include "support/machine.hpp"
 #include "support/text.hpp"
 
@@ -34,11 +37,34 @@ struct Module {
   std::vector<edf::EntryFunction> entries;
 };
 
+// Kept between launches, so that its pages are touched once.
+void* thread_scratch(std::uint64_t bytes) {
+  struct Block {
+    void* address;
+    std::uint64_t bytes;
+  };
+  // A key, unlike a thread_local object, is not destroyed before the static destructors that may still launch.
+  static const pthread_key_t key = [] {
+    pthread_key_t made{};
+    pthread_key_create(&made, [](void* block) {
+      free_host_memory(static_cast<Block*>(block)->address, static_cast<Block*>(block)->bytes);
+    });
+    return made;
+  }();
+  thread_local Block block{nullptr, 0};
+  if (block.address != nullptr && block.bytes >= bytes) return block.address;
+  const std::uint64_t size = std::max<std::uint64_t>(bytes, 64);
+  const Block old = std::exchange(block, {allocate_host_memory(size), size});
+  free_host_memory(old.address, old.bytes);
+  pthread_setspecific(key, &block);
+  return block.address;
+}
+
 // One launch, as the compiled code's callbacks see it.
 class Run : public edf::Host {
  public:
   Run(const Device& device, const VccLaunch& launch, VccMessage* why)
-      : Host{run_tasks, allocate_scratch, release_scratch, record_failure},
+      : Host{run_tasks, allocate_tensor, release_tensor, record_failure, lend_scratch},
         device_(device),
         launch_(launch),
         why_(why) {}
@@ -62,7 +88,7 @@ class Run : public edf::Host {
     return of(host).failed_ ? 1 : 0;
   }
 
-  static void* allocate_scratch(Host* host, std::int64_t bytes) {
+  static void* allocate_tensor(Host* host, std::int64_t bytes) {
     const VccLaunch& launch = of(host).launch_;
     VccAddress address = 0;
     const VccStatus status =
@@ -70,7 +96,7 @@ class Run : public edf::Host {
     return status == VCC_OK ? reinterpret_cast<void*>(address) : nullptr;
   }
 
-  static void release_scratch(Host* host, void* address) {
+  static void release_tensor(Host* host, void* address) {
     const VccLaunch& launch = of(host).launch_;
     launch.release(launch.runtime, reinterpret_cast<VccAddress>(address));
   }
@@ -78,6 +104,15 @@ class Run : public edf::Host {
   static void record_failure(Host* host, const char* format, const char* text, std::int64_t a, std::int64_t b,
                              std::int64_t c) {
     if (!of(host).failed_.exchange(true)) drivers::failed(of(host).why_, format_failure(format, text, a, b, c).c_str());
+  }
+
+  static void* lend_scratch(Host* host, std::int64_t bytes) {
+    try {
+      return thread_scratch(static_cast<std::uint64_t>(bytes));
+    } catch (const Error& error) {
+      record_failure(host, "%s", error.what(), 0, 0, 0);
+      return nullptr;
+    }
   }
 
   const Device& device_;

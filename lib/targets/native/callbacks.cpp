@@ -5,6 +5,7 @@
 #include <llvm/Transforms/Utils/Local.h>
 
 #include "passes/builtins.hpp"
+#include "passes/lanes/tile_box.hpp"
 
 namespace vcc::targets::native {
 
@@ -46,14 +47,18 @@ void abandon_if(Builder& builder, Value* failed) {
 
 void lower_callbacks(Function& function) {
   Value* host = function.getArg(0);
-  for (CallInst* call : calls_to(function, passes::allocate_name)) {
-    Builder builder(call);
-    CallInst* address = call_back(builder, edf::Callback::Allocate, call->getType(), {host, call->getArgOperand(1)});
-    address->addRetAttr(Attribute::NoAlias);
-    builder.SetInsertPoint(SplitBlockAndInsertIfThen(builder.CreateIsNull(address), call->getIterator(), true));
-    call_abandon(builder);
-    call->replaceAllUsesWith(address);
-    call->eraseFromParent();
+  for (const auto& [name, callback] :
+       {std::pair{passes::allocate_name, edf::Callback::Allocate}, {lanes::scratch_name, edf::Callback::Scratch}}) {
+    for (CallInst* call : calls_to(function, name)) {
+      Builder builder(call);
+      CallInst* address =
+          call_back(builder, callback, call->getType(), {host, call->getArgOperand(call->arg_size() - 1)});
+      address->addRetAttr(Attribute::NoAlias);
+      builder.SetInsertPoint(SplitBlockAndInsertIfThen(builder.CreateIsNull(address), call->getIterator(), true));
+      call_abandon(builder);
+      call->replaceAllUsesWith(address);
+      call->eraseFromParent();
+    }
   }
   for (CallInst* call : calls_to(function, passes::release_name)) {
     Builder builder(call);

@@ -14,12 +14,13 @@ namespace {
 
 #if defined(__x86_64__)
 constexpr Level all_levels[] = {
-    {"x86-64-v2", "x86-64-v2", "", 16, 16, false, false},
-    {"x86-64-v3", "x86-64-v3", "", 32, 16, true, false},
-    {"x86-64-v4", "x86-64-v4", "-prefer-256-bit", 64, 32, true, true},
+    {"x86-64-v2", "x86-64-v2", "", {16, 16, 0, false, true}, false, false, false},
+    {"x86-64-v3", "x86-64-v3", "", {32, 16, 4, true, true}, true, false, true},
+    {"x86-64-v4", "x86-64-v4", "-prefer-256-bit", {64, 32, 1, true, true}, true, true, true},
 };
 #else
-constexpr Level all_levels[] = {{"aarch64", "generic", "+neon,-outline-atomics", 16, 32, true, false}};
+constexpr Level all_levels[] = {
+    {"aarch64", "generic", "+neon,-outline-atomics", {16, 32, 0, false, false}, true, false, true}};
 #endif
 
 }  // namespace
@@ -57,7 +58,7 @@ std::unique_ptr<llvm::TargetMachine> create_machine(const Level& level) {
 void aim_at(llvm::Module& module, const Level& level, const llvm::TargetMachine& machine) {
   module.setTargetTriple(machine.getTargetTriple());
   module.setDataLayout(machine.createDataLayout());
-  const std::string bits = std::to_string(8 * level.vector_bytes);
+  const std::string bits = std::to_string(8 * level.hardware.vector_bytes);
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
     function.addFnAttr("target-cpu", level.cpu);

@@ -4,6 +4,8 @@
 #include <memory>
 #include <string>
 
+#include "passes/lanes/hardware.hpp"
+
 namespace llvm {
 class Function;
 class Module;
@@ -16,10 +18,10 @@ struct Level {
   const char* name;
   const char* cpu;
   const char* features;
-  unsigned vector_bytes;
-  unsigned vector_registers;
+  lanes::Hardware hardware;
   bool has_fma;
-  bool has_masks;  // mask registers, and with them AVX-512's other instructions
+  bool has_masks;         // mask registers, and with them AVX-512's other instructions
+  bool has_alternatives;  // whether it is common enough to be worth the time to compile more variants
 };
 
 // Throws vcc::Error for a level of another kind of processor.

@@ -1,111 +1,114 @@
+// Which variants an image gets.
 #include "targets/native/target.hpp"
 
-#include <llvm/IR/DebugInfo.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 #include "passes/alias_scopes.hpp"
 #include "passes/bitcode.hpp"
 #include "passes/builtins.hpp"
+#include "passes/fingerprint.hpp"
 #include "passes/link_math.hpp"
-#include "passes/optimizer.hpp"
 #include "passes/specialize.hpp"
-#include "targets/native/callbacks.hpp"
-#include "targets/native/machine.hpp"
+#include "targets/native/finish.hpp"
+#include "targets/native/lower.hpp"
 #include "targets/native/object.hpp"
-#include "targets/native/threads.hpp"
 
 namespace vcc::targets::native {
 
 using namespace llvm;
 using namespace passes;
+using lanes::Width;
 
 namespace {
 
-Box map_region(const Region& region, edf::Variant& variant, const char* how) {
-  variant.loops.push_back({region.traits().location, how});
-  for (const Region& inner : Region::in(region.body()))
-    run_in_place(inner, map_region(inner, variant, "on its parent's thread"));
-  if (region.traits().kind == RegionKind::Sum)
-    for (User* user : region.body().getArg(region_axes)->users())
-      if (auto* store = dyn_cast<StoreInst>(user))
-        if (auto* add = dyn_cast<Instruction>(store->getValueOperand());
-            add != nullptr && add->getOpcode() == Instruction::FAdd)
-          add->setHasAllowReassoc(true);
-  return serial_box(region);
-}
+// The kernel, simplified under some preconditions.
+struct Specialised {
+  std::unique_ptr<Module> module;
+  std::vector<edf::Pin> pins;
+  bool disjoint;
+  std::uint64_t fingerprint;
+};
 
-std::unique_ptr<Module> lower_variant(const edf::Entry& source, const Level& level, edf::Variant& variant,
-                                      Optimizer& optimizer, LLVMContext& context) {
-  auto module = read_bitcode(source.bitcode, context);
-  Function& kernel = entry_of(*module);
-  pin_arguments(kernel, variant.pins);
-  add_alias_scopes(kernel, variant.disjoint);
-  if (source.fast_math) relax_arithmetic(*module);
-  simplify_kernel(kernel, optimizer);
-  link_math(*module, {source.fast_math, level.has_fma, false});
-  simplify_kernel(kernel, optimizer);
-
-  for (const auto& [location, reason] : ordered_loops(*module))
-    variant.loops.push_back({location, "in order, because " + reason});
-  SmallVector<Function*> functions;
-  for (const Region& region : Region::in(kernel)) {
-    const WorkBound work = work_bound(region.body());
-    functions.push_back(run_on_threads(region, map_region(region, variant, "threads"), work,
-                                       variant.symbol + ".loop" + Twine(functions.size() + 1)));
+class ImageBuilder {
+ public:
+  ImageBuilder(const edf::Entry& entry, const Level& level)
+      : entry_(entry),
+        level_(level),
+        machine_(create_machine(level)),
+        module_("kernel", context_),
+        image_{"native", level.name, {}, {}} {
+    context_.setDiscardValueNames(true);
+    aim_at(module_, level, *machine_);
   }
 
-  Builder builder(context);
-  Function* entry =
-      start_function(builder, *module, variant.symbol, builder.getInt32Ty(), kernel.getFunctionType()->params());
-  builder.CreateCall(&kernel, parameters_of(*entry));
-  builder.CreateRet(builder.getInt32(0));
-  entry->setLinkage(GlobalValue::ExternalLinkage);
-  kernel.setLinkage(GlobalValue::InternalLinkage);
-  functions.push_back(entry);
-  for (Function* function : functions) {
-    inline_calls(*function);
-    lower_callbacks(*function);
-  }
-  StripDebugInfo(*module);
-  optimizer.run(*module, "globaldce");
-  verify(*module, "lowering");
-  return module;
-}
+  edf::Image build(std::string* final_ir) {
+    const std::vector<edf::Pin> pins = dense_pins(edf::parse_signature(entry_.signature));
+    // Lanes need no promise about overlap, since iterations are independent. It is asked for only where it let LLVM
+    // simplify the body, as by keeping a sum in a register.
+    const Specialised dense = specialise(pins, false);
+    const Specialised disjoint = specialise(pins, true);
+    const Specialised& best = disjoint.fingerprint != dense.fingerprint ? disjoint : dense;
+    add("default", best, Width::Chosen);
+    if (level_.has_alternatives) {
+      add("narrow", best, Width::Narrow);
+      add("wide", best, Width::Wide);
+    }
+    if (best.disjoint) add("overlap", dense, Width::Chosen);
+    if (!pins.empty()) add("general", specialise({}, false), Width::Single);
 
-// The linker would read what follows an '@' as a version.
-std::string symbol_for(const edf::Entry& entry, const std::string& variant) {
-  std::string symbol = entry.identity.name + '.' + variant;
-  std::ranges::replace(symbol, '@', '_');
-  return symbol;
-}
+    finish(module_, level_, *machine_);
+    if (final_ir != nullptr) raw_string_ostream(*final_ir) << module_;
+    image_.code = emit_shared_object(module_, *machine_);
+    return std::move(image_);
+  }
+
+ private:
+  Specialised specialise(const std::vector<edf::Pin>& pins, bool disjoint) {
+    auto module = read_bitcode(entry_.bitcode, context_);
+    Function& kernel = entry_of(*module);
+    pin_arguments(kernel, pins);
+    add_alias_scopes(kernel, disjoint);
+    if (entry_.fast_math) relax_arithmetic(*module);
+    simplify_kernel(kernel, optimizer_);
+    const std::uint64_t fingerprint = Fingerprinter().definition(kernel);
+    return {std::move(module), pins, disjoint, fingerprint};
+  }
+
+  void add(const std::string& name, const Specialised& source, Width width) {
+    // The linker would read what follows an '@' as a version.
+    std::string symbol = entry_.identity.name + '.' + name;
+    std::ranges::replace(symbol, '@', '_');
+    edf::Variant variant{name, symbol, source.pins, source.disjoint, {}};
+
+    auto module = CloneModule(*source.module);
+    link_math(*module, {entry_.fast_math, level_.has_fma, level_.has_masks}, optimizer_);
+    lower(*module, {level_.hardware, width}, optimizer_, variant);
+    const bool is_alternative = width == Width::Narrow || width == Width::Wide;
+    if (is_alternative && std::ranges::equal(variant.loops, image_.variants.front().loops, {}, &edf::LoopNote::mapping,
+                                             &edf::LoopNote::mapping))
+      return;
+
+    aim_at(*module, level_, *machine_);
+    module_.getOrInsertFunction(symbol, module->getFunction(symbol)->getFunctionType());
+    link_needed(module_, std::move(module));
+    image_.variants.push_back(std::move(variant));
+  }
+
+  const edf::Entry& entry_;
+  const Level& level_;
+  std::unique_ptr<TargetMachine> machine_;
+  LLVMContext context_;
+  Optimizer optimizer_;
+  Module module_;
+  edf::Image image_;
+};
 
 }  // namespace
 
-edf::Image compile(const edf::Entry& entry, const std::string& level_name, std::string* final_ir) {
-  const Level& level = level_named(level_name);
-  const auto machine = create_machine(level);
-  LLVMContext context;
-  context.setDiscardValueNames(true);
-  Module module("kernel", context);
-  aim_at(module, level, *machine);
-  Optimizer portable;
-
-  edf::Image image{"native", level_name, {}, {}};
-  const std::vector<edf::Pin> pins = dense_pins(edf::parse_signature(entry.signature));
-  image.variants.push_back({"dense", symbol_for(entry, "dense"), pins, true, {}});
-  image.variants.push_back({"general", symbol_for(entry, "general"), {}, false, {}});
-  for (edf::Variant& variant : image.variants) {
-    auto lowered = lower_variant(entry, level, variant, portable, context);
-    aim_at(*lowered, level, *machine);
-    module.getOrInsertFunction(variant.symbol, lowered->getFunction(variant.symbol)->getFunctionType());
-    link_needed(module, std::move(lowered));
-  }
-  Optimizer(machine.get()).run(module, "default<O2>");
-  if (final_ir != nullptr) raw_string_ostream(*final_ir) << module;
-  image.code = emit_shared_object(module, *machine);
-  return image;
+edf::Image compile(const edf::Entry& entry, const std::string& level, std::string* final_ir) {
+  return ImageBuilder(entry, level_named(level)).build(final_ir);
 }
 
 }  // namespace vcc::targets::native

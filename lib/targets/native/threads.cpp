@@ -13,6 +13,7 @@ namespace {
 
 // In scalar operations: a few microseconds of vector code, against the fraction of one that claiming a task takes.
 constexpr double work_per_task = 150'000;
+constexpr double least_useful_work = 64;  // times a box's fixed work
 constexpr std::uint64_t most_tasks = 256;
 constexpr std::uint64_t most_partial_bytes = 64 << 10;
 
@@ -53,6 +54,7 @@ class Spreader {
     PerAxis<Value*> begin{};
     PerAxis<Value*> end{};
     Value* rest = task_->getArg(2);
+    Value* iterations = builder.getInt64(1);
     for (const unsigned axis : reverse(box_.split_order)) {
       begin[axis] = builder.getInt64(0);
       end[axis] = builder.getInt64(1);
@@ -62,6 +64,7 @@ class Spreader {
       end[axis] = builder.CreateNSWAdd(begin[axis], emit_min(builder, field(Sizes + axis), left));
       builder.CreateAssumption(builder.CreateICmpSGE(begin[axis], builder.getInt64(0)));
       rest = builder.CreateUDiv(rest, field(Parts + axis));
+      iterations = builder.CreateMul(iterations, field(Counts + axis));
     }
 
     SmallVector<Value*> captures;
@@ -72,7 +75,7 @@ class Spreader {
       total = emit_local_bytes(builder, traits_.total_size, traits_.total_alignment);
       copy_total(builder, total, field(Identity));
     }
-    call_box(builder, box_, begin, end, total, captures);
+    call_box(builder, box_, {begin, end, iterations, total, captures});
     if (is_reduction()) copy_total(builder, partial(builder, field(Partials), task_->getArg(2)), total);
     builder.CreateRet(builder.getInt32(0));
     return task_;
@@ -139,7 +142,8 @@ class Spreader {
     Type* real = builder.getDoubleTy();
     Value* work = iteration_work;
     for (Value* count : operands.counts) work = builder.CreateFMul(work, builder.CreateSIToFP(count, real));
-    Value* tasks = builder.CreateFMul(work, ConstantFP::get(real, 1 / work_per_task));
+    Value* tasks = builder.CreateFMul(
+        work, ConstantFP::get(real, 1 / std::max(work_per_task, least_useful_work * box_.fixed_work)));
     tasks = builder.CreateMinNum(tasks, ConstantFP::get(real, static_cast<double>(task_limit_)));
     return emit_max(builder, builder.CreateFPToSI(tasks, builder.getInt64Ty()), builder.getInt64(1));
   }

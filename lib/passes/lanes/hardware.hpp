@@ -1,0 +1,18 @@
+// What the lane vectorizer needs to know of a target.
+#pragma once
+
+namespace vcc::lanes {
+
+struct Hardware {
+  unsigned vector_bytes = 16;
+  unsigned vector_registers = 16;
+  unsigned smallest_masked_bytes = 0;  // of an element that can be loaded and stored under a mask; 0 if none can
+  bool has_gather = false;
+  bool has_streaming_stores = false;
+
+  bool can_mask(unsigned element_bytes) const {
+    return smallest_masked_bytes != 0 && element_bytes >= smallest_masked_bytes;
+  }
+};
+
+}  // namespace vcc::lanes

@@ -1,0 +1,143 @@
+#include "passes/lanes/lane_body.hpp"
+
+#include <llvm/IR/Module.h>
+
+#include "passes/builtins.hpp"
+#include "passes/lanes/interior.hpp"
+#include "passes/lanes/prepare.hpp"
+
+namespace vcc::lanes {
+
+using namespace llvm;
+using passes::copy_of;
+using passes::Region;
+using passes::region_axes;
+
+namespace {
+
+constexpr std::uint64_t largest_reduced_value = 256;
+constexpr unsigned most_lanes = 64;
+
+// Whether it is computed from an extent. Those are the only argument slots that have a range.
+bool is_size(Value* value, unsigned depth = 0) {
+  if (depth > 6) return false;
+  if (auto* parameter = dyn_cast<Argument>(value)) {
+    const auto region = passes::region_of(*parameter->getParent());
+    return region && parameter->getArgNo() >= Region::first_body_capture &&
+           is_size(region->operand_for(*parameter), depth + 1);
+  }
+  if (passes::argument_slot(*value)) return cast<Instruction>(value)->hasMetadata(LLVMContext::MD_range);
+  return isa<BinaryOperator, CastInst>(value) &&
+         any_of(cast<User>(value)->operands(), [&](Value* operand) { return is_size(operand, depth + 1); });
+}
+
+SmallVector<Role> roles_of(const Region& region, unsigned axis) {
+  SmallVector<Role> roles(Region::first_body_capture, Role::Other);
+  for (Value* capture : region.captures())
+    roles.push_back(capture == region.count(axis) ? Role::RowLength : is_size(capture) ? Role::Size : Role::Other);
+  return roles;
+}
+
+class Maker {
+ public:
+  Maker(const Region& region, const Hardware& hardware, passes::Optimizer& optimizer, std::string& obstacle)
+      : region_(region), traits_(region.traits()), hardware_(hardware), optimizer_(optimizer), obstacle_(obstacle) {}
+
+  std::optional<LaneBody> make(Function& scalar, unsigned axis) {
+    if (traits_.total_size > largest_reduced_value) {
+      obstacle_ = "the value that it reduces is too large";
+      return std::nullopt;
+    }
+    body_.axis = axis;
+    body_.scalar = &scalar;
+    Function* unclamped = simplified(scalar, Assume::Addresses, body_.masked_range);
+    body_.unprepared_interior = simplified(*unclamped, Assume::Everything, body_.interior_range);
+    if (region_.merge() != nullptr)
+      body_.fields = fields_of(*body_.unprepared_interior->getArg(region_axes), traits_.total_size);
+
+    // The width follows from the types, which a first preparation at the likeliest width shows.
+    if (!prepare_interior(hardware_.vector_bytes / 4)) return std::nullopt;
+    const unsigned bytes = typical_element_bytes(*body_.interior, Shapes(*body_.interior, body_.grid(1)));
+    if (bytes != 4 && !prepare_interior(std::min(hardware_.vector_bytes / bytes, most_lanes))) return std::nullopt;
+    profile();
+
+    if (region_.merge() != nullptr && (body_.merge = prepared(*region_.merge(), {0, 1})) == nullptr)
+      return std::nullopt;
+    if (body_.profile.masks_are_cheap && hardware_.can_mask(8))
+      body_.masked = body_.interior_range != nullptr ? prepared(*unclamped, {region_axes}) : body_.interior;
+    return body_;
+  }
+
+ private:
+  Function* simplified(Function& original, Assume what, Function*& range) {
+    Function* copy = copy_of(original);
+    range = assume_interior(*copy, body_.axis, roles_of(region_, body_.axis), what);
+    if (range == nullptr) return &original;
+    optimizer_.simplify(*copy);
+    optimizer_.run(*range, "early-cse,instsimplify,adce");
+    return copy;
+  }
+
+  Function* prepared(Function& original, ArrayRef<unsigned> reduced_pointers) {
+    Function* copy = copy_of(original);
+    if (!body_.fields.empty()) {
+      for (const unsigned position : reduced_pointers)
+        spread_over_lanes(*copy->getArg(position), body_.fields, traits_.total_alignment, body_.lanes);
+      optimizer_.run(*copy, "sroa,early-cse,instsimplify,adce");
+    }
+    obstacle_ = prepare_for_lanes(*copy, body_.lanes, optimizer_);
+    return obstacle_.empty() ? copy : nullptr;
+  }
+
+  bool prepare_interior(unsigned lanes) {
+    body_.lanes = lanes;
+    body_.interior = prepared(*body_.unprepared_interior, {region_axes});
+    return body_.interior != nullptr;
+  }
+
+  void profile() {
+    const auto measure = [&](const Grid& grid) {
+      return profile_in_lanes(*body_.interior, Shapes(*body_.interior, grid), grid, hardware_);
+    };
+    body_.profile = measure(body_.grid(1));
+    if (!body_.profile.has_loop || body_.profile.has_divergent_loop) return;
+
+    std::optional<unsigned> best;
+    for (unsigned axis = region_axes; axis-- > region_axes - traits_.rank;) {
+      const auto ignores_axis = [&](const Function* range) {
+        return range == nullptr || range->getArg(axis)->use_empty();
+      };
+      if (axis == body_.axis || !ignores_axis(body_.masked_range) || !ignores_axis(body_.interior_range)) continue;
+      body_.row_axis = axis;
+      const Profile tiled = measure(body_.grid(2, 2));
+      if (tiled.shared_loads == 0 || tiled.has_divergent_loop || tiled.cost >= body_.profile.cost) continue;
+      body_.profile = tiled;
+      best = axis;
+    }
+    body_.row_axis = best;
+  }
+
+  const Region& region_;
+  passes::RegionTraits traits_;
+  const Hardware& hardware_;
+  passes::Optimizer& optimizer_;
+  std::string& obstacle_;
+  LaneBody body_;
+};
+
+}  // namespace
+
+Grid LaneBody::grid(unsigned parts, unsigned rows, std::int64_t partial_step) const {
+  Grid result{lanes, parts, rows, SmallVector<Step>(Region::first_body_capture)};
+  result.steps[axis] = {1, lanes, 0};
+  if (row_axis) result.steps[*row_axis].row = 1;
+  result.steps[region_axes].part = partial_step;
+  return result;
+}
+
+std::optional<LaneBody> make_lane_body(const Region& region, Function& body, unsigned axis, const Hardware& hardware,
+                                       passes::Optimizer& optimizer, std::string& obstacle) {
+  return Maker(region, hardware, optimizer, obstacle).make(body, axis);
+}
+
+}  // namespace vcc::lanes

@@ -1,0 +1,43 @@
+// A region's body, made ready to run in lanes along one of its axes. A row has up to three zones:
+//
+//   | scalar | masked |          interior          | masked | scalar |
+//
+// The interior has no clamps, bounds tests or masks. The masked zones keep the tests, and also take what does not fill
+// the interior's vectors. The scalar zones keep the clamps too, which would need gathers in lanes.
+#pragma once
+
+#include <optional>
+
+#include "passes/lanes/private_memory.hpp"
+#include "passes/lanes/profile.hpp"
+#include "passes/optimizer.hpp"
+#include "passes/region.hpp"
+
+namespace vcc::lanes {
+
+struct LaneBody {
+  unsigned axis = 0;
+  unsigned lanes = 0;
+  std::optional<unsigned> row_axis;  // set if a register tile over it would share loads
+  Profile profile;
+
+  llvm::Function* scalar = nullptr;
+  llvm::Function* unprepared_interior = nullptr;
+  llvm::Function* interior = nullptr;  // this and the next two are prepared for lanes
+  llvm::Function* masked = nullptr;    // null where scalar code is faster
+  llvm::Function* merge = nullptr;
+  llvm::SmallVector<Field> fields;  // of a reduction's value
+
+  // As assume_interior gives them; null means the whole row.
+  llvm::Function* masked_range = nullptr;
+  llvm::Function* interior_range = nullptr;
+
+  // `partial_step` is the bytes from one part's `partial` pointer to the next.
+  Grid grid(unsigned parts, unsigned rows = 1, std::int64_t partial_step = 0) const;
+};
+
+// `body` is the region's, or a copy of it, and has no regions inside. Sets `obstacle` if it gives nothing.
+std::optional<LaneBody> make_lane_body(const passes::Region& region, llvm::Function& body, unsigned axis,
+                                       const Hardware& hardware, passes::Optimizer& optimizer, std::string& obstacle);
+
+}  // namespace vcc::lanes

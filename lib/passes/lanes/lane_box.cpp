@@ -1,0 +1,261 @@
+#include "passes/lanes/lane_box.hpp"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+
+#include "passes/lanes/hoist.hpp"
+#include "passes/lanes/widen.hpp"
+
+namespace vcc::lanes {
+
+using namespace llvm;
+using namespace passes;
+
+namespace {
+
+// An output this large would push the inputs out of most last-level caches, and be gone itself before its next use.
+constexpr std::uint64_t least_streamed_bytes = std::uint64_t{16} << 20;
+
+constexpr std::uint64_t cache_line = 64;
+
+std::uint64_t stored_bytes(const StoreInst& store) {
+  return store.getDataLayout().getTypeStoreSize(store.getValueOperand()->getType());
+}
+
+// Those that write each vector of the row once.
+SmallVector<StoreInst*> row_stores(const LaneBody& body) {
+  const Shapes shapes(*body.interior, body.grid(1));
+  SmallVector<StoreInst*> stores;
+  for (Instruction& instruction : instructions(*body.interior)) {
+    auto* store = dyn_cast<StoreInst>(&instruction);
+    if (store == nullptr || shapes.access(*store) != Access::Consecutive ||
+        shapes.flow().is_masked(store->getParent()) || shapes.flow().loops().getLoopFor(store->getParent()) != nullptr)
+      continue;
+    const auto* tensor = dyn_cast<Argument>(getUnderlyingObject(store->getPointerOperand()));
+    if (tensor != nullptr && tensor->getArgNo() >= Region::first_body_capture) stores.push_back(store);
+  }
+  return stores;
+}
+
+// A reduction's running values: one for each lane of each part.
+class Accumulators {
+ public:
+  Accumulators(Builder& builder, const Region& region, const LaneBody& body, unsigned parts, const BoxFrame& frame)
+      : builder_(builder), region_(region), body_(body), parts_(parts), frame_(frame), traits_(region.traits()) {
+    if (body.merge == nullptr) return;
+    storage_ = emit_local_bytes(builder, parts * step(), Align(cache_line));
+    for (const Field& field : body.fields) {
+      Value* identity = builder.CreateAlignedLoad(field.type, in_scalar(frame.total, field), Align(1));
+      for (unsigned part = 0; part < parts; ++part)
+        store(builder.CreateVectorSplat(body.lanes, identity), of_part(part), field);
+    }
+  }
+
+  Value* pointer() const { return storage_ != nullptr ? storage_ : frame_.total; }
+  std::uint64_t step() const { return traits_.total_size * body_.lanes; }
+
+  // Merges the parts, then halves of the vector. Every lane always holds a real value, so the user's operation is safe.
+  void fold_into_total() {
+    if (storage_ == nullptr) return;
+    Function* merge = widen(*body_.merge, Grid{body_.lanes}, Extra::None);
+    const auto merge_parts = [&](Value* into, Value* from) {
+      builder_.CreateCall(merge, to_vector(concat<Value* const>(std::array{into, from}, frame_.captures)));
+    };
+    for (unsigned distance = 1; distance < parts_; distance *= 2)
+      for (unsigned part = 0; part + distance < parts_; part += 2 * distance)
+        merge_parts(of_part(part), of_part(part + distance));
+
+    Value* swapped = emit_local_bytes(builder_, step(), Align(cache_line));
+    for (unsigned distance = body_.lanes / 2; distance != 0; distance /= 2) {
+      SmallVector<int> partners;
+      for (unsigned lane = 0; lane < body_.lanes; ++lane) partners.push_back(static_cast<int>(lane ^ distance));
+      for (const Field& field : body_.fields)
+        store(builder_.CreateShuffleVector(load(field), partners), swapped, field);
+      merge_parts(storage_, swapped);
+    }
+    Value* result = emit_local_bytes(builder_, traits_.total_size, traits_.total_alignment);
+    for (const Field& field : body_.fields)
+      builder_.CreateAlignedStore(builder_.CreateExtractElement(load(field), std::uint64_t{0}),
+                                  in_scalar(result, field), Align(1));
+    call_merge(builder_, region_, frame_.total, result, frame_.captures);
+  }
+
+ private:
+  Value* of_part(unsigned part) { return builder_.CreatePtrAdd(storage_, builder_.getInt64(part * step())); }
+  Value* in_scalar(Value* value, const Field& field) { return field_address(builder_, value, field, 1); }
+
+  Value* load(const Field& field) {
+    return builder_.CreateAlignedLoad(FixedVectorType::get(field.type, body_.lanes),
+                                      field_address(builder_, storage_, field, body_.lanes), Align(1));
+  }
+  void store(Value* lanes, Value* into, const Field& field) {
+    builder_.CreateAlignedStore(lanes, field_address(builder_, into, field, body_.lanes), Align(1));
+  }
+
+  Builder& builder_;
+  const Region& region_;
+  const LaneBody& body_;
+  unsigned parts_;
+  const BoxFrame& frame_;
+  RegionTraits traits_;
+  Value* storage_ = nullptr;
+};
+
+class RowWriter {
+ public:
+  RowWriter(Builder& builder, const LaneBody& body, unsigned parts, const BoxFrame& frame,
+            const Accumulators& accumulators, bool streams)
+      : builder_(builder), body_(body), width_(body.lanes * parts), frame_(frame), partial_(accumulators.pointer()) {
+    if (const auto stores = streams ? streamable_stores(body) : SmallVector<StoreInst*>(); !stores.empty()) {
+      for (StoreInst* store : stores)
+        store->setMetadata(LLVMContext::MD_nontemporal,
+                           MDNode::get(builder.getContext(), ConstantAsMetadata::get(builder.getInt32(1))));
+      streaming_ = builder.CreateICmpUGE(frame.iterations,
+                                         builder.getInt64(least_streamed_bytes / stored_bytes(*stores.front())));
+    }
+    interior_ = widen(*body.interior, body.grid(parts, 1, static_cast<std::int64_t>(accumulators.step())),
+                      streaming_ != nullptr ? Extra::Streaming : Extra::None);
+    if (body.masked != nullptr) masked_ = widen(*body.masked, body.grid(1), Extra::Mask);
+  }
+
+  void write_row(const PerAxis<Value*>& indices) {
+    indices_ = indices;
+    const Span row{frame_.begin[body_.axis], frame_.end[body_.axis]};
+    Span in_lanes = narrow(builder_, row, body_.masked_range, arguments(row.begin, partial_));
+    Span interior = narrow(builder_, in_lanes, body_.interior_range, arguments(row.begin, partial_));
+    interior.begin = aligned_begin(interior);
+    interior.end = whole_steps_end(builder_, interior, width_);
+    if (masked_ == nullptr) in_lanes = interior;
+
+    // Two trips, for the zones before the interior and after it, so that each kind of code is there once.
+    emit_for(builder_, builder_.getInt64(0), builder_.getInt64(2), 1, [&](Value* side) {
+      Value* before = builder_.CreateIsNull(side);
+      const auto between = [&](Span outer, Span inner) {
+        return Span{builder_.CreateSelect(before, outer.begin, inner.end),
+                    builder_.CreateSelect(before, inner.begin, outer.end)};
+      };
+      if (masked_ == nullptr || body_.masked_range != nullptr) write_scalar(between(row, in_lanes));
+      if (masked_ != nullptr) write_masked(between(in_lanes, interior));
+      emit_if(builder_, before, [&] { write_interior(interior); });
+    });
+  }
+
+  // Streaming stores are not ordered with the store that tells another thread that the task is done.
+  void finish() {
+    if (streaming_ != nullptr)
+      emit_if(builder_, streaming_, [&] { builder_.CreateFence(AtomicOrdering::SequentiallyConsistent); });
+  }
+
+ private:
+  SmallVector<Value*> arguments(Value* index, Value* partial, Value* extra = nullptr) const {
+    SmallVector<Value*> all(indices_.begin(), indices_.end());
+    all[body_.axis] = index;
+    all.push_back(partial);
+    all.append(frame_.captures);
+    if (extra != nullptr) all.push_back(extra);
+    return all;
+  }
+
+  // Where the row's first store is aligned. A reduction never moves, as its bits would then depend on an address.
+  Value* aligned_begin(Span span) {
+    const auto stores = row_stores(body_);
+    if (stores.empty() || body_.merge != nullptr || (masked_ == nullptr && streaming_ == nullptr)) return span.begin;
+    Value* address = Hoister(builder_, arguments(span.begin, partial_)).hoist(stores.front()->getPointerOperand());
+    if (address == nullptr) return span.begin;
+    const std::uint64_t size = stored_bytes(*stores.front());
+    Value* gap = builder_.CreateNeg(builder_.CreatePtrToInt(builder_.CreateFreeze(address), builder_.getInt64Ty()));
+    Value* skipped = builder_.CreateUDiv(builder_.CreateAnd(gap, std::min(size * body_.lanes, cache_line) - 1),
+                                         builder_.getInt64(size));
+    Value* long_enough =
+        builder_.CreateICmpSGE(builder_.CreateSub(span.end, span.begin), builder_.getInt64(std::uint64_t{4} * width_));
+    return builder_.CreateAdd(span.begin, builder_.CreateSelect(long_enough, skipped, builder_.getInt64(0)));
+  }
+
+  void write_scalar(Span span) {
+    emit_for(builder_, span.begin, span.end, 1,
+             [&](Value* index) { builder_.CreateCall(body_.scalar, arguments(index, frame_.total)); });
+  }
+
+  void write_masked(Span span) {
+    emit_for(builder_, span.begin, span.end, body_.lanes, [&](Value* index) {
+      builder_.CreateCall(
+          masked_, arguments(index, partial_, first_lanes(builder_, body_.lanes, builder_.CreateSub(span.end, index))));
+    });
+  }
+
+  void write_interior(Span span) {
+    emit_for(builder_, span.begin, span.end, width_,
+             [&](Value* index) { builder_.CreateCall(interior_, arguments(index, partial_, streaming_)); });
+  }
+
+  Builder& builder_;
+  const LaneBody& body_;
+  unsigned width_;
+  const BoxFrame& frame_;
+  Value* partial_;
+  Value* streaming_ = nullptr;
+  Function* interior_;
+  Function* masked_ = nullptr;
+  PerAxis<Value*> indices_{};
+};
+
+}  // namespace
+
+SmallVector<StoreInst*> streamable_stores(const LaneBody& body) {
+  SmallVector<StoreInst*> stores = row_stores(body);
+  erase_if(stores, [&](const StoreInst* store) {
+    return any_of(instructions(*body.interior), [&](const Instruction& other) {
+      const Value* address = getLoadStorePointerOperand(&other);
+      return &other != store && address != nullptr &&
+             getUnderlyingObject(address) == getUnderlyingObject(store->getPointerOperand());
+    });
+  });
+  return stores;
+}
+
+Span narrow(Builder& builder, Span span, Function* range, ArrayRef<Value*> arguments) {
+  if (range == nullptr) return span;
+  Value* ends = builder.CreateCall(range, arguments);
+  Value* begin = emit_min(builder, emit_max(builder, builder.CreateExtractValue(ends, 0), span.begin), span.end);
+  return {begin, emit_max(builder, emit_min(builder, builder.CreateExtractValue(ends, 1), span.end), begin)};
+}
+
+Value* whole_steps_end(Builder& builder, Span span, unsigned step) {
+  return builder.CreateSub(span.end,
+                           builder.CreateURem(builder.CreateSub(span.end, span.begin), builder.getInt64(step)));
+}
+
+Value* first_lanes(Builder& builder, unsigned lanes, Value* count) {
+  // As wide as the data, so that the comparison's result is already in the form of its mask.
+  IntegerType* position = builder.getIntNTy(std::clamp(512 / lanes, 8U, 32U));
+  Value* limit = builder.CreateTrunc(emit_min(builder, count, builder.getInt64(lanes)), position);
+  return builder.CreateICmpSLT(builder.CreateStepVector(FixedVectorType::get(position, lanes)),
+                               builder.CreateVectorSplat(lanes, limit));
+}
+
+Box lane_box(const Region& region, const LaneBody& body, unsigned parts, bool streams) {
+  Builder builder(region.call().getContext());
+  const BoxFrame frame(builder, region);
+  Accumulators accumulators(builder, region, body, parts, frame);
+  RowWriter rows(builder, body, parts, frame, accumulators, streams);
+
+  Box box{frame.function};
+  std::rotate(box.split_order.begin() + body.axis, box.split_order.begin() + body.axis + 1, box.split_order.end());
+  box.granule[body.axis] = std::max(body.lanes * parts, static_cast<unsigned>(cache_line));
+  const unsigned outer = box.split_order[0];
+  const unsigned inner = box.split_order[1];
+  PerAxis<Value*> indices{};
+  emit_for(builder, frame.begin[outer], frame.end[outer], 1, [&](Value* i) {
+    emit_for(builder, frame.begin[inner], frame.end[inner], 1, [&](Value* j) {
+      indices[outer] = i;
+      indices[inner] = j;
+      rows.write_row(indices);
+    });
+  });
+  rows.finish();
+  accumulators.fold_into_total();
+  builder.CreateRetVoid();
+  return box;
+}
+
+}  // namespace vcc::lanes

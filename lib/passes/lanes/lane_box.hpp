@@ -1,0 +1,31 @@
+// The loops around a body that runs in lanes: row by row, through the zones that lane_body.hpp draws.
+#pragma once
+
+#include "passes/box.hpp"
+#include "passes/lanes/lane_body.hpp"
+
+namespace vcc::lanes {
+
+// With `streams`, a large output that the region never reads bypasses the cache.
+passes::Box lane_box(const passes::Region& region, const LaneBody& body, unsigned parts, bool streams);
+
+// The stores of `body` that would stream.
+llvm::SmallVector<llvm::StoreInst*> streamable_stores(const LaneBody& body);
+
+// A part of a row: begin <= k < end.
+struct Span {
+  llvm::Value* begin;
+  llvm::Value* end;
+};
+
+// The part of `span` that an interior's `range` function covers, for the row that `arguments` name. It may be empty,
+// and always lies within `span`.
+Span narrow(passes::Builder& builder, Span span, llvm::Function* range, llvm::ArrayRef<llvm::Value*> arguments);
+
+// The end of the last whole step in the span.
+llvm::Value* whole_steps_end(passes::Builder& builder, Span span, unsigned step);
+
+// True for lanes below `count`.
+llvm::Value* first_lanes(passes::Builder& builder, unsigned lanes, llvm::Value* count);
+
+}  // namespace vcc::lanes

@@ -1,0 +1,188 @@
+#include "passes/lanes/mapping.hpp"
+
+#include "passes/lanes/lane_box.hpp"
+#include "passes/lanes/tile_box.hpp"
+#include "support/text.hpp"
+
+namespace vcc::lanes {
+
+using namespace llvm;
+using namespace passes;
+
+namespace {
+
+// Lanes also cost code size and set-up, so they have to win by a margin.
+constexpr double required_gain = 0.85;
+constexpr double horizontal_reduction_cost = 16;
+constexpr unsigned most_tile_rows = 8;  // each needs a pointer in a scalar register
+
+struct Plan {
+  double cost = 0;  // of one iteration
+  std::optional<LaneBody> in_lanes;
+  std::string why_scalar;
+  std::vector<Plan> nested;  // if it is not in lanes
+};
+
+std::optional<std::uint64_t> constant_count(const Region& region, unsigned axis) {
+  const auto* count = dyn_cast<ConstantInt>(region.count(axis));
+  return count != nullptr ? std::optional(std::max<std::int64_t>(count->getSExtValue(), 1)) : std::nullopt;
+}
+
+void serialise_regions(Function& function) {
+  for (const Region& inner : Region::in(function)) {
+    Function* body = copy_of(inner.body());
+    serialise_regions(*body);
+    run_in_place(inner, serial_box(inner, *body));
+  }
+  inline_calls(function);
+}
+
+class Mapper {
+ public:
+  Mapper(const MappingOptions& options, Optimizer& optimizer, std::vector<edf::LoopNote>& notes)
+      : options_(options), hardware_(options.hardware), optimizer_(optimizer), notes_(notes) {}
+
+  Plan plan(const Region& region) {
+    if (region.merge() != nullptr) serialise_regions(*region.merge());
+    Plan result;
+    result.cost = scalar_cost(region.body(), hardware_, [&](CallInst& call) {
+      const Region inner(&call);
+      const Plan& nested = result.nested.emplace_back(plan(inner));
+      double cost = nested.cost;
+      for (unsigned axis = 0; axis < region_axes; ++axis)
+        cost *= std::min(static_cast<double>(constant_count(inner, axis).value_or(typical_trips)), typical_trips);
+      return cost + (nested.in_lanes && inner.merge() != nullptr ? horizontal_reduction_cost : 0);
+    });
+
+    Function* flat = &region.body();
+    if (!result.nested.empty()) {
+      flat = copy_of(region.body());
+      serialise_regions(*flat);
+      optimizer_.simplify(*flat);
+    }
+    for (unsigned axis = region_axes; axis-- > region_axes - region.traits().rank;)
+      if (try_lanes(region, *flat, axis, result)) break;
+    return result;
+  }
+
+  Box build(const Region& region, const Plan& plan, bool top_level) {
+    const std::size_t note = notes_.size();
+    notes_.push_back({region.traits().location, ""});
+    if (plan.in_lanes) {
+      for (const Region& inner : all_regions(region.body()))
+        notes_.push_back({inner.traits().location, "a plain loop in each lane of its parent"});
+      return build_lanes(region, *plan.in_lanes, top_level, notes_[note].mapping);
+    }
+    notes_[note].mapping = plan.nested.empty() ? "scalar, because " + plan.why_scalar : "one index at a time";
+    const std::vector<Region> inner = Region::in(region.body());
+    for (const auto& [nested, nested_plan] : zip(inner, plan.nested))
+      run_in_place(nested, build(nested, nested_plan, false));
+    return serial_box(region, region.body());
+  }
+
+ private:
+  // True if no other axis could do better.
+  bool try_lanes(const Region& region, Function& body, unsigned axis, Plan& best) {
+    std::string obstacle;
+    const auto candidate = make_lane_body(region, body, axis, hardware_, optimizer_, obstacle);
+    if (!candidate) {
+      best.why_scalar = obstacle;
+      return true;
+    }
+    const Profile& profile = candidate->profile;
+    double waste = 1;
+    if (const auto count = constant_count(region, axis); count && *count < typical_trips) {
+      const std::uint64_t idle = candidate->masked != nullptr ? alignTo(*count, candidate->lanes) - *count
+                                                              : *count % candidate->lanes * candidate->lanes;
+      waste += static_cast<double>(idle) / static_cast<double>(*count);
+    }
+    if (const double cost = profile.cost * waste; cost < required_gain * best.cost) {
+      best.cost = cost;
+      best.in_lanes = candidate;
+    } else if (best.why_scalar.empty()) {
+      best.why_scalar = profile.remarks.empty() ? "it has too few iterations to fill a vector"
+                                                : "in lanes " + profile.remarks.front();
+    }
+    return !profile.has_gather && waste < 2;
+  }
+
+  unsigned adjusted(unsigned parts) const {
+    switch (options_.width) {
+      case Width::Single: return 1;
+      case Width::Narrow: return std::max(parts / 2, 1U);
+      case Width::Chosen: return parts;
+      case Width::Wide: return 2 * parts;
+    }
+    return parts;
+  }
+
+  // Enough independent work to cover an instruction's latency, within the registers.
+  unsigned choose_parts(const Region& region, const LaneBody& body) const {
+    const Profile& profile = body.profile;
+    if (profile.has_per_lane_code || profile.instructions > 400) return 1;
+    unsigned parts = body.merge != nullptr && profile.instructions < 16 ? 4 : 2;
+    if (profile.has_loop) {
+      const unsigned for_each_part = profile.has_divergent_loop ? 2 * profile.carried + 2 : profile.carried + 2;
+      parts = std::clamp(bit_floor(hardware_.vector_registers / for_each_part), 1U, 4U);
+    }
+    parts = adjusted(parts);
+    if (const auto count = constant_count(region, body.axis))
+      while (parts > 1 && std::uint64_t{parts} * body.lanes > *count) parts /= 2;
+    return parts;
+  }
+
+  // The tile's accumulators, one row of shared vectors and one broadcast fill the registers.
+  std::pair<unsigned, unsigned> choose_tile(const LaneBody& body) const {
+    const unsigned carried = std::max(body.profile.carried, 1U);
+    unsigned parts = std::max(hardware_.vector_registers / 8 / carried, 1U);
+    parts = options_.width == Width::Wide ? parts + 1 : adjusted(parts);
+    const unsigned taken = std::min(parts * body.profile.shared_loads + 1, hardware_.vector_registers);
+    const unsigned by_size = 2000 / (parts * std::max(body.profile.instructions, 1U));
+    return {parts, std::min({(hardware_.vector_registers - taken) / (parts * carried), most_tile_rows, by_size})};
+  }
+
+  Box build_lanes(const Region& region, const LaneBody& body, bool top_level, std::string& note) const {
+    const unsigned first_axis = region_axes - region.traits().rank;
+    const auto index = [&](unsigned axis) {
+      return first_axis == region_axes - 1 ? std::string() : cat(" along index ", axis - first_axis + 1);
+    };
+    const auto [tile_parts, tile_rows] =
+        body.row_axis && options_.width != Width::Single ? choose_tile(body) : std::pair{0U, 0U};
+    const bool tiled = tile_rows > 1;
+    const unsigned parts = tiled ? tile_parts : choose_parts(region, body);
+    const bool streams = top_level && !tiled && hardware_.has_streaming_stores && options_.width != Width::Single;
+
+    Box box = lane_box(region, body, parts, streams);
+    std::vector<std::string> facts{cat(parts, " x ", body.lanes, " lanes", index(body.axis))};
+    if (tiled) {
+      const auto packing = pack_shared_loads(body, parts, optimizer_);
+      box = tile_box(region, body, parts, tile_rows, packing, box);
+      facts.push_back(cat("tiles of ", tile_rows, " rows", index(*body.row_axis)));
+      if (packing) facts.emplace_back("shared loads packed");
+    }
+    if (body.masked_range != nullptr || body.interior_range != nullptr)
+      facts.emplace_back("edges split from the interior");
+    if (streams && !streamable_stores(body).empty()) facts.emplace_back("large outputs streamed");
+    append_range(facts, body.profile.remarks);
+    note = join(facts, "; ");
+
+    inline_calls(*box.function);
+    forbid_loop_vectorizer(*box.function, [](const Loop&) { return true; });
+    return box;
+  }
+
+  const MappingOptions& options_;
+  const Hardware& hardware_;
+  Optimizer& optimizer_;
+  std::vector<edf::LoopNote>& notes_;
+};
+
+}  // namespace
+
+Box map_region(const Region& region, const MappingOptions& options, Optimizer& optimizer,
+               std::vector<edf::LoopNote>& notes) {
+  Mapper mapper(options, optimizer, notes);
+  return mapper.build(region, mapper.plan(region), true);
+}
+
+}  // namespace vcc::lanes

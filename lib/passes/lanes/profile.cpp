@@ -1,0 +1,206 @@
+#include "passes/lanes/profile.hpp"
+
+#include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include <map>
+
+#include "passes/analyses.hpp"
+#include "passes/builtins.hpp"
+#include "passes/lanes/private_memory.hpp"
+#include "passes/region.hpp"
+#include "passes/source_map.hpp"
+#include "support/text.hpp"
+
+namespace vcc::lanes {
+
+using namespace llvm;
+using passes::Analyses;
+
+namespace {
+
+// How often each block runs in one iteration.
+DenseMap<const BasicBlock*, double> frequencies(Analyses& analyses) {
+  DenseMap<const BasicBlock*, double> frequency;
+  for (const DomTreeNode* node : depth_first(analyses.dominators.getRootNode())) {
+    const BasicBlock* block = node->getBlock();
+    const DomTreeNode* above = node->getIDom();
+    while (above != nullptr && analyses.loops.getLoopFor(above->getBlock()) != nullptr &&
+           !analyses.loops.getLoopFor(above->getBlock())->contains(block))
+      above = above->getIDom();
+    double runs = above != nullptr ? frequency[above->getBlock()] : 1;
+    if (analyses.loops.isLoopHeader(block)) {
+      const unsigned most = analyses.evolution.getSmallConstantMaxTripCount(analyses.loops.getLoopFor(block));
+      runs *= most != 0 ? std::min<double>(most, typical_trips) : typical_trips;
+    }
+    frequency[block] = is_rare(*block) ? runs / 1000 : runs;
+  }
+  return frequency;
+}
+
+double instruction_cost(const Instruction& instruction) {
+  if (isa<PHINode, GetElementPtrInst, AllocaInst, LifetimeIntrinsic, BitCastInst, FreezeInst>(instruction)) return 0;
+  if (instruction.isIntDivRem()) return isa<Constant>(instruction.getOperand(1)) ? 4 : 16;
+  if (instruction.getOpcode() == Instruction::FDiv) return 8;
+  if (const auto* atomic = dyn_cast<AtomicRMWInst>(&instruction))
+    return atomic->getSyncScopeID() == SyncScope::SingleThread ? 2 : 60;
+  return isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction) && instruction.mayReadOrWriteMemory() ? 20 : 1;
+}
+
+unsigned element_bytes(const Instruction& instruction) {
+  unsigned bits = instruction.getType()->getScalarSizeInBits();
+  if (isa<StoreInst, CmpInst>(instruction)) bits = instruction.getOperand(0)->getType()->getScalarSizeInBits();
+  return std::min(bits / 8, 8U);
+}
+
+// Whether LLVM's loop vectorizer is likely to take this loop.
+bool streams_through_memory(const Loop& loop, ScalarEvolution& evolution) {
+  if (!loop.isInnermost() || loop.getExitingBlock() == nullptr ||
+      isa<SCEVCouldNotCompute>(evolution.getBackedgeTakenCount(&loop)))
+    return false;
+  for (BasicBlock* block : loop.blocks()) {
+    for (Instruction& instruction : *block) {
+      if (isa<PHINode>(instruction) && block == loop.getHeader() && instruction.getType()->isFloatingPointTy() &&
+          !instruction.hasAllowReassoc())
+        return false;
+      Value* address = getLoadStorePointerOperand(&instruction);
+      if (address == nullptr && instruction.mayReadOrWriteMemory()) return false;
+      if (address == nullptr || (isa<LoadInst>(instruction) && loop.isLoopInvariant(address))) continue;
+      const auto* steps = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(address));
+      const auto* step = steps != nullptr ? dyn_cast<SCEVConstant>(steps->getStepRecurrence(evolution)) : nullptr;
+      if (step == nullptr || step->getAPInt() != element_bytes(instruction)) return false;
+    }
+  }
+  return true;
+}
+
+class Profiler {
+ public:
+  Profiler(const Shapes& shapes, const Grid& grid, const Hardware& hardware)
+      : shapes_(shapes), grid_(grid), hardware_(hardware) {}
+
+  void add(const Instruction& instruction, double frequency) {
+    if (isa<PHINode>(instruction) && shapes_.flow().loops().isLoopHeader(instruction.getParent())) {
+      profile_.has_loop |= frequency >= 1;
+      profile_.has_divergent_loop |=
+          frequency >= 1 && shapes_.flow().level(shapes_.flow().loops().getLoopFor(instruction.getParent())).divergent;
+      if (shapes_.of(&instruction).varying && frequency >= 1) profile_.carried += registers(instruction);
+    }
+    hot_ = frequency >= 1;
+    const bool in_lanes = shapes_.of(&instruction).varying && !instruction.isTerminator();
+    profile_.instructions += in_lanes ? 1 : 0;
+    profile_.cost += frequency * (in_lanes ? vector_cost(instruction) : instruction_cost(instruction)) / grid_.lanes;
+  }
+
+  Profile take() { return std::move(profile_); }
+
+ private:
+  unsigned registers(const Instruction& instruction) const {
+    return std::max(1U, element_bytes(instruction) * grid_.lanes / hardware_.vector_bytes);
+  }
+
+  void remark(const Instruction& instruction, const char* what) {
+    const std::string place = passes::location_text(instruction);
+    const std::string text = place.empty() ? std::string(what) : cat(what, " at ", place);
+    if (hot_ && !is_contained(profile_.remarks, text)) profile_.remarks.push_back(text);
+  }
+
+  double vector_cost(const Instruction& instruction) {
+    const double lanes = grid_.lanes;
+    if (isa<PHINode>(instruction))
+      return shapes_.flow().mixes_lanes(instruction.getParent()) ? registers(instruction) : 0;
+    const bool long_division = instruction.isIntDivRem() && element_bytes(instruction) == 8;
+    if (is_per_lane(instruction) || long_division) {
+      profile_.has_per_lane_code = true;
+      remark(instruction, instruction.isAtomic() ? "an atomic runs lane by lane"
+                          : long_division        ? "a 64-bit division runs lane by lane"
+                                                 : "an operation with no vector form runs lane by lane");
+      return lanes * (instruction_cost(instruction) + 3);
+    }
+    if (!isa<LoadInst, StoreInst>(instruction)) return instruction_cost(instruction) * registers(instruction);
+
+    const bool maskable = instruction.hasMetadata(always_valid_mark) || hardware_.can_mask(element_bytes(instruction));
+    const bool masked = shapes_.flow().is_masked(instruction.getParent());
+    const Access access = shapes_.access(instruction);
+    profile_.masks_are_cheap &= maskable || !hot_;
+    if (grid_.rows > 1 && is_shared_by_rows(instruction, shapes_)) {
+      ++profile_.shared_loads;
+      if (access != Access::Gather) return 0.25;
+      profile_.has_gather = true;
+      return 2;
+    }
+    if (access == Access::Gather) {
+      const bool loads = isa<LoadInst>(instruction);
+      const bool native = hardware_.has_gather && element_bytes(instruction) >= 4;
+      profile_.has_gather |= hot_;
+      profile_.has_per_lane_code |= !native;
+      profile_.masks_are_cheap &= native || !hot_;
+      remark(instruction, loads
+                              ? "a load needs a gather, since neighbouring indices do not read neighbouring cells"
+                              : "a store needs a scatter, since neighbouring indices do not write neighbouring cells");
+      return lanes * ((loads ? 2 : 3) + (native ? 0 : masked ? 3 : 1));
+    }
+    if (masked && !maskable) return 3 * lanes;
+    return registers(instruction) * (access == Access::Consecutive ? 1 : access == Access::Reversed ? 2 : 6);
+  }
+
+  const Shapes& shapes_;
+  const Grid& grid_;
+  const Hardware& hardware_;
+  Profile profile_;
+  bool hot_ = true;
+};
+
+}  // namespace
+
+bool is_shared_by_rows(const Instruction& instruction, const Shapes& shapes) {
+  const Shape shape = shapes.of(&instruction);
+  return isa<LoadInst>(instruction) && shape.varying && !shape.by_row && !is_per_lane(instruction) &&
+         shapes.flow().loops().getLoopFor(instruction.getParent()) != nullptr;
+}
+
+unsigned typical_element_bytes(Function& prepared, const Shapes& shapes) {
+  Analyses analyses(prepared);
+  const auto frequency = frequencies(analyses);
+  std::map<unsigned, double, std::greater<>> work;
+  double total = 0;
+  for (const Instruction& instruction : instructions(prepared)) {
+    if (!shapes.of(&instruction).varying || element_bytes(instruction) == 0 || isa<PHINode>(instruction)) continue;
+    work[element_bytes(instruction)] += frequency.lookup(instruction.getParent());
+    total += frequency.lookup(instruction.getParent());
+  }
+  // Wider elements than this take several registers each, which a few of them can afford.
+  double wider = 0;
+  for (const auto& [bytes, share] : work)
+    if ((wider += share) >= total / 3) return bit_ceil(bytes);
+  return 4;
+}
+
+Profile profile_in_lanes(Function& prepared, const Shapes& shapes, const Grid& grid, const Hardware& hardware) {
+  Analyses analyses(prepared);
+  const auto frequency = frequencies(analyses);
+  Profiler profiler(shapes, grid, hardware);
+  for (const Instruction& instruction : instructions(prepared))
+    profiler.add(instruction, frequency.lookup(instruction.getParent()));
+  return profiler.take();
+}
+
+double scalar_cost(Function& body, const Hardware& hardware, function_ref<double(CallInst&)> region_cost) {
+  Analyses analyses(body);
+  const auto frequency = frequencies(analyses);
+  double total = 1;
+  for (BasicBlock& block : body) {
+    const Loop* loop = analyses.loops.getLoopFor(&block);
+    double runs = frequency.lookup(&block);
+    if (loop != nullptr && streams_through_memory(*loop, analyses.evolution)) runs /= hardware.vector_bytes / 4.0;
+    for (Instruction& instruction : block)
+      total +=
+          runs * (passes::callee_name(instruction) == passes::region_name ? region_cost(cast<CallInst>(instruction))
+                                                                          : instruction_cost(instruction));
+  }
+  return total;
+}
+
+}  // namespace vcc::lanes

@@ -1,0 +1,153 @@
+#include "passes/lanes/tile_box.hpp"
+
+#include <llvm/IR/Module.h>
+
+#include "passes/lanes/lane_box.hpp"
+#include "passes/lanes/widen.hpp"
+
+namespace vcc::lanes {
+
+using namespace llvm;
+using namespace passes;
+
+namespace {
+
+// Each task packs for itself, so it needs about this many rows to make that negligible.
+constexpr unsigned rows_per_packing = 256;
+
+class Tiler {
+ public:
+  Tiler(Builder& builder, const BoxFrame& frame, const LaneBody& body, unsigned parts, unsigned rows,
+        const std::optional<Packing>& packing)
+      : builder_(builder),
+        frame_(frame),
+        body_(body),
+        parts_(parts),
+        rows_(rows),
+        packing_(packing),
+        row_axis_(*body.row_axis),
+        outer_axis_(region_axes - body.axis - row_axis_) {}
+
+  unsigned outer_axis() const { return outer_axis_; }
+
+  void write_plane(Value* outer, const Box& by_rows) {
+    outer_ = outer;
+    const Span columns{frame_.begin[body_.axis], frame_.end[body_.axis]};
+    const Span rows{frame_.begin[row_axis_], frame_.end[row_axis_]};
+    Value* tiled_rows_end = whole_steps_end(builder_, rows, rows_);
+
+    Span tiled{builder_.CreateSelect(builder_.CreateICmpEQ(tiled_rows_end, rows.begin), columns.end, columns.begin),
+               columns.end};
+    for (Function* range : {body_.masked_range, body_.interior_range})
+      tiled = narrow(builder_, tiled, range, arguments(rows.begin, columns.begin, frame_.total));
+    Value* strips_end = whole_steps_end(builder_, tiled, parts_ * body_.lanes);
+    emit_if(builder_, builder_.CreateICmpSLT(tiled.begin, strips_end),
+            [&] { write_strips({tiled.begin, strips_end}, rows, tiled_rows_end); });
+    if (body_.masked != nullptr) {
+      write_narrow_strips({strips_end, tiled.end}, {rows.begin, tiled_rows_end});
+    } else {
+      tiled.end = strips_end;
+    }
+
+    // What is left: the columns on each side, and the last rows of the narrow strips.
+    emit_for(builder_, builder_.getInt64(0), builder_.getInt64(3), 1, [&](Value* piece) {
+      const auto pick = [&](Value* first, Value* second, Value* third) {
+        return builder_.CreateSelect(
+            builder_.CreateIsNull(piece), first,
+            builder_.CreateSelect(builder_.CreateICmpEQ(piece, builder_.getInt64(1)), second, third));
+      };
+      PerAxis<Value*> begin =
+          indices(pick(rows.begin, rows.begin, tiled_rows_end), pick(columns.begin, tiled.end, strips_end));
+      PerAxis<Value*> end = indices(rows.end, pick(tiled.begin, columns.end, tiled.end));
+      end[outer_axis_] = builder_.CreateNSWAdd(outer, builder_.getInt64(1));
+      Value* has_cells = builder_.CreateAnd(builder_.CreateICmpSLT(begin[row_axis_], end[row_axis_]),
+                                            builder_.CreateICmpSLT(begin[body_.axis], end[body_.axis]));
+      emit_if(builder_, has_cells,
+              [&] { call_box(builder_, by_rows, {begin, end, builder_.getInt64(0), frame_.total, frame_.captures}); });
+    });
+  }
+
+ private:
+  PerAxis<Value*> indices(Value* row, Value* column) const {
+    PerAxis<Value*> all{};
+    all[outer_axis_] = outer_;
+    all[row_axis_] = row;
+    all[body_.axis] = column;
+    return all;
+  }
+
+  SmallVector<Value*> arguments(Value* row, Value* column, Value* buffer) const {
+    return to_vector_of<Value*>(concat<Value* const>(indices(row, column), std::array{buffer}, frame_.captures));
+  }
+
+  Value* make_buffer(Value* row, Value* column) {
+    Value* trips = emit_local(builder_, builder_.getInt64Ty());
+    builder_.CreateStore(builder_.getInt64(0), trips);
+    builder_.CreateCall(packing_->count, arguments(row, column, trips));
+    Value* bytes = builder_.CreateMul(builder_.CreateLoad(builder_.getInt64Ty(), trips),
+                                      builder_.getInt64(parts_ * packing_->part_bytes));
+    return builder_.CreateCall(
+        frame_.function->getParent()->getOrInsertFunction(scratch_name, builder_.getPtrTy(), builder_.getInt64Ty()),
+        bytes);
+  }
+
+  void write_strips(Span columns, Span rows, Value* tiled_rows_end) {
+    Value* buffer = packing_ ? make_buffer(rows.begin, columns.begin) : frame_.total;
+    const auto wide = [&](Function& scalar, unsigned row_count) {
+      return widen(scalar,
+                   body_.grid(parts_, row_count, packing_ ? static_cast<std::int64_t>(packing_->part_bytes) : 0),
+                   Extra::None);
+    };
+    emit_for(builder_, columns.begin, columns.end, parts_ * body_.lanes, [&](Value* column) {
+      if (packing_) builder_.CreateCall(wide(*packing_->pack, 1), arguments(rows.begin, column, buffer));
+      for (const auto& [span, step] :
+           {std::pair{Span{rows.begin, tiled_rows_end}, rows_}, {Span{tiled_rows_end, rows.end}, 1}}) {
+        Function* tile = wide(packing_ ? *packing_->tile : *body_.interior, step);
+        emit_for(builder_, span.begin, span.end, step,
+                 [&](Value* row) { builder_.CreateCall(tile, arguments(row, column, buffer)); });
+      }
+    });
+  }
+
+  void write_narrow_strips(Span columns, Span rows) {
+    Function* tile = widen(*body_.interior, body_.grid(1, rows_), Extra::Mask);
+    emit_for(builder_, columns.begin, columns.end, body_.lanes, [&](Value* column) {
+      Value* mask = first_lanes(builder_, body_.lanes, builder_.CreateSub(columns.end, column));
+      emit_for(builder_, rows.begin, rows.end, rows_, [&](Value* row) {
+        SmallVector<Value*> operands = arguments(row, column, frame_.total);
+        operands.push_back(mask);
+        builder_.CreateCall(tile, operands);
+      });
+    });
+  }
+
+  Builder& builder_;
+  const BoxFrame& frame_;
+  const LaneBody& body_;
+  unsigned parts_;
+  unsigned rows_;
+  const std::optional<Packing>& packing_;
+  unsigned row_axis_;
+  unsigned outer_axis_;
+  Value* outer_ = nullptr;
+};
+
+}  // namespace
+
+Box tile_box(const Region& region, const LaneBody& body, unsigned parts, unsigned rows,
+             const std::optional<Packing>& packing, const Box& by_rows) {
+  Builder builder(region.call().getContext());
+  const BoxFrame frame(builder, region);
+  Tiler tiler(builder, frame, body, parts, rows, packing);
+  const unsigned outer = tiler.outer_axis();
+  emit_for(builder, frame.begin[outer], frame.end[outer], 1, [&](Value* index) { tiler.write_plane(index, by_rows); });
+  builder.CreateRetVoid();
+
+  Box box{frame.function};
+  box.split_order = {outer, body.axis, *body.row_axis};
+  box.granule[body.axis] = parts * body.lanes;
+  box.granule[*body.row_axis] = packing ? rows * static_cast<unsigned>(divideCeil(rows_per_packing, rows)) : rows;
+  return box;
+}
+
+}  // namespace vcc::lanes

@@ -1,0 +1,26 @@
+// Atomics whose results are unused go to a table that each task has to itself, and reach the tensor once, at the end.
+//
+//   atomic_add(bins[p], 1)    ->    if (p < 4096) table[p] += 1; else atomic_add(bins[p], 1);
+//
+// The table mirrors the start of the tensor, and the test goes where the index is known to be small. Cells that still
+// hold the identity are not merged, so nothing is touched that the kernel did not touch.
+#pragma once
+
+#include "passes/box.hpp"
+
+namespace vcc::passes {
+
+struct PrivateTable {
+  unsigned capture;  // the tensor's address, among the top-level region's captures
+  llvm::AtomicRMWInst::BinOp operation;
+  llvm::Type* element;
+  std::uint64_t cells;
+};
+
+// Rewrites the atomics of a top-level region and of those inside it.
+std::vector<PrivateTable> privatize_atomics(const Region& region);
+
+// A box that has the tables, runs `inner`, and merges them.
+Box with_private_tables(const Region& region, const Box& inner, llvm::ArrayRef<PrivateTable> tables);
+
+}  // namespace vcc::passes

@@ -1,0 +1,121 @@
+#include "targets/native/finish.hpp"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicsX86.h>
+#include <llvm/IR/Module.h>
+
+#include "passes/builtins.hpp"
+#include "passes/emit.hpp"
+#include "passes/link_math.hpp"
+#include "passes/optimizer.hpp"
+
+namespace vcc::targets::native {
+
+using namespace llvm;
+using passes::Builder;
+
+namespace {
+
+// LLVM 22's loop vectorizer runs a conditional division of loop-invariant values under lane 0's condition alone, and
+// then gives its result to every lane.
+bool divides_conditionally(const Loop& loop) {
+  return any_of(loop.blocks(), [&](const BasicBlock* block) {
+    return block != loop.getHeader() && any_of(*block, [](const Instruction& instruction) {
+             return instruction.isIntDivRem() && !isSafeToSpeculativelyExecute(&instruction);
+           });
+  });
+}
+
+// vscalef, on as many 512-bit vectors as the operands fill.
+Value* emit_scale(Builder& builder, Value* value, Value* exponent) {
+  Type* type = value->getType();
+  if (!type->isVectorTy())
+    return builder.CreateExtractElement(
+        emit_scale(builder, builder.CreateVectorSplat(1, value), builder.CreateVectorSplat(1, exponent)),
+        std::uint64_t{0});
+  const unsigned count = cast<FixedVectorType>(type)->getNumElements();
+  const unsigned full = 512 / type->getScalarSizeInBits();
+  const Intrinsic::ID id =
+      full == 16 ? Intrinsic::x86_avx512_mask_scalef_ps_512 : Intrinsic::x86_avx512_mask_scalef_pd_512;
+  constexpr unsigned current_rounding = 4;
+  SmallVector<Value*> pieces;
+  for (unsigned first = 0; first < count; first += full) {
+    const unsigned used = std::min(full, count - first);
+    const auto piece = [&](Value* whole) {
+      return builder.CreateShuffleVector(whole, createSequentialMask(first, used, full - used));
+    };
+    Value* scaled = builder.CreateIntrinsic(
+        id, {piece(value), piece(exponent), piece(value), Constant::getAllOnesValue(builder.getIntNTy(full)),
+             builder.getInt32(current_rounding)});
+    pieces.push_back(builder.CreateShuffleVector(scaled, createSequentialMask(0, used, 0)));
+  }
+  return pieces.size() == 1 ? pieces.front() : concatenateVectors(builder, pieces);
+}
+
+void lower_scales(Function& function) {
+  for (Instruction& call : make_early_inc_range(instructions(function))) {
+    if (!passes::callee_name(call).starts_with(passes::scale_prefix)) continue;
+    Builder builder(&call);
+    call.replaceAllUsesWith(emit_scale(builder, call.getOperand(0), call.getOperand(1)));
+    call.eraseFromParent();
+  }
+}
+
+// Without mask registers, the code generator packs a mask that crosses blocks into 16 bytes, and unpacks it at each
+// use. Carried at the width of a comparison's result, it needs neither.
+void widen_masks(Function& function, unsigned vector_bytes) {
+  for (Instruction& mask : make_early_inc_range(instructions(function))) {
+    auto* type = dyn_cast<FixedVectorType>(mask.getType());
+    if (type == nullptr || !type->isIntOrIntVectorTy(1) || type->getNumElements() > vector_bytes ||
+        !isPowerOf2_32(type->getNumElements()) || type->getNumElements() < vector_bytes / 8)
+      continue;
+    Builder builder(mask.getContext());
+    Type* wide_type =
+        FixedVectorType::get(builder.getIntNTy(8 * vector_bytes / type->getNumElements()), type->getNumElements());
+    if (auto* phi = dyn_cast<PHINode>(&mask)) {
+      PHINode* wide = PHINode::Create(wide_type, phi->getNumIncomingValues(), "", phi->getIterator());
+      for (const auto& [incoming, from] : zip(phi->incoming_values(), phi->blocks())) {
+        const int twin = wide->getBasicBlockIndex(from);
+        wide->addIncoming(twin >= 0 ? wide->getIncomingValue(static_cast<unsigned>(twin))
+                                    : Builder(from->getTerminator()).CreateSExt(incoming, wide_type),
+                          from);
+      }
+      builder.SetInsertPoint(phi->getParent()->getFirstInsertionPt());
+      phi->replaceAllUsesWith(builder.CreateIsNeg(wide));
+      phi->eraseFromParent();
+      continue;
+    }
+    Value* wide = nullptr;
+    for (Use& use : make_early_inc_range(mask.uses())) {
+      auto* user = cast<Instruction>(use.getUser());
+      if (user->getParent() == mask.getParent() || isa<PHINode>(user)) continue;
+      if (wide == nullptr) wide = Builder(mask.getNextNode()).CreateSExt(&mask, wide_type);
+      use.set(Builder(user).CreateIsNeg(wide));
+    }
+  }
+}
+
+}  // namespace
+
+void finish(Module& module, const Level& level, TargetMachine& machine) {
+  passes::Optimizer optimizer(&machine);
+  for (Function& function : module) {
+    if (function.isDeclaration()) continue;
+    lower_scales(function);
+    optimizer.run(function,
+                  "sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,jump-threading,simplifycfg,sroa,"
+                  "loop-mssa(loop-rotate,licm),gvn,adce,instcombine<no-verify-fixpoint>,simplifycfg,"
+                  "loop(loop-idiom,loop-deletion),loop-simplify");
+    passes::forbid_loop_vectorizer(function, divides_conditionally);
+    optimizer.run(function,
+                  "loop-vectorize,infer-alignment,instcombine<no-verify-fixpoint>,loop-unroll<O2>,"
+                  "loop-mssa(licm),instsimplify,simplifycfg<switch-to-lookup>");
+    if (!level.has_masks) widen_masks(function, level.hardware.vector_bytes);
+  }
+  optimizer.run(module, "globaldce,constmerge");
+}
+
+}  // namespace vcc::targets::native

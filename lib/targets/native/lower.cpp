@@ -1,0 +1,49 @@
+#include "targets/native/lower.hpp"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/Module.h>
+
+#include "passes/builtins.hpp"
+#include "passes/private_tables.hpp"
+#include "targets/native/callbacks.hpp"
+#include "targets/native/threads.hpp"
+
+namespace vcc::targets::native {
+
+using namespace llvm;
+using namespace passes;
+
+void lower(Module& module, const lanes::MappingOptions& options, Optimizer& optimizer, edf::Variant& variant) {
+  for (const auto& [location, reason] : ordered_loops(module))
+    variant.loops.push_back({location, "in order, because " + reason});
+
+  Function& kernel = entry_of(module);
+  SmallVector<Function*> functions;
+  for (const Region& region : Region::in(kernel)) {
+    const std::vector<PrivateTable> tables = privatize_atomics(region);
+    const WorkBound work = work_bound(region.body());
+    const std::size_t first_note = variant.loops.size();
+    const Box box = with_private_tables(region, lanes::map_region(region, options, optimizer, variant.loops), tables);
+    variant.loops[first_note].mapping.insert(
+        0, tables.empty() ? "threads; " : "threads, each with private copies for its atomics; ");
+    functions.push_back(run_on_threads(region, box, work, variant.symbol + ".loop" + Twine(functions.size() + 1)));
+  }
+
+  Builder builder(module.getContext());
+  Function* entry =
+      start_function(builder, module, variant.symbol, builder.getInt32Ty(), kernel.getFunctionType()->params());
+  builder.CreateCall(&kernel, parameters_of(*entry));
+  builder.CreateRet(builder.getInt32(0));
+  entry->setLinkage(GlobalValue::ExternalLinkage);
+  kernel.setLinkage(GlobalValue::InternalLinkage);
+  functions.push_back(entry);
+  for (Function* function : functions) {
+    inline_calls(*function);
+    lower_callbacks(*function);
+  }
+  optimizer.run(module, "globaldce");
+  StripDebugInfo(module);
+  verify(module, "lowering");
+}
+
+}  // namespace vcc::targets::native
