@@ -58,6 +58,14 @@ const Value* accessed_pointer(const Instruction& instruction) {
 
 }  // namespace
 
+bool are_apart(const Instruction& write, const Instruction& load) {
+  const MDNode* own = write.getMetadata(LLVMContext::MD_alias_scope);
+  const MDNode* excluded = load.getMetadata(LLVMContext::MD_noalias);
+  return own != nullptr && excluded != nullptr && all_of(own->operands(), [&](const MDOperand& scope) {
+           return is_contained(excluded->operands(), scope.get());
+         });
+}
+
 void add_alias_scopes(Function& entry, bool disjoint_tensors) {
   SmallVector<Function*> functions{&entry};
   for (const Region& region : all_regions(entry)) functions.push_back(&region.body());

@@ -5,11 +5,15 @@
 
 namespace llvm {
 class Function;
-}
+class Instruction;
+}  // namespace llvm
 
 namespace vcc::passes {
 
 // Without `disjoint_tensors`, the kernel's tensor arguments all count as one object.
 void add_alias_scopes(llvm::Function& entry, bool disjoint_tensors);
+
+// Whether those scopes show that the write cannot change what the load reads.
+bool are_apart(const llvm::Instruction& write, const llvm::Instruction& load);
 
 }  // namespace vcc::passes

@@ -1,6 +1,7 @@
 #include "passes/outline_regions.hpp"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -36,6 +37,10 @@ SmallVector<CallInst*> markers(CallInst& open, StringRef name) {
 void replace(Instruction* old, Value* value) {
   old->replaceAllUsesWith(value);
   old->eraseFromParent();
+}
+
+bool is_constant_offset(const Value* value) {
+  return isa<GetElementPtrInst>(value) && cast<GetElementPtrInst>(value)->hasAllConstantIndices();
 }
 
 // A `while (marker(region))` loop. It is empty if the code before it never returns.
@@ -74,15 +79,28 @@ class MarkedLoop {
     ConstantFoldTerminator(block);
   }
 
-  // A variable that only the body touches is each iteration's own: to share it would be a race. Lifetime markers say
-  // nothing here, because the inliner puts those of a call's temporaries around the whole loop.
-  bool owns(const Value& address) const {
-    return all_of(address.users(), [&](const User* user) {
-      return contains(user) || isa<LifetimeIntrinsic>(user) || (isa<GetElementPtrInst>(user) && owns(*user));
-    });
+  // Whether each iteration has its own. Lifetime markers alone do not say, because the inliner puts those of a call's
+  // temporaries around the whole loop. But iterations that shared a variable which nothing else touches would gain
+  // nothing by it, unless the region runs again within its lifetime.
+  bool owns(const AllocaInst& local) const {
+    SmallPtrSet<BasicBlock*, 2> births;
+    for (const User* user : local.users())
+      if (const auto* marker = dyn_cast<LifetimeIntrinsic>(user);
+          marker != nullptr && marker->getIntrinsicID() == Intrinsic::lifetime_start) {
+        if (contains(marker)) return true;
+        births.insert(const_cast<BasicBlock*>(marker->getParent()));
+      }
+    return only_used_inside(local) &&
+           (births.empty() || !isPotentiallyReachable(header()->getTerminator()->getSuccessor(1), header(), &births));
   }
 
  private:
+  bool only_used_inside(const Value& address) const {
+    return all_of(address.users(), [&](const User* user) {
+      return contains(user) || isa<LifetimeIntrinsic>(user) || (is_constant_offset(user) && only_used_inside(*user));
+    });
+  }
+
   CallInst* condition_ = nullptr;
   SmallSetVector<BasicBlock*, 16> blocks_;
 };
@@ -119,9 +137,8 @@ class Outliner {
 
   // Whether `value` is a local of the loop, or a constant offset into one, which each iteration makes for itself.
   static bool is_private(const MarkedLoop& loop, const Value* value) {
-    if (const auto* offset = dyn_cast<GetElementPtrInst>(value))
-      return offset->hasAllConstantIndices() && is_private(loop, offset->getPointerOperand());
-    return isa<AllocaInst>(value) && loop.owns(*value);
+    if (is_constant_offset(value)) return is_private(loop, cast<GetElementPtrInst>(value)->getPointerOperand());
+    return isa<AllocaInst>(value) && loop.owns(*cast<AllocaInst>(value));
   }
 
   void collect_captures(const MarkedLoop& loop) {
@@ -133,8 +150,9 @@ class Outliner {
             captures_.insert(operand);
   }
 
+  // What the loop uses, does not define and does not capture is private.
   static void copy_private(Value* value, const MarkedLoop& loop, IRBuilder<>& builder, ValueToValueMapTy& map) {
-    if (map.count(value) != 0 || loop.contains(value) || !isa<Instruction>(value) || !is_private(loop, value)) return;
+    if (map.count(value) != 0 || loop.contains(value) || !isa<AllocaInst, GetElementPtrInst>(value)) return;
     auto* original = cast<Instruction>(value);
     for (Value* operand : original->operands()) copy_private(operand, loop, builder, map);
     map[value] = builder.Insert(original->clone());

@@ -5,6 +5,7 @@
 #include "passes/builtins.hpp"
 #include "passes/lanes/interior.hpp"
 #include "passes/lanes/prepare.hpp"
+#include "passes/lanes/stencil.hpp"
 
 namespace vcc::lanes {
 
@@ -17,6 +18,8 @@ namespace {
 
 constexpr std::uint64_t largest_reduced_value = 256;
 constexpr unsigned most_lanes = 64;
+constexpr double least_stencil_share = 0.25;
+constexpr unsigned largest_stencil = 200;  // in instructions
 
 // Whether it is computed from an extent. Those are the only argument slots that have a range.
 bool is_size(Value* value, unsigned depth = 0) {
@@ -43,15 +46,15 @@ class Maker {
   Maker(const Region& region, const Hardware& hardware, passes::Optimizer& optimizer, std::string& obstacle)
       : region_(region), traits_(region.traits()), hardware_(hardware), optimizer_(optimizer), obstacle_(obstacle) {}
 
-  std::optional<LaneBody> make(Function& scalar, unsigned axis) {
+  std::optional<LaneBody> make(Function& scalar, unsigned axis, bool may_tile) {
     if (traits_.total_size > largest_reduced_value) {
       obstacle_ = "the value that it reduces is too large";
       return std::nullopt;
     }
     body_.axis = axis;
     body_.scalar = &scalar;
-    Function* unclamped = simplified(scalar, Assume::Addresses, body_.masked_range);
-    body_.unprepared_interior = simplified(*unclamped, Assume::Everything, body_.interior_range);
+    Function* unclamped = simplified(scalar, axis, Assume::Addresses, body_.masked_range);
+    body_.unprepared_interior = simplified(*unclamped, axis, Assume::Everything, body_.interior_range);
     if (region_.merge() != nullptr)
       body_.fields = fields_of(*body_.unprepared_interior->getArg(region_axes), traits_.total_size);
 
@@ -59,7 +62,8 @@ class Maker {
     if (!prepare_interior(hardware_.vector_bytes / 4)) return std::nullopt;
     const unsigned bytes = typical_element_bytes(*body_.interior, Shapes(*body_.interior, body_.grid(1)));
     if (bytes != 4 && !prepare_interior(std::min(hardware_.vector_bytes / bytes, most_lanes))) return std::nullopt;
-    profile();
+    body_.profile = measure(body_.grid(1));
+    if (may_tile && !body_.profile.has_divergent_loop) choose_row_axis();
 
     if (region_.merge() != nullptr && (body_.merge = prepared(*region_.merge(), {0, 1})) == nullptr)
       return std::nullopt;
@@ -69,9 +73,9 @@ class Maker {
   }
 
  private:
-  Function* simplified(Function& original, Assume what, Function*& range) {
+  Function* simplified(Function& original, unsigned axis, Assume what, Function*& range) {
     Function* copy = copy_of(original);
-    range = assume_interior(*copy, body_.axis, roles_of(region_, body_.axis), what);
+    range = assume_interior(*copy, axis, roles_of(region_, axis), what);
     if (range == nullptr) return &original;
     optimizer_.simplify(*copy);
     optimizer_.run(*range, "early-cse,instsimplify,adce");
@@ -95,19 +99,31 @@ class Maker {
     return body_.interior != nullptr;
   }
 
-  void profile() {
-    const auto measure = [&](const Grid& grid) {
-      return profile_in_lanes(*body_.interior, Shapes(*body_.interior, grid), grid, hardware_);
-    };
-    body_.profile = measure(body_.grid(1));
-    if (!body_.profile.has_loop || body_.profile.has_divergent_loop) return;
+  Profile measure(const Grid& grid) const {
+    return profile_in_lanes(*body_.interior, Shapes(*body_.interior, grid), grid, hardware_);
+  }
 
+  bool try_stencil(unsigned axis) {
+    if (body_.profile.instructions > largest_stencil) return false;
+    Function* middle = simplified(*body_.unprepared_interior, axis, Assume::Everything, body_.stencil_range);
+    if ((body_.stencil_range != nullptr && !body_.stencil_range->getArg(body_.axis)->use_empty()) ||
+        share_of_repeated_loads(*middle, axis, optimizer_) < least_stencil_share)
+      return false;
+    body_.stencil = prepared(*middle, {});
+    return body_.stencil != nullptr;
+  }
+
+  void choose_row_axis() {
     std::optional<unsigned> best;
     for (unsigned axis = region_axes; axis-- > region_axes - traits_.rank;) {
       const auto ignores_axis = [&](const Function* range) {
         return range == nullptr || range->getArg(axis)->use_empty();
       };
       if (axis == body_.axis || !ignores_axis(body_.masked_range) || !ignores_axis(body_.interior_range)) continue;
+      if (!body_.profile.has_loop) {
+        if (!best && !body_.profile.has_gather && try_stencil(axis)) best = axis;
+        continue;
+      }
       body_.row_axis = axis;
       const Profile tiled = measure(body_.grid(2, 2));
       if (tiled.shared_loads == 0 || tiled.has_divergent_loop || tiled.cost >= body_.profile.cost) continue;
@@ -135,9 +151,9 @@ Grid LaneBody::grid(unsigned parts, unsigned rows, std::int64_t partial_step) co
   return result;
 }
 
-std::optional<LaneBody> make_lane_body(const Region& region, Function& body, unsigned axis, const Hardware& hardware,
-                                       passes::Optimizer& optimizer, std::string& obstacle) {
-  return Maker(region, hardware, optimizer, obstacle).make(body, axis);
+std::optional<LaneBody> make_lane_body(const Region& region, Function& body, unsigned axis, bool may_tile,
+                                       const Hardware& hardware, passes::Optimizer& optimizer, std::string& obstacle) {
+  return Maker(region, hardware, optimizer, obstacle).make(body, axis, may_tile);
 }
 
 }  // namespace vcc::lanes

@@ -18,7 +18,8 @@ namespace vcc::lanes {
 struct LaneBody {
   unsigned axis = 0;
   unsigned lanes = 0;
-  std::optional<unsigned> row_axis;  // set if a register tile over it would share loads
+  // Set if neighbours along it share loads: in a loop, which calls for a register tile, or else as a stencil.
+  std::optional<unsigned> row_axis;
   Profile profile;
 
   llvm::Function* scalar = nullptr;
@@ -27,6 +28,10 @@ struct LaneBody {
   llvm::Function* masked = nullptr;    // null where scalar code is faster
   llvm::Function* merge = nullptr;
   llvm::SmallVector<Field> fields;  // of a reduction's value
+
+  // For a stencil: the interior, simplified for the middle rows too, and the range of those rows.
+  llvm::Function* stencil = nullptr;
+  llvm::Function* stencil_range = nullptr;
 
   // As assume_interior gives them; null means the whole row.
   llvm::Function* masked_range = nullptr;
@@ -37,7 +42,7 @@ struct LaneBody {
 };
 
 // `body` is the region's, or a copy of it, and has no regions inside. Sets `obstacle` if it gives nothing.
-std::optional<LaneBody> make_lane_body(const passes::Region& region, llvm::Function& body, unsigned axis,
+std::optional<LaneBody> make_lane_body(const passes::Region& region, llvm::Function& body, unsigned axis, bool may_tile,
                                        const Hardware& hardware, passes::Optimizer& optimizer, std::string& obstacle);
 
 }  // namespace vcc::lanes

@@ -23,10 +23,10 @@ std::uint64_t stored_bytes(const StoreInst& store) {
 }
 
 // Those that write each vector of the row once.
-SmallVector<StoreInst*> row_stores(const LaneBody& body) {
-  const Shapes shapes(*body.interior, body.grid(1));
+SmallVector<StoreInst*> row_stores(const LaneBody& body, Function& function) {
+  const Shapes shapes(function, body.grid(1));
   SmallVector<StoreInst*> stores;
-  for (Instruction& instruction : instructions(*body.interior)) {
+  for (Instruction& instruction : instructions(function)) {
     auto* store = dyn_cast<StoreInst>(&instruction);
     if (store == nullptr || shapes.access(*store) != Access::Consecutive ||
         shapes.flow().is_masked(store->getParent()) || shapes.flow().loops().getLoopFor(store->getParent()) != nullptr)
@@ -103,22 +103,29 @@ class Accumulators {
 
 class RowWriter {
  public:
-  RowWriter(Builder& builder, const LaneBody& body, unsigned parts, const BoxFrame& frame,
-            const Accumulators& accumulators, bool streams)
-      : builder_(builder), body_(body), width_(body.lanes * parts), frame_(frame), partial_(accumulators.pointer()) {
-    if (const auto stores = streams ? streamable_stores(body) : SmallVector<StoreInst*>(); !stores.empty()) {
-      for (StoreInst* store : stores)
+  RowWriter(Builder& builder, const LaneBody& body, const RowStyle& style, const BoxFrame& frame,
+            const Accumulators& accumulators)
+      : builder_(builder),
+        body_(body),
+        style_(style),
+        width_(body.lanes * style.parts),
+        frame_(frame),
+        partial_(accumulators.pointer()),
+        partial_step_(static_cast<std::int64_t>(accumulators.step())) {
+    for (Function* function : {body.interior, body.stencil}) {
+      if (!style.streams || function == nullptr) continue;
+      for (StoreInst* store : streamable_stores(body, *function)) {
         store->setMetadata(LLVMContext::MD_nontemporal,
                            MDNode::get(builder.getContext(), ConstantAsMetadata::get(builder.getInt32(1))));
-      streaming_ = builder.CreateICmpUGE(frame.iterations,
-                                         builder.getInt64(least_streamed_bytes / stored_bytes(*stores.front())));
+        streaming_ =
+            builder.CreateICmpUGE(frame.iterations, builder.getInt64(least_streamed_bytes / stored_bytes(*store)));
+      }
     }
-    interior_ = widen(*body.interior, body.grid(parts, 1, static_cast<std::int64_t>(accumulators.step())),
-                      streaming_ != nullptr ? Extra::Streaming : Extra::None);
     if (body.masked != nullptr) masked_ = widen(*body.masked, body.grid(1), Extra::Mask);
   }
 
-  void write_row(const PerAxis<Value*>& indices) {
+  // The row at `indices`, and those after it that run with it.
+  void write_rows(const PerAxis<Value*>& indices) {
     indices_ = indices;
     const Span row{frame_.begin[body_.axis], frame_.end[body_.axis]};
     Span in_lanes = narrow(builder_, row, body_.masked_range, arguments(row.begin, partial_));
@@ -134,9 +141,21 @@ class RowWriter {
         return Span{builder_.CreateSelect(before, outer.begin, inner.end),
                     builder_.CreateSelect(before, inner.begin, outer.end)};
       };
-      if (masked_ == nullptr || body_.masked_range != nullptr) write_scalar(between(row, in_lanes));
-      if (masked_ != nullptr) write_masked(between(in_lanes, interior));
-      emit_if(builder_, before, [&] { write_interior(interior); });
+      for_each_row([&] {
+        if (masked_ == nullptr || body_.masked_range != nullptr) write_scalar(between(row, in_lanes));
+        if (masked_ != nullptr) write_masked(between(in_lanes, interior));
+      });
+      emit_if(builder_, before, [&] {
+        if (style_.rows == 1) return write_interior(interior, 1);
+        Value* first = indices_[*body_.row_axis];
+        const Span middle = narrow(builder_, {first, builder_.CreateNSWAdd(first, row_count())}, body_.stencil_range,
+                                   arguments(row.begin, partial_));
+        emit_if(
+            builder_,
+            builder_.CreateICmpEQ(builder_.CreateSub(middle.end, middle.begin), builder_.getInt64(style_.rows)),
+            [&] { write_interior(interior, style_.rows); },
+            [&] { for_each_row([&] { write_interior(interior, 1); }); });
+      });
     });
   }
 
@@ -158,7 +177,7 @@ class RowWriter {
 
   // Where the row's first store is aligned. A reduction never moves, as its bits would then depend on an address.
   Value* aligned_begin(Span span) {
-    const auto stores = row_stores(body_);
+    const auto stores = row_stores(body_, *body_.interior);
     if (stores.empty() || body_.merge != nullptr || (masked_ == nullptr && streaming_ == nullptr)) return span.begin;
     Value* address = Hoister(builder_, arguments(span.begin, partial_)).hoist(stores.front()->getPointerOperand());
     if (address == nullptr) return span.begin;
@@ -183,32 +202,54 @@ class RowWriter {
     });
   }
 
-  void write_interior(Span span) {
+  void write_interior(Span span, unsigned rows) {
+    Function* wide = widen(rows > 1 ? *body_.stencil : *body_.interior, body_.grid(style_.parts, rows, partial_step_),
+                           streaming_ != nullptr ? Extra::Streaming : Extra::None);
     emit_for(builder_, span.begin, span.end, width_,
-             [&](Value* index) { builder_.CreateCall(interior_, arguments(index, partial_, streaming_)); });
+             [&](Value* index) { builder_.CreateCall(wide, arguments(index, partial_, streaming_)); });
+  }
+
+  Value* row_count() const {
+    return emit_min(builder_, builder_.CreateSub(frame_.end[*body_.row_axis], indices_[*body_.row_axis]),
+                    builder_.getInt64(style_.rows));
+  }
+
+  void for_each_row(function_ref<void()> write) {
+    if (style_.rows == 1) return write();
+    Value* first = indices_[*body_.row_axis];
+    emit_for(builder_, builder_.getInt64(0), row_count(), 1, [&](Value* row) {
+      indices_[*body_.row_axis] = builder_.CreateNSWAdd(first, row);
+      write();
+    });
+    indices_[*body_.row_axis] = first;
   }
 
   Builder& builder_;
   const LaneBody& body_;
+  RowStyle style_;
   unsigned width_;
   const BoxFrame& frame_;
   Value* partial_;
+  std::int64_t partial_step_;
   Value* streaming_ = nullptr;
-  Function* interior_;
   Function* masked_ = nullptr;
   PerAxis<Value*> indices_{};
 };
 
 }  // namespace
 
-SmallVector<StoreInst*> streamable_stores(const LaneBody& body) {
-  SmallVector<StoreInst*> stores = row_stores(body);
+SmallVector<StoreInst*> streamable_stores(const LaneBody& body, Function& function) {
+  SmallVector<StoreInst*> stores = row_stores(body, function);
   erase_if(stores, [&](const StoreInst* store) {
-    return any_of(instructions(*body.interior), [&](const Instruction& other) {
-      const Value* address = getLoadStorePointerOperand(&other);
-      return &other != store && address != nullptr &&
-             getUnderlyingObject(address) == getUnderlyingObject(store->getPointerOperand());
-    });
+    // No processor streams less than 16 bytes from a vector.
+    return stored_bytes(*store) * body.lanes < 16 ||
+           any_of(
+               instructions(function),
+               [&](const Instruction& other) {
+                 const Value* address = getLoadStorePointerOperand(&other);
+                 return &other != store && address != nullptr &&
+                        getUnderlyingObject(address) == getUnderlyingObject(store->getPointerOperand());
+               });
   });
   return stores;
 }
@@ -233,23 +274,24 @@ Value* first_lanes(Builder& builder, unsigned lanes, Value* count) {
                                builder.CreateVectorSplat(lanes, limit));
 }
 
-Box lane_box(const Region& region, const LaneBody& body, unsigned parts, bool streams) {
+Box lane_box(const Region& region, const LaneBody& body, const RowStyle& style) {
   Builder builder(region.call().getContext());
   const BoxFrame frame(builder, region);
-  Accumulators accumulators(builder, region, body, parts, frame);
-  RowWriter rows(builder, body, parts, frame, accumulators, streams);
+  Accumulators accumulators(builder, region, body, style.parts, frame);
+  RowWriter rows(builder, body, style, frame, accumulators);
 
   Box box{frame.function};
   std::rotate(box.split_order.begin() + body.axis, box.split_order.begin() + body.axis + 1, box.split_order.end());
-  box.granule[body.axis] = std::max(body.lanes * parts, static_cast<unsigned>(cache_line));
+  box.granule[body.axis] = std::max(body.lanes * style.parts, static_cast<unsigned>(cache_line));
+  if (style.rows > 1) box.granule[*body.row_axis] = style.rows;
   const unsigned outer = box.split_order[0];
   const unsigned inner = box.split_order[1];
   PerAxis<Value*> indices{};
-  emit_for(builder, frame.begin[outer], frame.end[outer], 1, [&](Value* i) {
-    emit_for(builder, frame.begin[inner], frame.end[inner], 1, [&](Value* j) {
+  emit_for(builder, frame.begin[outer], frame.end[outer], box.granule[outer], [&](Value* i) {
+    emit_for(builder, frame.begin[inner], frame.end[inner], box.granule[inner], [&](Value* j) {
       indices[outer] = i;
       indices[inner] = j;
-      rows.write_row(indices);
+      rows.write_rows(indices);
     });
   });
   rows.finish();

@@ -6,11 +6,16 @@
 
 namespace vcc::lanes {
 
-// With `streams`, a large output that the region never reads bypasses the cache.
-passes::Box lane_box(const passes::Region& region, const LaneBody& body, unsigned parts, bool streams);
+struct RowStyle {
+  unsigned parts = 1;
+  unsigned rows = 1;     // of the interior that run together, along the body's row axis
+  bool streams = false;  // whether a large output that the region never reads bypasses the cache
+};
 
-// The stores of `body` that would stream.
-llvm::SmallVector<llvm::StoreInst*> streamable_stores(const LaneBody& body);
+passes::Box lane_box(const passes::Region& region, const LaneBody& body, const RowStyle& style);
+
+// The stores that would stream, in one of the prepared functions of `body`.
+llvm::SmallVector<llvm::StoreInst*> streamable_stores(const LaneBody& body, llvm::Function& function);
 
 // A part of a row: begin <= k < end.
 struct Span {

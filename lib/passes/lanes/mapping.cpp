@@ -1,6 +1,7 @@
 #include "passes/lanes/mapping.hpp"
 
 #include "passes/lanes/lane_box.hpp"
+#include "passes/lanes/memoize.hpp"
 #include "passes/lanes/tile_box.hpp"
 #include "support/text.hpp"
 
@@ -82,9 +83,10 @@ class Mapper {
 
  private:
   // True if no other axis could do better.
-  bool try_lanes(const Region& region, Function& body, unsigned axis, Plan& best) {
+  bool try_lanes(const Region& region, Function& body, unsigned axis, Plan& best, bool may_memoize = true) {
     std::string obstacle;
-    const auto candidate = make_lane_body(region, body, axis, hardware_, optimizer_, obstacle);
+    const auto candidate =
+        make_lane_body(region, body, axis, options_.width != Width::Single, hardware_, optimizer_, obstacle);
     if (!candidate) {
       best.why_scalar = obstacle;
       return true;
@@ -103,7 +105,14 @@ class Mapper {
       best.why_scalar = profile.remarks.empty() ? "it has too few iterations to fill a vector"
                                                 : "in lanes " + profile.remarks.front();
     }
-    return !profile.has_gather && waste < 2;
+    if (!profile.has_gather) return waste < 2;
+    Function* memoized = copy_of(body);
+    if (!may_memoize || !memoize_strided_loads(*memoized, axis)) return false;
+    optimizer_.run(*memoized, "sroa");
+    const double before = best.cost;
+    const bool settled = try_lanes(region, *memoized, axis, best, false);
+    if (best.cost < before) best.in_lanes->profile.remarks.emplace_back("strided loads packed on their first pass");
+    return settled;
   }
 
   unsigned adjusted(unsigned parts) const {
@@ -120,10 +129,13 @@ class Mapper {
   unsigned choose_parts(const Region& region, const LaneBody& body) const {
     const Profile& profile = body.profile;
     if (profile.has_per_lane_code || profile.instructions > 400) return 1;
-    unsigned parts = body.merge != nullptr && profile.instructions < 16 ? 4 : 2;
+    // A short body overlaps with the next step by itself, unless it reduces. A long one outruns the processor's window.
+    const bool is_short = profile.instructions < 16;
+    unsigned parts =
+        (body.merge != nullptr && is_short) || (profile.instructions > 48 && hardware_.vector_registers >= 32) ? 4 : 2;
     if (profile.has_loop) {
       const unsigned for_each_part = profile.has_divergent_loop ? 2 * profile.carried + 2 : profile.carried + 2;
-      parts = std::clamp(bit_floor(hardware_.vector_registers / for_each_part), 1U, 4U);
+      parts = std::clamp(bit_floor(hardware_.vector_registers / for_each_part), 1U, is_short ? 8U : 4U);
     }
     parts = adjusted(parts);
     if (const auto count = constant_count(region, body.axis))
@@ -146,13 +158,14 @@ class Mapper {
     const auto index = [&](unsigned axis) {
       return first_axis == region_axes - 1 ? std::string() : cat(" along index ", axis - first_axis + 1);
     };
-    const auto [tile_parts, tile_rows] =
-        body.row_axis && options_.width != Width::Single ? choose_tile(body) : std::pair{0U, 0U};
+    const auto [tile_parts, tile_rows] = body.row_axis && body.profile.has_loop ? choose_tile(body) : std::pair{0U, 0U};
     const bool tiled = tile_rows > 1;
-    const unsigned parts = tiled ? tile_parts : choose_parts(region, body);
-    const bool streams = top_level && !tiled && hardware_.has_streaming_stores && options_.width != Width::Single;
+    RowStyle style{tiled ? tile_parts : choose_parts(region, body), 1,
+                   top_level && !tiled && hardware_.has_streaming_stores && options_.width != Width::Single};
+    if (body.stencil != nullptr) style = {1, adjusted(hardware_.vector_registers / 8), style.streams};
+    const unsigned parts = style.parts;
 
-    Box box = lane_box(region, body, parts, streams);
+    Box box = lane_box(region, body, style);
     std::vector<std::string> facts{cat(parts, " x ", body.lanes, " lanes", index(body.axis))};
     if (tiled) {
       const auto packing = pack_shared_loads(body, parts, optimizer_);
@@ -160,9 +173,10 @@ class Mapper {
       facts.push_back(cat("tiles of ", tile_rows, " rows", index(*body.row_axis)));
       if (packing) facts.emplace_back("shared loads packed");
     }
+    if (style.rows > 1) facts.push_back(cat(style.rows, " rows at a time", index(*body.row_axis)));
     if (body.masked_range != nullptr || body.interior_range != nullptr)
       facts.emplace_back("edges split from the interior");
-    if (streams && !streamable_stores(body).empty()) facts.emplace_back("large outputs streamed");
+    if (style.streams && !streamable_stores(body, *body.interior).empty()) facts.emplace_back("large outputs streamed");
     append_range(facts, body.profile.remarks);
     note = join(facts, "; ");
 

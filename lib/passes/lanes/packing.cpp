@@ -4,6 +4,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "passes/alias_scopes.hpp"
 #include "passes/builtins.hpp"
 #include "passes/lanes/prepare.hpp"
 
@@ -18,14 +19,6 @@ namespace {
 bool is_write(const Instruction& instruction) {
   return instruction.mayWriteToMemory() && passes::callee_name(instruction) != fail_if_name &&
          passes::callee_name(instruction) != passes::fail_name;
-}
-
-bool cannot_alias(const Instruction& write, const Instruction& load) {
-  const MDNode* own = write.getMetadata(LLVMContext::MD_alias_scope);
-  const MDNode* excluded = load.getMetadata(LLVMContext::MD_noalias);
-  return own != nullptr && excluded != nullptr && all_of(own->operands(), [&](const MDOperand& scope) {
-           return is_contained(excluded->operands(), scope.get());
-         });
 }
 
 class Packer {
@@ -49,8 +42,10 @@ class Packer {
                           part_bytes_};
     const auto ignores = [](const Function* function, unsigned axis) { return function->getArg(axis)->use_empty(); };
     if (!ignores(packing.count, body_.axis) || !ignores(packing.count, *body_.row_axis) ||
-        !ignores(packing.pack, *body_.row_axis) || !passes::calls_to(*packing.count, fail_if_name).empty() ||
-        reads_own_writes(*packing.count) || reads_own_writes(*packing.pack))
+        !ignores(packing.pack, *body_.row_axis) ||
+        any_of(instructions(*packing.count),
+               [](const Instruction& step) { return !isa<StoreInst>(step) && needs_mask(step); }) ||
+        reads_own_writes(*packing.pack))
       return std::nullopt;
     for (Function* function : {packing.pack, packing.tile})
       if (!prepare_for_lanes(*function, body_.lanes, optimizer_).empty()) return std::nullopt;
@@ -126,7 +121,7 @@ class Packer {
       if (!write.use_empty()) return true;
       if (!isPotentiallyReachable(write.getParent(), loop_->getHeader())) continue;
       for (const Instruction& load : instructions(slice))
-        if (load.mayReadFromMemory() && !cannot_alias(write, load)) return true;
+        if (load.mayReadFromMemory() && !passes::are_apart(write, load)) return true;
     }
     return false;
   }

@@ -62,8 +62,10 @@ void straighten_failure(BranchInst& branch, unsigned side) {
 std::string prepare_for_lanes(Function& function, unsigned lanes, passes::Optimizer& optimizer) {
   if (function.getInstructionCount() > most_instructions || function.size() > most_blocks)
     return "its body is too large";
-  for (Instruction& instruction : make_early_inc_range(instructions(function)))
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    instruction.setMetadata(LLVMContext::MD_nontemporal, nullptr);
     if (isa<LifetimeIntrinsic, AssumeInst, NoAliasScopeDeclInst>(instruction)) instruction.eraseFromParent();
+  }
 
   optimizer.run(function, "lower-switch");
   for (BasicBlock& block : function) {

@@ -55,6 +55,15 @@ unsigned element_bytes(const Instruction& instruction) {
   return std::min(bits / 8, 8U);
 }
 
+bool only_makes_addresses(const Instruction& instruction, unsigned depth = 0) {
+  return isa<BinaryOperator, CastInst>(instruction) && depth < 4 &&
+         all_of(
+             instruction.users(),
+             [&](const User* user) {
+               return isa<GetElementPtrInst>(user) || only_makes_addresses(*cast<Instruction>(user), depth + 1);
+             });
+}
+
 // Whether LLVM's loop vectorizer is likely to take this loop.
 bool streams_through_memory(const Loop& loop, ScalarEvolution& evolution) {
   if (!loop.isInnermost() || loop.getExitingBlock() == nullptr ||
@@ -94,7 +103,11 @@ class Profiler {
     profile_.cost += frequency * (in_lanes ? vector_cost(instruction) : instruction_cost(instruction)) / grid_.lanes;
   }
 
-  Profile take() { return std::move(profile_); }
+  Profile take() {
+    for (const auto& [what, places] : remarks_)
+      profile_.remarks.push_back(places.empty() ? what : cat(what, " (", join(places, ", "), ')'));
+    return std::move(profile_);
+  }
 
  private:
   unsigned registers(const Instruction& instruction) const {
@@ -102,9 +115,10 @@ class Profiler {
   }
 
   void remark(const Instruction& instruction, const char* what) {
+    if (!hot_) return;
+    std::vector<std::string>& places = remarks_[what];
     const std::string place = passes::location_text(instruction);
-    const std::string text = place.empty() ? std::string(what) : cat(what, " at ", place);
-    if (hot_ && !is_contained(profile_.remarks, text)) profile_.remarks.push_back(text);
+    if (!place.empty() && !is_contained(places, place)) places.push_back(place);
   }
 
   double vector_cost(const Instruction& instruction) {
@@ -117,7 +131,7 @@ class Profiler {
       remark(instruction, instruction.isAtomic() ? "an atomic runs lane by lane"
                           : long_division        ? "a 64-bit division runs lane by lane"
                                                  : "an operation with no vector form runs lane by lane");
-      return lanes * (instruction_cost(instruction) + 3);
+      return lanes * (instruction_cost(instruction) + 3 * instruction.getNumOperands());
     }
     if (!isa<LoadInst, StoreInst>(instruction)) return instruction_cost(instruction) * registers(instruction);
 
@@ -137,10 +151,10 @@ class Profiler {
       profile_.has_gather |= hot_;
       profile_.has_per_lane_code |= !native;
       profile_.masks_are_cheap &= native || !hot_;
-      remark(instruction, loads
-                              ? "a load needs a gather, since neighbouring indices do not read neighbouring cells"
-                              : "a store needs a scatter, since neighbouring indices do not write neighbouring cells");
-      return lanes * ((loads ? 2 : 3) + (native ? 0 : masked ? 3 : 1));
+      remark(instruction, loads ? "loads of cells that are not adjacent need a gather"
+                                : "stores to cells that are not adjacent need a scatter");
+      // On AMD Zen a gather takes about two cycles for each lane, in which scalar code does five instructions.
+      return lanes * ((loads ? 5 : 6) + (masked && !native ? 2 : 0));
     }
     if (masked && !maskable) return 3 * lanes;
     return registers(instruction) * (access == Access::Consecutive ? 1 : access == Access::Reversed ? 2 : 6);
@@ -150,6 +164,7 @@ class Profiler {
   const Grid& grid_;
   const Hardware& hardware_;
   Profile profile_;
+  std::map<std::string, std::vector<std::string>> remarks_;
   bool hot_ = true;
 };
 
@@ -167,7 +182,9 @@ unsigned typical_element_bytes(Function& prepared, const Shapes& shapes) {
   std::map<unsigned, double, std::greater<>> work;
   double total = 0;
   for (const Instruction& instruction : instructions(prepared)) {
-    if (!shapes.of(&instruction).varying || element_bytes(instruction) == 0 || isa<PHINode>(instruction)) continue;
+    if (!shapes.of(&instruction).varying || element_bytes(instruction) == 0 || isa<PHINode>(instruction) ||
+        only_makes_addresses(instruction))
+      continue;
     work[element_bytes(instruction)] += frequency.lookup(instruction.getParent());
     total += frequency.lookup(instruction.getParent());
   }

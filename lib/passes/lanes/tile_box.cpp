@@ -15,6 +15,9 @@ namespace {
 // Each task packs for itself, so it needs about this many rows to make that negligible.
 constexpr unsigned rows_per_packing = 256;
 
+// Each thread keeps its buffer, and one past this size would not stay in any cache.
+constexpr std::uint64_t most_packed_bytes = std::uint64_t{16} << 20;
+
 class Tiler {
  public:
   Tiler(Builder& builder, const BoxFrame& frame, const LaneBody& body, unsigned parts, unsigned rows,
@@ -36,8 +39,13 @@ class Tiler {
     const Span rows{frame_.begin[row_axis_], frame_.end[row_axis_]};
     Value* tiled_rows_end = whole_steps_end(builder_, rows, rows_);
 
-    Span tiled{builder_.CreateSelect(builder_.CreateICmpEQ(tiled_rows_end, rows.begin), columns.end, columns.begin),
-               columns.end};
+    Value* worthwhile = builder_.CreateICmpNE(tiled_rows_end, rows.begin);
+    if (packing_) {
+      buffer_bytes_ = count_packed_bytes(rows.begin, columns.begin);
+      worthwhile =
+          builder_.CreateAnd(worthwhile, builder_.CreateICmpULE(buffer_bytes_, builder_.getInt64(most_packed_bytes)));
+    }
+    Span tiled{builder_.CreateSelect(worthwhile, columns.begin, columns.end), columns.end};
     for (Function* range : {body_.masked_range, body_.interior_range})
       tiled = narrow(builder_, tiled, range, arguments(rows.begin, columns.begin, frame_.total));
     Value* strips_end = whole_steps_end(builder_, tiled, parts_ * body_.lanes);
@@ -80,19 +88,20 @@ class Tiler {
     return to_vector_of<Value*>(concat<Value* const>(indices(row, column), std::array{buffer}, frame_.captures));
   }
 
-  Value* make_buffer(Value* row, Value* column) {
+  Value* count_packed_bytes(Value* row, Value* column) {
     Value* trips = emit_local(builder_, builder_.getInt64Ty());
     builder_.CreateStore(builder_.getInt64(0), trips);
     builder_.CreateCall(packing_->count, arguments(row, column, trips));
-    Value* bytes = builder_.CreateMul(builder_.CreateLoad(builder_.getInt64Ty(), trips),
-                                      builder_.getInt64(parts_ * packing_->part_bytes));
-    return builder_.CreateCall(
-        frame_.function->getParent()->getOrInsertFunction(scratch_name, builder_.getPtrTy(), builder_.getInt64Ty()),
-        bytes);
+    return builder_.CreateMul(builder_.CreateLoad(builder_.getInt64Ty(), trips),
+                              builder_.getInt64(parts_ * packing_->part_bytes));
   }
 
   void write_strips(Span columns, Span rows, Value* tiled_rows_end) {
-    Value* buffer = packing_ ? make_buffer(rows.begin, columns.begin) : frame_.total;
+    Value* buffer = frame_.total;
+    if (packing_)
+      buffer = builder_.CreateCall(
+          frame_.function->getParent()->getOrInsertFunction(scratch_name, builder_.getPtrTy(), builder_.getInt64Ty()),
+          buffer_bytes_);
     const auto wide = [&](Function& scalar, unsigned row_count) {
       return widen(scalar,
                    body_.grid(parts_, row_count, packing_ ? static_cast<std::int64_t>(packing_->part_bytes) : 0),
@@ -130,6 +139,7 @@ class Tiler {
   unsigned row_axis_;
   unsigned outer_axis_;
   Value* outer_ = nullptr;
+  Value* buffer_bytes_ = nullptr;
 };
 
 }  // namespace

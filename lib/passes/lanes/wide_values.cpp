@@ -79,6 +79,8 @@ Value* WideValues::any(const Copies& mask) {
 
 void WideValues::emit(Instruction& instruction, const Copies& mask) {
   if (callee_name(instruction) == fail_if_name) return emit_failure(cast<CallInst>(instruction), mask);
+  if (streaming_ != nullptr && isa<StoreInst>(instruction) && instruction.hasMetadata(LLVMContext::MD_nontemporal))
+    return emit_streaming_store(cast<StoreInst>(instruction));
   const Shape shape = shapes_.of(&instruction);
   define(&instruction, for_copies(shape, [&](unsigned copy) {
     if (!shape.varying) return emit_scalar(instruction, copy);
@@ -256,17 +258,28 @@ Value* WideValues::emit_store(StoreInst& store, unsigned copy, Value* mask) {
       return with_alias_facts(builder_.CreateMaskedStore(value, address, alignment, mask), store);
     value = builder_.CreateSelect(mask, value, builder_.CreateAlignedLoad(value->getType(), address, alignment));
   }
-  const auto plain = [&](Align known) {
-    return with_alias_facts(builder_.CreateAlignedStore(value, address, known), store);
+  return with_alias_facts(builder_.CreateAlignedStore(value, address, alignment), store);
+}
+
+// One test serves all the copies, since a branch between them would keep their work from overlapping.
+void WideValues::emit_streaming_store(StoreInst& store) {
+  const std::uint64_t bytes = std::min<std::uint64_t>(
+      store.getDataLayout().getTypeStoreSize(store.getValueOperand()->getType()) * grid_.lanes, 64);
+  Value* address = builder_.getInt64(0);
+  for (unsigned row = 0; row < grid_.rows; ++row)
+    address = builder_.CreateOr(
+        builder_.CreatePtrToInt(held(store.getPointerOperand(), row * grid_.parts), builder_.getInt64Ty()), address);
+  const auto emit_all = [&](bool streamed) {
+    for_copies(shapes_.of(&store), [&](unsigned copy) {
+      auto* wide = cast<StoreInst>(emit_store(store, copy, nullptr));
+      if (streamed) wide->setAlignment(Align(bytes));
+      if (streamed) wide->copyMetadata(store, {LLVMContext::MD_nontemporal});
+      return wide;
+    });
   };
-  const std::uint64_t bytes = std::min<std::uint64_t>(size * grid_.lanes, 64);
-  if (streaming_ == nullptr || !store.hasMetadata(LLVMContext::MD_nontemporal) || bytes < 16) return plain(alignment);
-  Value* aligned =
-      builder_.CreateIsNull(builder_.CreateAnd(builder_.CreatePtrToInt(address, builder_.getInt64Ty()), bytes - 1));
   emit_if(
-      builder_, builder_.CreateAnd(streaming_, aligned),
-      [&] { plain(Align(bytes))->copyMetadata(store, {LLVMContext::MD_nontemporal}); }, [&] { plain(alignment); });
-  return nullptr;
+      builder_, builder_.CreateAnd(streaming_, builder_.CreateIsNull(builder_.CreateAnd(address, bytes - 1))),
+      [&] { emit_all(true); }, [&] { emit_all(false); });
 }
 
 // The first failing lane speaks for all.

@@ -38,6 +38,7 @@ class WideValues {
   llvm::Value* emit_division(llvm::Instruction& division, unsigned copy, llvm::Value* mask);
   llvm::Value* emit_load(llvm::LoadInst& load, unsigned copy, llvm::Value* mask);
   llvm::Value* emit_store(llvm::StoreInst& store, unsigned copy, llvm::Value* mask);
+  void emit_streaming_store(llvm::StoreInst& store);
   void emit_failure(llvm::CallInst& call, const Copies& mask);
   llvm::Value* lowest_address(llvm::Instruction& access, unsigned copy);
   llvm::Value* lane(llvm::Value* value, unsigned copy, llvm::Value* position);

@@ -16,6 +16,9 @@ namespace {
 // A block with more vector instructions than this is worth a test for "no lane is here".
 constexpr unsigned cheapest_skipped_block = 24;
 
+// Up to this many instructions cost less than a branch around them.
+constexpr std::size_t longest_unguarded_block = 6;
+
 constexpr Shape in_every_copy{true, 0, true, true};
 
 // Which lanes are at some point of the function.
@@ -47,7 +50,7 @@ class Widener {
         if (offset == 0) return first;
         Value* distance = builder_.getInt64(static_cast<std::uint64_t>(offset));
         return first->getType()->isPointerTy() ? builder_.CreatePtrAdd(first, distance)
-                                               : builder_.CreateAdd(first, distance);
+                                               : builder_.CreateNSWAdd(first, distance);
       }));
     }
     emit_level(nullptr, {builder_.getTrue(), mask != nullptr ? Copies(grid_.copies(), mask) : Copies()});
@@ -178,8 +181,9 @@ class Widener {
     if (should_skip_when_empty(block)) require_a_lane(presence);
     SmallVector<std::pair<Instruction*, Copies>> results;
     const auto body = make_range(block.getFirstNonPHIIt(), block.getTerminator()->getIterator());
+    const bool harmless = range_size(body) <= longest_unguarded_block && none_of(body, needs_mask) && !is_rare(block);
     guard(
-        body.empty() ? builder_.getTrue() : presence.on,
+        harmless ? builder_.getTrue() : presence.on,
         [&] {
           for (Instruction& instruction : body) {
             values_.emit(instruction, presence.mask);

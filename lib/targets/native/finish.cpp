@@ -11,6 +11,7 @@
 #include "passes/emit.hpp"
 #include "passes/link_math.hpp"
 #include "passes/optimizer.hpp"
+#include "targets/native/wide_masks.hpp"
 
 namespace vcc::targets::native {
 
@@ -64,40 +65,6 @@ void lower_scales(Function& function) {
   }
 }
 
-// Without mask registers, the code generator packs a mask that crosses blocks into 16 bytes, and unpacks it at each
-// use. Carried at the width of a comparison's result, it needs neither.
-void widen_masks(Function& function, unsigned vector_bytes) {
-  for (Instruction& mask : make_early_inc_range(instructions(function))) {
-    auto* type = dyn_cast<FixedVectorType>(mask.getType());
-    if (type == nullptr || !type->isIntOrIntVectorTy(1) || type->getNumElements() > vector_bytes ||
-        !isPowerOf2_32(type->getNumElements()) || type->getNumElements() < vector_bytes / 8)
-      continue;
-    Builder builder(mask.getContext());
-    Type* wide_type =
-        FixedVectorType::get(builder.getIntNTy(8 * vector_bytes / type->getNumElements()), type->getNumElements());
-    if (auto* phi = dyn_cast<PHINode>(&mask)) {
-      PHINode* wide = PHINode::Create(wide_type, phi->getNumIncomingValues(), "", phi->getIterator());
-      for (const auto& [incoming, from] : zip(phi->incoming_values(), phi->blocks())) {
-        const int twin = wide->getBasicBlockIndex(from);
-        wide->addIncoming(twin >= 0 ? wide->getIncomingValue(static_cast<unsigned>(twin))
-                                    : Builder(from->getTerminator()).CreateSExt(incoming, wide_type),
-                          from);
-      }
-      builder.SetInsertPoint(phi->getParent()->getFirstInsertionPt());
-      phi->replaceAllUsesWith(builder.CreateIsNeg(wide));
-      phi->eraseFromParent();
-      continue;
-    }
-    Value* wide = nullptr;
-    for (Use& use : make_early_inc_range(mask.uses())) {
-      auto* user = cast<Instruction>(use.getUser());
-      if (user->getParent() == mask.getParent() || isa<PHINode>(user)) continue;
-      if (wide == nullptr) wide = Builder(mask.getNextNode()).CreateSExt(&mask, wide_type);
-      use.set(Builder(user).CreateIsNeg(wide));
-    }
-  }
-}
-
 }  // namespace
 
 void finish(Module& module, const Level& level, TargetMachine& machine) {
@@ -107,13 +74,15 @@ void finish(Module& module, const Level& level, TargetMachine& machine) {
     lower_scales(function);
     optimizer.run(function,
                   "sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,jump-threading,simplifycfg,sroa,"
-                  "loop-mssa(loop-rotate,licm),gvn,adce,instcombine<no-verify-fixpoint>,simplifycfg,"
+                  "early-cse,loop-mssa(loop-rotate,licm),gvn,adce,instcombine<no-verify-fixpoint>,simplifycfg,"
                   "loop(loop-idiom,loop-deletion),loop-simplify");
     passes::forbid_loop_vectorizer(function, divides_conditionally);
     optimizer.run(function,
-                  "loop-vectorize,infer-alignment,instcombine<no-verify-fixpoint>,loop-unroll<O2>,"
+                  "loop-vectorize,infer-alignment,instcombine<no-verify-fixpoint>,loop-unroll<O2;runtime>,"
                   "loop-mssa(licm),instsimplify,simplifycfg<switch-to-lookup>");
-    if (!level.has_masks) widen_masks(function, level.hardware.vector_bytes);
+    if (level.has_masks) continue;
+    widen_masks(function, level.hardware.vector_bytes);
+    optimizer.run(function, "adce");
   }
   optimizer.run(module, "globaldce,constmerge");
 }

@@ -5,6 +5,7 @@
 
 #include "passes/builtins.hpp"
 #include "passes/private_tables.hpp"
+#include "passes/specialize.hpp"
 #include "targets/native/callbacks.hpp"
 #include "targets/native/threads.hpp"
 
@@ -21,6 +22,7 @@ void lower(Module& module, const lanes::MappingOptions& options, Optimizer& opti
   SmallVector<Function*> functions;
   for (const Region& region : Region::in(kernel)) {
     const std::vector<PrivateTable> tables = privatize_atomics(region);
+    if (!tables.empty()) simplify_kernel(region.body(), optimizer);
     const WorkBound work = work_bound(region.body());
     const std::size_t first_note = variant.loops.size();
     const Box box = with_private_tables(region, lanes::map_region(region, options, optimizer, variant.loops), tables);

@@ -40,6 +40,7 @@ const Level& level_named(const std::string& name) {
 std::unique_ptr<llvm::TargetMachine> create_machine(const Level& level) {
   [[maybe_unused]] static const bool initialised = [] {
     llvm::InitializeNativeTarget();
+
     llvm::InitializeNativeTargetAsmPrinter();
     llvm::InitializeNativeTargetDisassembler();
     return true;

@@ -1,0 +1,110 @@
+#include "passes/lanes/memoize.hpp"
+
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+#include "passes/alias_scopes.hpp"
+#include "passes/analyses.hpp"
+#include "passes/emit.hpp"
+
+namespace vcc::lanes {
+
+using namespace llvm;
+using passes::Builder;
+
+namespace {
+
+// For each lane, shared among the loads. Trips past the end are gathered each time.
+constexpr std::uint64_t kept_bytes = 2048;
+
+struct Repeated {
+  LoadInst* load;
+  BasicBlock* before;  // the inner loop's predecessor
+  BasicBlock* header;
+};
+
+bool is_strided_across_lanes(const SCEV* address, Argument& index, std::uint64_t size, ScalarEvolution& evolution) {
+  ValueToSCEVMapTy next_lane{
+      {&index, evolution.getAddExpr(evolution.getSCEV(&index), evolution.getOne(index.getType()))}};
+  const auto* step = dyn_cast<SCEVConstant>(
+      evolution.getMinusSCEV(SCEVParameterRewriter::rewrite(address, evolution, next_lane), address));
+  return step == nullptr || step->getAPInt().abs().ugt(size);
+}
+
+// The address must depend on the inner loop's trip alone, and nothing may change the cells meanwhile.
+std::optional<Repeated> as_repeated(LoadInst& load, Argument& index, passes::Analyses& analyses) {
+  const Loop* inner = analyses.loops.getLoopFor(load.getParent());
+  if (inner == nullptr || inner->isOutermost() || inner->getLoopPredecessor() == nullptr || !load.isSimple())
+    return std::nullopt;
+  const Loop* outermost = inner->getOutermostLoop();
+  ScalarEvolution& evolution = analyses.evolution;
+  const auto* address = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(load.getPointerOperand()));
+  if (address == nullptr || address->getLoop() != inner ||
+      !all_of(address->operands(), [&](const SCEV* part) { return evolution.isLoopInvariant(part, outermost); }) ||
+      !is_strided_across_lanes(address->getStart(), index, load.getDataLayout().getTypeStoreSize(load.getType()),
+                               evolution))
+    return std::nullopt;
+  for (const BasicBlock* block : outermost->blocks())
+    for (const Instruction& other : *block)
+      if (other.mayWriteToMemory() && !passes::are_apart(other, load)) return std::nullopt;
+  return Repeated{&load, inner->getLoopPredecessor(), inner->getHeader()};
+}
+
+PHINode* count_trips(const Repeated& site) {
+  Builder builder(site.header, site.header->begin());
+  PHINode* trip = builder.CreatePHI(builder.getInt64Ty(), 2);
+  builder.SetInsertPoint(site.header->getFirstInsertionPt());
+  Value* next = builder.CreateNSWAdd(trip, builder.getInt64(1));
+  for (BasicBlock* from : predecessors(site.header))
+    trip->addIncoming(from == site.before ? builder.getInt64(0) : next, from);
+  return trip;
+}
+
+void memoize(LoadInst& load, Value* trip, std::uint64_t bytes) {
+  Type* type = load.getType();
+  const std::uint64_t capacity = bytes / load.getDataLayout().getTypeAllocSize(type);
+  BasicBlock& start = load.getFunction()->getEntryBlock();
+  Builder builder(&start, start.getFirstNonPHIOrDbgOrAlloca());
+  Value* kept = passes::emit_local(builder, ArrayType::get(type, capacity));
+  Value* filled = passes::emit_local(builder, builder.getInt64Ty());
+  builder.CreateStore(builder.getInt64(0), filled);
+
+  builder.SetInsertPoint(&load);
+  Value* cell = builder.CreateGEP(type, kept, trip);
+  Value* count = builder.CreateLoad(builder.getInt64Ty(), filled);
+  Instruction* hit = nullptr;
+  Instruction* miss = nullptr;
+  SplitBlockAndInsertIfThenElse(builder.CreateICmpULT(trip, count), load.getIterator(), &hit, &miss,
+                                MDBuilder(load.getContext()).createLikelyBranchWeights());
+  PHINode* value = PHINode::Create(type, 2, "", load.getIterator());
+  load.replaceAllUsesWith(value);
+  value->addIncoming(Builder(hit).CreateLoad(type, cell), hit->getParent());
+  value->addIncoming(&load, miss->getParent());
+  load.moveBefore(miss->getIterator());
+
+  builder.SetInsertPoint(miss);
+  Value* is_next =
+      builder.CreateAnd(builder.CreateICmpEQ(trip, count), builder.CreateICmpULT(trip, builder.getInt64(capacity)));
+  builder.SetInsertPoint(SplitBlockAndInsertIfThen(is_next, miss->getIterator(), false));
+  builder.CreateStore(&load, cell);
+  builder.CreateStore(builder.CreateAdd(count, builder.getInt64(1)), filled);
+}
+
+}  // namespace
+
+bool memoize_strided_loads(Function& body, unsigned axis) {
+  SmallVector<std::pair<LoadInst*, Value*>> loads;
+  {
+    passes::Analyses analyses(body);
+    for (Instruction& instruction : instructions(body))
+      if (auto* load = dyn_cast<LoadInst>(&instruction); load != nullptr && loads.size() < 4)
+        if (const auto site = as_repeated(*load, *body.getArg(axis), analyses))
+          loads.emplace_back(load, count_trips(*site));
+  }
+  for (const auto& [load, trip] : loads) memoize(*load, trip, kept_bytes / loads.size());
+  return !loads.empty();
+}
+
+}  // namespace vcc::lanes
