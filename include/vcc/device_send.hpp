@@ -55,16 +55,17 @@ constexpr Kind kind_of() {
 }
 
 // Why a type cannot be a parameter or a result. The texts serve both compilers, and static_assert needs literals.
-#define VCC_PROBLEMS(X)                                                                                              \
-  X(HostTensor, "a HostTensor stays on the host; take a View or an HbmTensor, and pass tensor.to_hbm(ctx)")          \
-  X(Pointer, "a pointer means nothing on a device; take a View or an HbmTensor")                                     \
-  X(Container, "a container stays on the host; take a View or an HbmTensor, or a std::array of a few scalars")       \
-  X(LongDouble, "devices have no long double; use double")                                                           \
-  X(Enumeration, "an enum cannot be sent to a device; pass its underlying integer")                                  \
-  X(UserType, "a user-defined type cannot be sent to a device; pass its fields as scalars or in a std::tuple")       \
-  X(Reference, "a write through this reference could not reach the caller; pass by value, and return the new value") \
-  X(ContextForm, "a context is taken as vcc::Context&")                                                              \
-  X(BorrowedResult, "a View, a Context or a reference cannot be a result; return an HbmTensor or a value")           \
+#define VCC_PROBLEMS(X)                                                                                        \
+  X(HostTensor, "a HostTensor stays on the host; take a View or an HbmTensor, and pass tensor.to_hbm(ctx)")    \
+  X(Pointer, "a pointer means nothing on a device; take a View or an HbmTensor")                               \
+  X(Container, "a container stays on the host; take a View or an HbmTensor, or a std::array of a few scalars") \
+  X(LongDouble, "devices have no long double; use double")                                                     \
+  X(Enumeration, "an enum cannot be sent to a device; pass its underlying integer")                            \
+  X(UserType, "a user-defined type cannot be sent to a device; pass its fields as scalars or in a std::tuple") \
+  X(Reference,                                                                                                 \
+    "a write through this reference could not reach the caller; take it by value, and return any new value")   \
+  X(ContextForm, "a context is taken as vcc::Context&")                                                        \
+  X(BorrowedResult, "a View, a Context or a reference cannot be a result; return an HbmTensor or a value")     \
   X(UnknownAxis, "each run-time axis of a returned tensor must also be an axis of a parameter")
 
 enum class Problem {

@@ -58,6 +58,27 @@ Box serial_box(const Region& region, Function& body) {
   return {frame.function};
 }
 
+Box in_squares(const Region& region, const Box& inner, unsigned first_axis, unsigned second_axis) {
+  constexpr std::int64_t side = 64;
+  Builder builder(region.call().getContext());
+  const BoxFrame frame(builder, region);
+  BoxOperands square = frame;
+  const auto for_each_side = [&](unsigned axis, function_ref<void()> body) {
+    emit_for(builder, frame.begin[axis], frame.end[axis], side, [&](Value* begin) {
+      square.begin[axis] = begin;
+      square.end[axis] = emit_min(builder, builder.CreateNSWAdd(begin, builder.getInt64(side)), frame.end[axis]);
+      body();
+    });
+  };
+  for_each_side(first_axis, [&] { for_each_side(second_axis, [&] { call_box(builder, inner, square); }); });
+  builder.CreateRetVoid();
+
+  Box box = inner;
+  box.function = frame.function;
+  for (const unsigned axis : {first_axis, second_axis}) box.granule[axis] = std::max(box.granule[axis], side);
+  return box;
+}
+
 void replace_region(const Region& region, Value* extra, function_ref<void(Builder&, const RegionOperands&)> emit) {
   CallInst& call = region.call();
   Builder builder(call.getContext());

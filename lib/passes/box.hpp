@@ -42,6 +42,9 @@ void call_merge(Builder& builder, const Region& region, llvm::Value* partial, ll
 // Plain loops around `body`: the region's, or a copy of it. Its own regions must be lowered already.
 Box serial_box(const Region& region, llvm::Function& body);
 
+// Walks `inner` in squares of two axes, so that cache lines which run along either are used whole.
+Box in_squares(const Region& region, const Box& inner, unsigned first_axis, unsigned second_axis);
+
 // What a region's call has, inside the function that replaces it.
 struct RegionOperands {
   PerAxis<llvm::Value*> counts;

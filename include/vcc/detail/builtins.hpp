@@ -1,6 +1,10 @@
 // The calls that vcc's compiler gives a meaning of its own. Under a host compiler they are runtime functions.
 #pragma once
 
+#if __cplusplus < 202002L
+#error "vcc needs C++20: compile with -std=c++20"
+#endif
+
 #include <cstdint>
 
 // The runtime is built with hidden visibility; this marks what programs link to.

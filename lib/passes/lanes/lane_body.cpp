@@ -1,5 +1,6 @@
 #include "passes/lanes/lane_body.hpp"
 
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
 #include "passes/builtins.hpp"
@@ -63,6 +64,7 @@ class Maker {
     const unsigned bytes = typical_element_bytes(*body_.interior, Shapes(*body_.interior, body_.grid(1)));
     if (bytes != 4 && !prepare_interior(std::min(hardware_.vector_bytes / bytes, most_lanes))) return std::nullopt;
     body_.profile = measure(body_.grid(1));
+    if (body_.profile.has_gather && !body_.profile.has_loop) find_crossing_axis();
     if (may_tile && !body_.profile.has_divergent_loop) choose_row_axis();
 
     if (region_.merge() != nullptr && (body_.merge = prepared(*region_.merge(), {0, 1})) == nullptr)
@@ -101,6 +103,19 @@ class Maker {
 
   Profile measure(const Grid& grid) const {
     return profile_in_lanes(*body_.interior, Shapes(*body_.interior, grid), grid, hardware_);
+  }
+
+  void find_crossing_axis() {
+    const Shapes along(*body_.interior, body_.grid(1));
+    for (unsigned axis = region_axes - traits_.rank; axis < region_axes; ++axis) {
+      Grid turned = body_.grid(1);
+      std::swap(turned.steps[axis], turned.steps[body_.axis]);
+      const Shapes across(*body_.interior, turned);
+      for (const Instruction& access : instructions(*body_.interior))
+        if (isa<LoadInst, StoreInst>(access) && along.access(access) == Access::Gather &&
+            across.access(access) == Access::Consecutive)
+          body_.crossing_axis = axis;
+    }
   }
 
   bool try_stencil(unsigned axis) {

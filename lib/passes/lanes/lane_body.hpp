@@ -20,6 +20,8 @@ struct LaneBody {
   unsigned lanes = 0;
   // Set if neighbours along it share loads: in a loop, which calls for a register tile, or else as a stencil.
   std::optional<unsigned> row_axis;
+  // Set if what is strided along `axis` is consecutive along this one, as in a transpose.
+  std::optional<unsigned> crossing_axis;
   Profile profile;
 
   llvm::Function* scalar = nullptr;

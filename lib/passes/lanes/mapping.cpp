@@ -21,6 +21,7 @@ struct Plan {
   double cost = 0;  // of one iteration
   std::optional<LaneBody> in_lanes;
   std::string why_scalar;
+  std::optional<std::pair<unsigned, unsigned>> crossed_axes;
   std::vector<Plan> nested;  // if it is not in lanes
 };
 
@@ -68,11 +69,20 @@ class Mapper {
 
   Box build(const Region& region, const Plan& plan, bool top_level) {
     const std::size_t note = notes_.size();
+    const Box box = build_rows(region, plan, top_level && !plan.crossed_axes);
+    if (!plan.crossed_axes) return box;
+    notes_[note].mapping += "; walked in squares";
+    return in_squares(region, box, plan.crossed_axes->first, plan.crossed_axes->second);
+  }
+
+ private:
+  Box build_rows(const Region& region, const Plan& plan, bool may_stream) {
+    const std::size_t note = notes_.size();
     notes_.push_back({region.traits().location, ""});
     if (plan.in_lanes) {
       for (const Region& inner : all_regions(region.body()))
         notes_.push_back({inner.traits().location, "a plain loop in each lane of its parent"});
-      return build_lanes(region, *plan.in_lanes, top_level, notes_[note].mapping);
+      return build_lanes(region, *plan.in_lanes, may_stream, notes_[note].mapping);
     }
     notes_[note].mapping = plan.nested.empty() ? "scalar, because " + plan.why_scalar : "one index at a time";
     const std::vector<Region> inner = Region::in(region.body());
@@ -81,7 +91,6 @@ class Mapper {
     return serial_box(region, region.body());
   }
 
- private:
   // True if no other axis could do better.
   bool try_lanes(const Region& region, Function& body, unsigned axis, Plan& best, bool may_memoize = true) {
     std::string obstacle;
@@ -92,6 +101,7 @@ class Mapper {
       return true;
     }
     const Profile& profile = candidate->profile;
+    if (candidate->crossing_axis) best.crossed_axes = std::minmax(axis, *candidate->crossing_axis);
     double waste = 1;
     if (const auto count = constant_count(region, axis); count && *count < typical_trips) {
       const std::uint64_t idle = candidate->masked != nullptr ? alignTo(*count, candidate->lanes) - *count
@@ -105,6 +115,7 @@ class Mapper {
       best.why_scalar = profile.remarks.empty() ? "it has too few iterations to fill a vector"
                                                 : "in lanes " + profile.remarks.front();
     }
+    if (!profile.has_gather && best.in_lanes && best.in_lanes->axis == axis) best.crossed_axes.reset();
     if (!profile.has_gather) return waste < 2;
     Function* memoized = copy_of(body);
     if (!may_memoize || !memoize_strided_loads(*memoized, axis)) return false;
@@ -153,7 +164,7 @@ class Mapper {
     return {parts, std::min({(hardware_.vector_registers - taken) / (parts * carried), most_tile_rows, by_size})};
   }
 
-  Box build_lanes(const Region& region, const LaneBody& body, bool top_level, std::string& note) const {
+  Box build_lanes(const Region& region, const LaneBody& body, bool may_stream, std::string& note) const {
     const unsigned first_axis = region_axes - region.traits().rank;
     const auto index = [&](unsigned axis) {
       return first_axis == region_axes - 1 ? std::string() : cat(" along index ", axis - first_axis + 1);
@@ -161,7 +172,7 @@ class Mapper {
     const auto [tile_parts, tile_rows] = body.row_axis && body.profile.has_loop ? choose_tile(body) : std::pair{0U, 0U};
     const bool tiled = tile_rows > 1;
     RowStyle style{tiled ? tile_parts : choose_parts(region, body), 1,
-                   top_level && !tiled && hardware_.has_streaming_stores && options_.width != Width::Single};
+                   may_stream && !tiled && hardware_.has_streaming_stores && options_.width != Width::Single};
     if (body.stencil != nullptr) style = {1, adjusted(hardware_.vector_registers / 8), style.streams};
     const unsigned parts = style.parts;
 

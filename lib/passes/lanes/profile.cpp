@@ -35,7 +35,7 @@ DenseMap<const BasicBlock*, double> frequencies(Analyses& analyses) {
       const unsigned most = analyses.evolution.getSmallConstantMaxTripCount(analyses.loops.getLoopFor(block));
       runs *= most != 0 ? std::min<double>(most, typical_trips) : typical_trips;
     }
-    frequency[block] = is_rare(*block) ? runs / 1000 : runs;
+    frequency[block] = is_rare(*block) ? 0 : runs;
   }
   return frequency;
 }
@@ -211,7 +211,8 @@ double scalar_cost(Function& body, const Hardware& hardware, function_ref<double
   for (BasicBlock& block : body) {
     const Loop* loop = analyses.loops.getLoopFor(&block);
     double runs = frequency.lookup(&block);
-    if (loop != nullptr && streams_through_memory(*loop, analyses.evolution)) runs /= hardware.vector_bytes / 4.0;
+    // Half of the full width, because each such loop also has its set-up, its remainder and perhaps a reduction.
+    if (loop != nullptr && streams_through_memory(*loop, analyses.evolution)) runs /= hardware.vector_bytes / 8.0;
     for (Instruction& instruction : block)
       total +=
           runs * (passes::callee_name(instruction) == passes::region_name ? region_cost(cast<CallInst>(instruction))
