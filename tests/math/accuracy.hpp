@@ -136,16 +136,16 @@ std::vector<T> special_values() {
 template <class T>
 class Sampler {
  public:
-  explicit Sampler(uint64_t seed) : engine(seed) {}
+  explicit Sampler(uint64_t seed) : engine_(seed) {}
 
-  int integer(int low, int high) { return low + static_cast<int>(engine() % static_cast<uint64_t>(high - low + 1)); }
+  int integer(int low, int high) { return low + static_cast<int>(engine_() % static_cast<uint64_t>(high - low + 1)); }
 
   T uniform(long double low, long double high) {
-    return static_cast<T>(low + (high - low) * std::ldexp(static_cast<long double>(engine()), -64));
+    return static_cast<T>(low + (high - low) * std::ldexp(static_cast<long double>(engine_()), -64));
   }
 
   // Every binade is as likely as any other.
-  T any() { return std::bit_cast<T>(static_cast<std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>(engine())); }
+  T any() { return std::bit_cast<T>(static_cast<std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>>(engine_())); }
 
   // Within 2^low to 2^high of zero, spread over the binades.
   T scaled(int low, int high) {
@@ -157,7 +157,7 @@ class Sampler {
   T near(long double centre) { return static_cast<T>(centre * (1.0L + scaled(-std::numeric_limits<T>::digits, -2))); }
 
  private:
-  std::mt19937_64 engine;
+  std::mt19937_64 engine_;
 };
 
 template <class T>
