@@ -1,0 +1,94 @@
+// Compiled code touches no more memory than the original body would, give or take a bounded amount.
+#include <string>
+
+#include "harness/checks.hpp"
+#include "passes/program.hpp"
+
+namespace vcc::test {
+namespace {
+
+void check_runs(const std::string& source) {
+  const Project project;
+  write_program(project, source);
+  const Outcome outcome = project.run("VCC_FALLBACK=error vcc run . --device native");
+  CHECK_MESSAGE(outcome.status == 0, outcome.all());
+}
+
+TEST_CASE("no lane loads or stores past either end of a page") {
+  // The native device shares the host's memory, so the kernel can be given the address of a page between two holes.
+  check_runs(R"(
+#include <sys/mman.h>
+#include <unistd.h>
+[[device]] Index touch(Index address, Index n) {
+  int* const x = reinterpret_cast<int*>(address);
+  parallel_for(n, [&](Index i) { x[i] = 1; });
+  parallel_for(n + 99, [&](Index i) { if (i < n) x[n - 1 - i] += 1; });
+  parallel_for(n + 99, [&](Index i) { if (i >= 33 && (i - 33) * (i - 33) < n * n) x[i - 33] += 1; });
+  return reduce_sum((n + 1) / 2, [&](Index i) { return x[2 * i]; }) +
+         reduce_sum(n, [&](Index i) { return x[std::max<Index>(i - 1, 0)] + x[std::min(i + 1, n - 1)]; });
+}
+int main() {
+  const Index page = getpagesize();
+  char* const first = static_cast<char*>(mmap(nullptr, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) + page;
+  if (mprotect(first, page, PROT_READ | PROT_WRITE) != 0) return 2;
+  Context ctx;
+  for (Index n = 0; n < 300; ++n)
+    for (const char* start : {first, first + page - 4 * n})
+      if (launch<touch>(reinterpret_cast<Index>(start), n).get() != 3 * ((n + 1) / 2) + 6 * n) return 1;
+})");
+}
+
+TEST_CASE("a small local array does not overflow a small stack") {
+  check_runs(R"(
+#include <pthread.h>
+using Byte = std::uint8_t;
+[[device]] void mix(View<const Byte, m<Row, K>> a, View<const Byte, m<K, Col>> b, View<Byte, m<Row, Col>> c) {
+  parallel_for(c.extent(Row), c.extent(Col), [&](Index i, Index j) {
+    Byte sums[4000], sum = 0;
+    for (Index k = 0; k < a.extent(K); ++k) sums[k] = sum += a(i, k) ^ b(k, j);
+    c(i, j) = sums[a(i, 0)];
+  });
+}
+int main() {
+  pthread_attr_t small;
+  pthread_attr_init(&small);
+  pthread_attr_setstacksize(&small, 1 << 20);
+  pthread_setattr_default_np(&small);
+  Context ctx;
+  auto a = HostTensor<Byte, m<Row, K>>::from_vector(std::vector<Byte>(64 * 50, 2), Row(64), K(50)).to_hbm(ctx);
+  auto b = HostTensor<Byte, m<K, Col>>::from_vector(std::vector<Byte>(50 * 512, 1), K(50), Col(512)).to_hbm(ctx);
+  auto c = ctx.alloc<Byte, m<Row, Col>>(Row(64), Col(512));
+  launch<mix>(a, b, c);
+  return c.to_host().get().to_vector() == std::vector<Byte>(64 * 512, 9) ? 0 : 1;
+})");
+}
+
+TEST_CASE("a long loop over small tensors needs little memory") {
+  check_runs(R"(
+#include <fstream>
+#include <string>
+[[device]] void filter(View<const int, m<Row, K>> w, View<const int, m<N>> x, View<int, m<Row, Col>> y, Index taps) {
+  parallel_for(y.extent(Row), y.extent(Col), [&](Index i, Index j) {
+    y(i, j) = reduce_sum(taps, [&](Index k) { return w(i, k & 3) * x(j + (k & 63)); });
+  });
+}
+long peak_kilobytes() {
+  std::ifstream status("/proc/self/status");
+  long peak = -1;
+  for (std::string word; status >> word;)
+    if (word == "VmHWM:") status >> peak;
+  return peak;
+}
+int main() {
+  Context ctx;
+  auto w = HostTensor<int, m<Row, K>>::from_vector(std::vector<int>(8 * 4, 1), Row(8), K(4)).to_hbm(ctx);
+  auto x = HostTensor<int, m<N>>::from_vector(std::vector<int>(128, 1), N(128)).to_hbm(ctx);
+  auto y = ctx.alloc<int, m<Row, Col>>(Row(8), Col(64));
+  launch<filter>(w, x, y, 4'000'000);
+  if (y.to_host().get().to_vector() != std::vector<int>(8 * 64, 4'000'000)) return 1;
+  return peak_kilobytes() < 100'000 ? 0 : 2;
+})");
+}
+
+}  // namespace
+}  // namespace vcc::test

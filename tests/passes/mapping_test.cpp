@@ -1,0 +1,132 @@
+// How loops are mapped, as `vcc inspect` reports it.
+#include <nlohmann/json.hpp>
+
+#include <string>
+#include <vector>
+
+#include "harness/checks.hpp"
+#include "passes/program.hpp"
+
+namespace vcc::test {
+namespace {
+
+// For each CPU level, what the default variant does with the first loop of the project's only kernel.
+std::vector<std::string> mappings_of(const Project& project) {
+  project.must("vcc build .");
+  const auto report = nlohmann::json::parse(project.must("vcc inspect --json vcc-out").out);
+  REQUIRE(report.at("kernels").size() == 1);
+  std::vector<std::string> mappings;
+  for (const auto& image : report.at("kernels").at(0).at("images"))
+    mappings.push_back(image.at("variants").at(0).at("loops").at(0).at("mapping"));
+  REQUIRE(!mappings.empty());
+  return mappings;
+}
+
+std::vector<std::string> mappings_of(const std::string& source) {
+  const Project project;
+  write_program(project, source);
+  return mappings_of(project);
+}
+
+TEST_CASE("a body whose own loop ends at a different time for each index runs in lanes") {
+  for (const std::string& mapping : mappings_of(R"(
+[[device]] void escape(View<int, m<Row, Col>> trips, float step, int most) {
+  parallel_for(trips.extent(Row), trips.extent(Col), [&](Index r, Index c) {
+    const float cx = float(c) * step - 2, cy = float(r) * step - 1;
+    float x = 0, y = 0;
+    int trip = 0;
+    for (; trip < most && x * x + y * y <= 4; ++trip) {
+      const float next = x * x - y * y + cx;
+      y = 2 * x * y + cy;
+      x = next;
+    }
+    trips(r, c) = trip;
+  });
+})")) {
+    CHECK(mapping == Mentions{"threads", "lanes"});
+    CHECK(mapping != Mentions{"scalar"});
+  }
+}
+
+TEST_CASE("a matrix product is tiled and packed") {
+  for (const std::string& mapping : mappings_of(R"(
+[[device]] void product(View<const float, m<Row, K>> a, View<const float, m<K, Col>> b, View<float, m<Row, Col>> c) {
+  parallel_for(c.extent(Row), c.extent(Col), [&](Index i, Index j) {
+    c(i, j) = reduce_sum(a.extent(K), [&](Index k) { return a(i, k) * b(k, j); });
+  });
+})"))
+    CHECK(mapping == Mentions{"lanes", "tiles", "packed"});
+}
+
+TEST_CASE("a clamped stencil has its edges split off, and needs no gather") {
+  for (const std::string& mapping : mappings_of(R"(
+[[device]] void smooth(View<const float, m<Row, Col>> x, View<float, m<Row, Col>> y) {
+  const Index rows = x.extent(Row), columns = x.extent(Col);
+  parallel_for(rows, columns, [&](Index r, Index c) {
+    float sum = 0;
+    for (Index i = -1; i <= 1; ++i)
+      for (Index j = -1; j <= 1; ++j)
+        sum += x(std::clamp<Index>(r + i, 0, rows - 1), std::clamp<Index>(c + j, 0, columns - 1));
+    y(r, c) = sum / 9;
+  });
+})")) {
+    CHECK(mapping == Mentions{"lanes", "edges"});
+    CHECK(mapping != Mentions{"gather"});
+    CHECK(mapping != Mentions{"scalar"});
+  }
+}
+
+TEST_CASE("an indexed load is reported as a gather, with its line") {
+  for (const std::string& mapping : mappings_of(R"(
+[[device]] void look_up(View<const int, m<N>> keys, View<const float, m<K>> table, View<float, m<N>> y) {
+  parallel_for(keys.extent(N), [&](Index i) {
+    const int key = keys(i);
+    const float found = table(key);
+    y(i) = 1 / (1 + 1 / found);
+  });
+})"))
+    CHECK(mapping == Mentions{"gather", "main.cpp:4:"});
+}
+
+TEST_CASE("a histogram is counted in private copies") {
+  for (const std::string& mapping : mappings_of(R"(
+[[device]] void count(View<const std::uint8_t, m<N>> pixels, View<int, m<K>> bins) {
+  parallel_for(pixels.extent(N), [&](Index i) { atomic_add(bins(pixels(i)), 1); });
+})"))
+    CHECK(mapping == Mentions{"private copies"});
+}
+
+TEST_CASE("a region that cannot be widened says why, and is still right") {
+  const Project project;
+  write_program(project, R"(
+[[device]] Index total(Index n) {
+  return reduce_sum(n, [&](Index i) {
+    Index steps[2000];
+    for (Index k = 0; k < 2000; ++k) steps[k] = i * k;
+    return steps[i % 2000];
+  });
+}
+int main() {
+  Index expected = 0;
+  for (Index i = 0; i < 4099; ++i) expected += i * (i % 2000);
+  return launch<total>(4099).get() == expected ? 0 : 1;
+})");
+  for (const std::string& mapping : mappings_of(project))
+    CHECK(mapping == Mentions{"scalar", "because", "local arrays"});
+  CHECK(project.run("VCC_FALLBACK=error vcc run .").status == 0);
+}
+
+TEST_CASE("a loop that assigns to a captured variable says that it runs in order") {
+  for (const std::string& mapping : mappings_of(R"(
+[[device]] Index find(View<const int, m<N>> x) {
+  Index place = -1;
+  parallel_for(x.extent(N), [&](Index i) {
+    if (x(i) == 7) place = i;
+  });
+  return place;
+})"))
+    CHECK(mapping == Mentions{"in order", "captured variable"});
+}
+
+}  // namespace
+}  // namespace vcc::test
