@@ -30,7 +30,8 @@ struct Job {
   std::vector<Sighting> sightings;
   fs::path path;
   edf::Entry entry = {};
-  std::vector<Diagnostic> diagnostics = {};
+  std::vector<Diagnostic> warnings = {};
+  std::vector<Diagnostic> diagnostics = {};  // why it has no entry
 
   const Kernel& kernel() const { return *sightings.front().kernel; }
 };
@@ -64,21 +65,30 @@ std::string first_error(const std::string& errors) {
 }
 
 std::vector<Job> plan_jobs(const std::vector<Unit>& units, const fs::path& output) {
+  std::vector<Sighting> sightings;
+  for (const Unit& unit : units)
+    for (const Kernel& kernel : unit.kernels)
+      if (unit.errors.empty()) sightings.push_back({&unit, &kernel});
+
   std::vector<Job> jobs;
   std::multimap<fs::path, std::size_t> by_path;
-  for (const Unit& unit : units) {
-    if (!unit.errors.empty()) continue;
-    for (const Kernel& kernel : unit.kernels) {
+  // A declaration stands for its kernel only if the file that defines it never saw the mark.
+  for (const bool definitions : {true, false}) {
+    for (const Sighting& sighting : sightings) {
+      const Kernel& kernel = *sighting.kernel;
+      if (kernel.defined_here != definitions) continue;
       const fs::path path = kernel.path.artifact_path(output.string());
       const auto neighbours = llvm::make_range(by_path.equal_range(path));
       const auto same = llvm::find_if(neighbours, [&](const auto& other) {
         return jobs[other.second].kernel().identity.same_function(kernel.identity);
       });
       if (same != neighbours.end()) {
-        jobs[same->second].sightings.push_back({&unit, &kernel});
-      } else {
+        if (definitions) jobs[same->second].sightings.push_back(sighting);
+      } else if (definitions || llvm::any_of(units, [&](const Unit& unit) {
+                   return unit.definitions.contains(kernel.function_symbol);
+                 })) {
         by_path.emplace(path, jobs.size());
-        jobs.push_back({{{&unit, &kernel}}, path});
+        jobs.push_back({{sighting}, path});
       }
     }
   }
@@ -113,7 +123,7 @@ void make_entry(Job& job, const Linker& linker, const SourceTree& tree, const Op
 
   const auto files = llvm::make_first_range(linked.sources);
   passes::SourceMap sources({files.begin(), files.end()}, kernel.location);
-  passes::make_portable(*linked.module, edf::parse_signature(kernel.signature), sources);
+  job.warnings = passes::make_portable(*linked.module, edf::parse_signature(kernel.signature), sources);
 
   edf::Entry& entry = job.entry;
   entry.identity = kernel.identity;
@@ -191,7 +201,7 @@ Report build(const SourceTree& tree, const Options& options) {
   for (Job& job : jobs) {
     const std::string refusal = job.diagnostics.empty() ? "" : job.diagnostics.front().summary();
     report.kernels.push_back({job.kernel().identity.name, job.path, refusal});
-    for (const Diagnostic& diagnostic : job.diagnostics) {
+    for (const Diagnostic& diagnostic : llvm::concat<const Diagnostic>(job.warnings, job.diagnostics)) {
       report.diagnostics += diagnostic.render();
       report.failed |= diagnostic.severity == std::string_view("error");
     }

@@ -13,7 +13,7 @@ namespace vcc::build {
 namespace {
 
 bool is_source(const fs::path& file) {
-  return llvm::is_contained({".cpp", ".cc", ".cxx", ".c++", ".C", ".c"}, file.extension().string());
+  return llvm::is_contained({".cpp", ".cc", ".cxx", ".c++", ".C", ".CPP", ".c"}, file.extension().string());
 }
 
 bool is_skipped(const fs::path& folder) {

@@ -63,6 +63,7 @@ class Examiner {
     llvm::raw_string_ostream name(kernel.identity.name);
     function_.getNameForDiagnostic(name, context_.getPrintingPolicy(), true);
     kernel.location = place(function_.getLocation());
+    kernel.defined_here = function_.isDefined();
     kernel.path.function = function_.getNameAsString();
     for (const DeclContext* scope = function_.getDeclContext(); scope != nullptr; scope = scope->getParent())
       if (const auto* named = dyn_cast<NamedDecl>(scope))
@@ -205,7 +206,8 @@ void collect_launched(ASTContext& context, Functions& found) {
     const TemplateArgument& argument = instance->getTemplateSpecializationArgs()->get(0);
     auto* launched =
         argument.getKind() == TemplateArgument::Declaration ? dyn_cast<FunctionDecl>(argument.getAsDecl()) : nullptr;
-    if (launched != nullptr && launched->getDefinition() != nullptr) found.insert(launched->getDefinition());
+    if (launched != nullptr && launched->isDefined()) found.insert(launched->getDefinition());
+    if (launched != nullptr && !launched->isDefined() && is_marked(*launched)) found.insert(launched);
   }
 }
 

@@ -59,7 +59,7 @@ void record_definitions(const llvm::Module& module, Unit& unit) {
   for (const llvm::GlobalValue& global : module.global_values())
     if (!global.isDeclarationForLinker() && !global.hasLocalLinkage()) record(global);
   for (const Kernel& kernel : unit.kernels)
-    if (kernel.problems.empty()) record(*module.getNamedValue(kernel.function_symbol));
+    if (kernel.problems.empty() && kernel.defined_here) record(*module.getNamedValue(kernel.function_symbol));
 }
 
 // Clang's code generator, with the kernels' entries added before it finishes.

@@ -20,6 +20,7 @@ struct Kernel {
   std::string signature;
   std::string entry_symbol;
   std::string function_symbol;
+  bool defined_here = true;          // if not, this file marks it and launches it
   std::vector<Diagnostic> problems;  // if there are any, it has no entry
 };
 

@@ -276,8 +276,15 @@ Instruction* find_inside(CallInst& open, Predicate predicate) {
 
 }  // namespace
 
-void check_regions(Function& entry, SourceMap& sources) {
+std::vector<Diagnostic> check_regions(Function& entry, SourceMap& sources) {
+  std::vector<Diagnostic> warnings;
   for (CallInst* open : calls_to(entry, open_name)) {
+    if (MarkedLoop(*open, "vcc_region_more").carries_values()) {
+      warnings.push_back(sources.diagnose(
+          *open,
+          "this loop assigns to a captured variable, so it runs in order on one thread; use a reduction or an atomic"));
+      warnings.back().severity = "warning";
+    }
     const Instruction* allocation = find_inside(*open, [](const Instruction& instruction) {
       return callee_name(instruction) == allocate_name || callee_name(instruction) == release_name;
     });
@@ -286,6 +293,7 @@ void check_regions(Function& entry, SourceMap& sources) {
                                      "a kernel cannot call ctx.alloc inside a parallel loop; allocate before the loop, "
                                      "or use a local array"));
   }
+  return warnings;
 }
 
 void outline_regions(Function& entry) {

@@ -9,6 +9,8 @@
 // stays where it is and runs in order, which is always right.
 #pragma once
 
+#include "passes/diagnostic.hpp"
+
 namespace llvm {
 class Function;
 }
@@ -17,8 +19,8 @@ namespace vcc::passes {
 
 class SourceMap;
 
-// Throws Refused for an allocation inside a region.
-void check_regions(llvm::Function& entry, SourceMap& sources);
+// Throws Refused for an allocation inside a region, and returns a warning for each that has to run in order.
+std::vector<Diagnostic> check_regions(llvm::Function& entry, SourceMap& sources);
 
 void outline_regions(llvm::Function& entry);
 

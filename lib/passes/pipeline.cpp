@@ -27,12 +27,12 @@ void prepare_unit(llvm::Module& module) {
   module.setModuleInlineAsm("");
 }
 
-void make_portable(llvm::Module& module, const edf::Signature& signature, SourceMap& sources) {
+std::vector<Diagnostic> make_portable(llvm::Module& module, const edf::Signature& signature, SourceMap& sources) {
   llvm::Function& entry = entry_of(module);
   flatten(entry, sources);
   localize_constants(entry, sources);
   check_body(entry, sources);
-  check_regions(entry, sources);
+  std::vector<Diagnostic> warnings = check_regions(entry, sources);
   isolate(module);
   sources.compact(module);
   unify_axes(entry, signature);
@@ -42,6 +42,7 @@ void make_portable(llvm::Module& module, const edf::Signature& signature, Source
   Optimizer optimizer;
   simplify_kernel(entry, optimizer);
   optimizer.run(module, "globaldce,strip-dead-prototypes");
+  return warnings;
 }
 
 }  // namespace vcc::passes

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "edf/signature.hpp"
+#include "passes/diagnostic.hpp"
 
 namespace llvm {
 class Module;
@@ -14,7 +15,7 @@ class SourceMap;
 // For each parsed file, before it is linked with others.
 void prepare_unit(llvm::Module& module);
 
-// Throws Refused if the kernel cannot run on a device.
-void make_portable(llvm::Module& module, const edf::Signature& signature, SourceMap& sources);
+// Throws Refused if the kernel cannot run on a device. Returns warnings.
+std::vector<Diagnostic> make_portable(llvm::Module& module, const edf::Signature& signature, SourceMap& sources);
 
 }  // namespace vcc::passes

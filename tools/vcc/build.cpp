@@ -47,8 +47,9 @@ build::Report build_kernels(const build::SourceTree& tree, build::Options option
   build::Report report = build::build(tree, options);
   std::cerr << report.diagnostics;
   if (report.kernels.empty() && !report.failed)
-    warn(cat("no kernels found in ", counted(report.files, "source file"),
-             "; mark a function [[device]] to make it one"));
+    warn(report.files == 0 ? cat("no kernels found: there is no C++ source file in ", display_path(tree.roots.front()))
+                           : cat("no kernels found in ", counted(report.files, "source file"),
+                                 "; a kernel is a function marked [[device]], and a template counts once it is used"));
   return report;
 }
 

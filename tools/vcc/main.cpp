@@ -90,7 +90,10 @@ int dispatch(int argc, char** argv) {
     if (app.get_subcommands().empty()) throw CLI::RequiredError("A command (build, run, inspect or devices)");
     if (!passed_on.empty() && !*build_app && !*run_app) throw CLI::ExtrasError(passed_on);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : wrong_usage;
+    if (app.exit(error) == 0) return 0;
+    if (error.get_name() == "ExtrasError" && (*build_app || *run_app))
+      std::cerr << (*build_app ? "Compiler flags" : "The program's arguments") << " go after --.\n";
+    return wrong_usage;
   }
 
   build.flags = run.program_arguments = passed_on;

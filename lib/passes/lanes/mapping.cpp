@@ -30,6 +30,12 @@ std::optional<std::uint64_t> constant_count(const Region& region, unsigned axis)
   return count != nullptr ? std::optional(std::max<std::int64_t>(count->getSExtValue(), 1)) : std::nullopt;
 }
 
+// How many copies of the body's local arrays fit.
+unsigned most_copies(const LaneBody& body) {
+  return static_cast<unsigned>(
+      std::max<std::uint64_t>(most_private_bytes / std::max<std::uint64_t>(local_bytes(*body.interior), 1), 1));
+}
+
 void serialise_regions(Function& function) {
   for (const Region& inner : Region::in(function)) {
     Function* body = copy_of(inner.body());
@@ -148,7 +154,7 @@ class Mapper {
       const unsigned for_each_part = profile.has_divergent_loop ? 2 * profile.carried + 2 : profile.carried + 2;
       parts = std::clamp(bit_floor(hardware_.vector_registers / for_each_part), 1U, is_short ? 8U : 4U);
     }
-    parts = adjusted(parts);
+    parts = std::min(adjusted(parts), bit_floor(most_copies(body)));
     if (const auto count = constant_count(region, body.axis))
       while (parts > 1 && std::uint64_t{parts} * body.lanes > *count) parts /= 2;
     return parts;
@@ -161,7 +167,8 @@ class Mapper {
     parts = options_.width == Width::Wide ? parts + 1 : adjusted(parts);
     const unsigned taken = std::min(parts * body.profile.shared_loads + 1, hardware_.vector_registers);
     const unsigned by_size = 2000 / (parts * std::max(body.profile.instructions, 1U));
-    return {parts, std::min({(hardware_.vector_registers - taken) / (parts * carried), most_tile_rows, by_size})};
+    return {parts, std::min({(hardware_.vector_registers - taken) / (parts * carried), most_tile_rows, by_size,
+                             most_copies(body) / parts})};
   }
 
   Box build_lanes(const Region& region, const LaneBody& body, bool may_stream, std::string& note) const {
@@ -173,7 +180,8 @@ class Mapper {
     const bool tiled = tile_rows > 1;
     RowStyle style{tiled ? tile_parts : choose_parts(region, body), 1,
                    may_stream && !tiled && hardware_.has_streaming_stores && options_.width != Width::Single};
-    if (body.stencil != nullptr) style = {1, adjusted(hardware_.vector_registers / 8), style.streams};
+    if (body.stencil != nullptr)
+      style = {1, std::min(adjusted(hardware_.vector_registers / 8), most_copies(body)), style.streams};
     const unsigned parts = style.parts;
 
     Box box = lane_box(region, body, style);

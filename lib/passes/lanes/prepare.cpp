@@ -24,7 +24,6 @@ namespace {
 // Past these, widening would take longer than it could be worth.
 constexpr unsigned most_instructions = 8000;
 constexpr unsigned most_blocks = 600;
-constexpr std::uint64_t most_private_bytes = 4096;
 
 // The call of a block that does nothing but fail.
 CallInst* failure_in(BasicBlock& block) {
@@ -76,7 +75,8 @@ std::string prepare_for_lanes(Function& function, unsigned lanes, passes::Optimi
   }
   removeUnreachableBlocks(function);
 
-  if (address_locals_by_lane(function, lanes) > most_private_bytes) return "its local arrays are too large";
+  if (local_bytes(function) * lanes > most_private_bytes) return "its local arrays are too large";
+  address_locals_by_lane(function, lanes);
   optimizer.run(function, "mergereturn,fix-irreducible,instsimplify,loop-simplify,lcssa");
 
   const DominatorTree dominators(function);

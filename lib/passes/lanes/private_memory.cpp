@@ -126,17 +126,23 @@ Value* emit_lane(Builder& builder) {
   return builder.CreateCall(lane);
 }
 
-std::uint64_t address_locals_by_lane(Function& function, unsigned lanes) {
+std::uint64_t local_bytes(const Function& function) {
+  std::uint64_t total = 0;
+  for (const Instruction& instruction : function.getEntryBlock())
+    if (const auto* local = dyn_cast<AllocaInst>(&instruction))
+      total += *local->getAllocationSize(function.getDataLayout());
+  return total;
+}
+
+void address_locals_by_lane(Function& function, unsigned lanes) {
   SmallVector<AllocaInst*> locals;
   for (Instruction& instruction : function.getEntryBlock())
     if (auto* local = dyn_cast<AllocaInst>(&instruction)) locals.push_back(local);
   // Expanding a block operation may split the first block, and every local has to stay in it.
   for (AllocaInst* local : reverse(locals)) local->moveBefore(function.getEntryBlock().begin());
 
-  std::uint64_t total = 0;
   for (AllocaInst* local : locals) {
     const std::uint64_t bytes = alignTo(*local->getAllocationSize(function.getDataLayout()), local->getAlign());
-    total += bytes;
     Builder builder(&function.getEntryBlock(), function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
     local->setAllocatedType(ArrayType::get(builder.getInt8Ty(), bytes * lanes));
     local->setOperand(0, builder.getInt32(1));
@@ -152,7 +158,6 @@ std::uint64_t address_locals_by_lane(Function& function, unsigned lanes) {
       local->replaceUsesWithIf(own, [&](const Use& use) { return use.getUser() != own; });
     }
   }
-  return total;
 }
 
 SmallVector<Field> fields_of(const Argument& pointer, std::uint64_t size) {

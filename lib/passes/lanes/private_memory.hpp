@@ -16,8 +16,12 @@ namespace vcc::lanes {
 // On an access whose address is valid in every lane, so that a mask can be applied in registers.
 inline constexpr llvm::StringLiteral always_valid_mark = "vcc.valid";
 
-// Returns the bytes of one lane's locals.
-std::uint64_t address_locals_by_lane(llvm::Function& function, unsigned lanes);
+// For all the lanes and copies of a body together. They live on the stack of whichever thread runs it.
+inline constexpr std::uint64_t most_private_bytes = std::uint64_t{128} << 10;
+
+std::uint64_t local_bytes(const llvm::Function& function);
+
+void address_locals_by_lane(llvm::Function& function, unsigned lanes);
 
 // A scalar part of a reduction's value.
 struct Field {

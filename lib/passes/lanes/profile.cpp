@@ -21,6 +21,9 @@ using passes::Analyses;
 
 namespace {
 
+// Scalar work is done once for all the parts.
+constexpr double typical_parts = 3;
+
 // How often each block runs in one iteration.
 DenseMap<const BasicBlock*, double> frequencies(Analyses& analyses) {
   DenseMap<const BasicBlock*, double> frequency;
@@ -100,7 +103,8 @@ class Profiler {
     hot_ = frequency >= 1;
     const bool in_lanes = shapes_.of(&instruction).varying && !instruction.isTerminator();
     profile_.instructions += in_lanes ? 1 : 0;
-    profile_.cost += frequency * (in_lanes ? vector_cost(instruction) : instruction_cost(instruction)) / grid_.lanes;
+    profile_.cost +=
+        frequency * (in_lanes ? vector_cost(instruction) : instruction_cost(instruction) / typical_parts) / grid_.lanes;
   }
 
   Profile take() {
