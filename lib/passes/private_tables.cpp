@@ -6,6 +6,9 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
+#include <map>
+#include <set>
+
 #include "passes/analyses.hpp"
 #include "passes/builtins.hpp"
 
@@ -49,6 +52,32 @@ std::optional<unsigned> top_level_capture(Value* base, const Region& top) {
   return std::nullopt;
 }
 
+bool can_be_deferred(const Instruction& instruction) {
+  const auto* atomic = dyn_cast<AtomicRMWInst>(&instruction);
+  return atomic != nullptr && atomic->use_empty() && atomic->getOrdering() == AtomicOrdering::Monotonic &&
+         identity_of(atomic->getOperation(), atomic->getType()) != nullptr;
+}
+
+// The captures whose cells are touched in a second way, which a deferred update would overtake.
+std::set<unsigned> touched_otherwise(ArrayRef<Function*> bodies, const Region& top) {
+  std::set<unsigned> captures;
+  std::map<unsigned, AtomicRMWInst::BinOp> operations;
+  for (Function* body : bodies) {
+    for (Instruction& instruction : instructions(*body)) {
+      if (!instruction.mayReadOrWriteMemory() || callee_name(instruction) == region_name) continue;
+      for (Value* operand : instruction.operands()) {
+        const auto capture =
+            operand->getType()->isPointerTy() ? top_level_capture(getUnderlyingObject(operand, 0), top) : std::nullopt;
+        if (!capture) continue;
+        const auto operation =
+            can_be_deferred(instruction) ? cast<AtomicRMWInst>(instruction).getOperation() : AtomicRMWInst::BAD_BINOP;
+        if (operations.try_emplace(*capture, operation).first->second != operation) captures.insert(*capture);
+      }
+    }
+  }
+  return captures;
+}
+
 struct Update {
   AtomicRMWInst* atomic;
   Value* base;
@@ -86,18 +115,17 @@ std::vector<PrivateTable> privatize_atomics(const Region& region) {
   SmallVector<Function*> bodies{&region.body()};
   for (const Region& inner : all_regions(region.body())) bodies.push_back(&inner.body());
 
+  const std::set<unsigned> excluded = touched_otherwise(bodies, region);
   std::vector<PrivateTable> tables;
   std::vector<Update> updates;
   for (Function* body : bodies) {
     Analyses analyses(*body);
     for (Instruction& instruction : instructions(*body)) {
-      auto* atomic = dyn_cast<AtomicRMWInst>(&instruction);
-      if (atomic == nullptr || !atomic->use_empty() || atomic->getOrdering() != AtomicOrdering::Monotonic ||
-          identity_of(atomic->getOperation(), atomic->getType()) == nullptr)
-        continue;
+      if (!can_be_deferred(instruction)) continue;
+      auto* atomic = cast<AtomicRMWInst>(&instruction);
       Value* base = getUnderlyingObject(atomic->getPointerOperand(), 0);
       const auto capture = top_level_capture(base, region);
-      if (!capture) continue;
+      if (!capture || excluded.contains(*capture)) continue;
       auto table = find_if(tables, [&](const PrivateTable& known) {
         return known.capture == *capture && known.operation == atomic->getOperation() &&
                known.element == atomic->getType();

@@ -118,8 +118,8 @@ class Mapper {
       best.cost = cost;
       best.in_lanes = candidate;
     } else if (best.why_scalar.empty()) {
-      best.why_scalar = profile.remarks.empty() ? "it has too few iterations to fill a vector"
-                                                : "in lanes " + profile.remarks.front();
+      best.why_scalar = waste > 1 ? "it has too few iterations to fill a vector" : "lanes would be no faster";
+      if (!profile.remarks.empty()) best.why_scalar = "in lanes " + profile.remarks.front();
     }
     if (!profile.has_gather && best.in_lanes && best.in_lanes->axis == axis) best.crossed_axes.reset();
     if (!profile.has_gather) return waste < 2;

@@ -128,6 +128,8 @@ std::optional<std::int64_t> Shapes::stride_of(const Instruction& instruction) co
   using namespace PatternMatch;
   Type* type = instruction.getType();
   const DataLayout& layout = instruction.getDataLayout();
+  if (const auto* compare = dyn_cast<ICmpInst>(&instruction); compare != nullptr && compare->isEquality())
+    return of(compare->getOperand(0)).stride == of(compare->getOperand(1)).stride ? std::optional(0) : std::nullopt;
   if (!type->isIntOrPtrTy() || layout.getTypeSizeInBits(type) > 64 || type->isIntegerTy(1)) return std::nullopt;
   const auto stride = [&](unsigned operand) {
     return static_cast<std::uint64_t>(of(instruction.getOperand(operand)).stride);
