@@ -1,10 +1,12 @@
 // Neighbouring iterations run together in the lanes of a vector. None of that may show.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <complex>
 #include <cstdint>
 #include <limits>
 #include <tuple>
+#include <utility>
 
 #include "conformance/sizes.hpp"
 #include "harness/tensors.hpp"
@@ -257,6 +259,37 @@ TEST_CASE("threads that reduce tuples share no temporaries") {
     ctx.fill(x.slice(N, place, 1), -500 - round);
     REQUIRE(launch<first_minimum>(x).get() == std::tuple{-500 - round, place});
   }
+}
+
+using Tally = std::array<int, 8>;
+
+template <Index... Places>
+void double_positive_cells(Out x, std::integer_sequence<Index, Places...>) {
+  ((x(Places) > 0 ? void(x(Places) *= 2) : void()), ...);
+}
+
+[[device]] Tally tally_then_branch(In x, Out later) {
+  const auto add = [](Tally left, Tally right) {
+    for (std::size_t k = 0; k < left.size(); ++k) left[k] += right[k];
+    return left;
+  };
+  const Tally tally = vcc::reduce(x.extent(N), Tally{}, add, [&](Index i) {
+    Tally one{};
+    one[x(i) & 7] = 1;
+    return one;
+  });
+  double_positive_cells(later, std::make_integer_sequence<Index, 40>());
+  return tally;
+}
+
+TEST_CASE("a reduction's temporaries are each iteration's own, however much code follows it") {
+  vcc::Context ctx;
+  const Ints x = scattered(300'007);
+  Tally expected{};
+  for (const int value : x) ++expected[value & 7];
+  auto later = upload(ctx, Ints(x.size()));
+  const auto values = upload(ctx, x);
+  for (int round = 0; round < 20; ++round) REQUIRE(launch<tally_then_branch>(values, later).get() == expected);
 }
 
 // All its values are small multiples of a power of two, so no step rounds.
