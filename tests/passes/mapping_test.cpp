@@ -101,14 +101,14 @@ TEST_CASE("a region that cannot be widened says why, and is still right") {
   write_program(project, R"(
 [[device]] Index total(Index n) {
   return reduce_sum(n, [&](Index i) {
-    Index steps[2000];
-    for (Index k = 0; k < 2000; ++k) steps[k] = i * k;
-    return steps[i % 2000];
+    Index steps[20000];
+    for (Index k = 0; k < 20000; ++k) steps[k] = i * k;
+    return steps[i % 20000];
   });
 }
 int main() {
   Index expected = 0;
-  for (Index i = 0; i < 4099; ++i) expected += i * (i % 2000);
+  for (Index i = 0; i < 4099; ++i) expected += i * (i % 20000);
   return launch<total>(4099).get() == expected ? 0 : 1;
 })");
   for (const std::string& mapping : mappings_of(project))
