@@ -42,16 +42,25 @@ void call_merge(Builder& builder, const Region& region, Value* partial, Value* o
   builder.CreateCall(region.merge(), arguments);
 }
 
-Box serial_box(const Region& region, Function& body) {
+Box serial_box(const Region& region, Function& body, unsigned unroll) {
   Builder builder(region.call().getContext());
   const BoxFrame frame(builder, region);
   emit_for(builder, frame.begin[0], frame.end[0], 1, [&](Value* i) {
     emit_for(builder, frame.begin[1], frame.end[1], 1, [&](Value* j) {
-      emit_for(builder, frame.begin[2], frame.end[2], 1, [&](Value* k) {
+      const auto call_body = [&](Value* k) {
         SmallVector<Value*> arguments{i, j, k, frame.total};
         arguments.append(frame.captures);
         builder.CreateCall(&body, arguments);
-      });
+      };
+      Value* rest = frame.begin[2];
+      if (unroll > 1) {
+        rest = emit_for(builder, rest, builder.CreateNSWSub(frame.end[2], builder.getInt64(unroll - 1)), unroll,
+                        [&](Value* k) {
+                          for (unsigned step = 0; step < unroll; ++step)
+                            call_body(builder.CreateNSWAdd(k, builder.getInt64(step)));
+                        });
+      }
+      emit_for(builder, rest, frame.end[2], 1, call_body);
     });
   });
   builder.CreateRetVoid();

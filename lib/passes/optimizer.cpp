@@ -75,7 +75,7 @@ void Optimizer::simplify(Function& function) {
       "sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,"
       "loop-mssa(loop-rotate,licm),simplifycfg,instcombine<no-verify-fixpoint>,"
       "loop(indvars,loop-deletion,loop-unroll-full),"
-      "sroa,gvn<no-load-pre>,sccp,instcombine<no-verify-fixpoint>,correlated-propagation,"
+      "sroa,gvn<no-pre;no-load-pre>,sccp,instcombine<no-verify-fixpoint>,correlated-propagation,"
       "aggressive-instcombine,dse,"
       "loop-mssa(licm),adce,simplifycfg,instcombine<no-verify-fixpoint>");
 }

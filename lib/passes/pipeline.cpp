@@ -10,6 +10,7 @@
 #include "passes/lower_exceptions.hpp"
 #include "passes/optimizer.hpp"
 #include "passes/outline_regions.hpp"
+#include "passes/reuse_products.hpp"
 #include "passes/source_map.hpp"
 #include "passes/specialize.hpp"
 
@@ -41,7 +42,9 @@ std::vector<Diagnostic> make_portable(llvm::Module& module, const edf::Signature
 
   Optimizer optimizer;
   simplify_kernel(entry, optimizer);
-  optimizer.run(module, "globaldce,strip-dead-prototypes");
+  for (llvm::Function& function : module)
+    if (!function.isDeclaration()) reuse_products(function);
+  optimizer.run(module, "function(adce),globaldce,strip-dead-prototypes");
   return warnings;
 }
 

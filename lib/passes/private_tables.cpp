@@ -25,7 +25,7 @@ constexpr std::uint64_t most_cells = 4096;
 constexpr std::size_t most_tables = 4;
 
 // In scalar operations: merging a cell is an atomic that other threads contend for.
-constexpr double work_per_cell = 100;
+constexpr double work_per_cell = 200;
 
 Constant* identity_of(AtomicRMWInst::BinOp operation, Type* type) {
   const unsigned bits = type->getScalarSizeInBits();

@@ -1,4 +1,7 @@
 // The threads that share a region's tasks with the thread that launched it.
+//
+// pthreadpool was measured against this on two Zen 5 cores. It takes 0.39 us for a job of empty tasks (here 0.10), and
+// 74 us when the workers sleep (here 28), since it waits for each to wake; and it spins for 32 ms after a job.
 #pragma once
 
 #include <atomic>

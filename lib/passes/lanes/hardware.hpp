@@ -1,7 +1,11 @@
 // What the lane vectorizer needs to know of a target.
 #pragma once
 
+#include <cstdint>
+
 namespace vcc::lanes {
+
+inline constexpr std::uint64_t cache_line = 64;
 
 struct Hardware {
   unsigned vector_bytes = 16;

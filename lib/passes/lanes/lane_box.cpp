@@ -16,8 +16,6 @@ namespace {
 // An output this large would push the inputs out of most last-level caches, and be gone itself before its next use.
 constexpr std::uint64_t least_streamed_bytes = std::uint64_t{16} << 20;
 
-constexpr std::uint64_t cache_line = 64;
-
 std::uint64_t stored_bytes(const StoreInst& store) {
   return store.getDataLayout().getTypeStoreSize(store.getValueOperand()->getType());
 }

@@ -17,6 +17,8 @@ constexpr double required_gain = 0.85;
 constexpr double horizontal_reduction_cost = 16;
 constexpr unsigned most_tile_rows = 8;  // each needs a pointer in a scalar register
 
+constexpr double largest_unrolled_cost = 16;  // beside this little, a scalar loop's own counting shows
+
 struct Plan {
   double cost = 0;  // of one iteration
   std::optional<LaneBody> in_lanes;
@@ -94,7 +96,8 @@ class Mapper {
     const std::vector<Region> inner = Region::in(region.body());
     for (const auto& [nested, nested_plan] : zip(inner, plan.nested))
       run_in_place(nested, build(nested, nested_plan, false));
-    return serial_box(region, region.body());
+    const bool is_tiny = plan.nested.empty() && region.body().size() <= 4 && plan.cost <= largest_unrolled_cost;
+    return serial_box(region, region.body(), is_tiny ? 8 : 1);
   }
 
   // True if no other axis could do better.
@@ -154,7 +157,9 @@ class Mapper {
       const unsigned for_each_part = profile.has_divergent_loop ? 2 * profile.carried + 2 : profile.carried + 2;
       parts = std::clamp(bit_floor(hardware_.vector_registers / for_each_part), 1U, is_short ? 8U : 4U);
     }
-    parts = std::min(adjusted(parts), bit_floor(most_copies(body)));
+    // A divergent loop is already near the end of the registers.
+    parts = profile.has_divergent_loop && options_.width == Width::Wide ? parts + 1 : adjusted(parts);
+    parts = std::min(parts, most_copies(body));
     if (const auto count = constant_count(region, body.axis))
       while (parts > 1 && std::uint64_t{parts} * body.lanes > *count) parts /= 2;
     return parts;
