@@ -1,7 +1,6 @@
 #include "passes/outline_regions.hpp"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -90,11 +89,19 @@ class MarkedLoop {
         if (contains(marker)) return true;
         births.insert(const_cast<BasicBlock*>(marker->getParent()));
       }
-    return only_used_inside(local) &&
-           (births.empty() || !isPotentiallyReachable(header()->getTerminator()->getSuccessor(1), header(), &births));
+    return only_used_inside(local) && (births.empty() || !runs_again_without(births));
   }
 
  private:
+  // LLVM's isPotentiallyReachable will not do, since it says yes once it has seen 32 blocks.
+  bool runs_again_without(const SmallPtrSetImpl<BasicBlock*>& avoided) const {
+    SmallSetVector<BasicBlock*, 32> reached;
+    reached.insert(header()->getTerminator()->getSuccessor(1));
+    for (std::size_t i = 0; i < reached.size(); ++i)
+      if (!avoided.contains(reached[i])) reached.insert_range(successors(reached[i]));
+    return reached.contains(header());
+  }
+
   bool only_used_inside(const Value& address) const {
     return all_of(address.users(), [&](const User* user) {
       return contains(user) || isa<LifetimeIntrinsic>(user) || (is_constant_offset(user) && only_used_inside(*user));

@@ -110,6 +110,7 @@ class RowWriter {
         frame_(frame),
         partial_(accumulators.pointer()),
         partial_step_(static_cast<std::int64_t>(accumulators.step())) {
+    if (style.streams) streaming_ = builder.getFalse();
     for (Function* function : {body.interior, body.stencil}) {
       if (!style.streams || function == nullptr) continue;
       for (StoreInst* store : streamable_stores(body, *function)) {

@@ -9,7 +9,7 @@ namespace vcc::lanes {
 struct RowStyle {
   unsigned parts = 1;
   unsigned rows = 1;     // of the interior that run together, along the body's row axis
-  bool streams = false;  // whether a large output that the region never reads bypasses the cache
+  bool streams = false;  // inputs are prefetched, and a large output that is never read bypasses the cache
 };
 
 passes::Box lane_box(const passes::Region& region, const LaneBody& body, const RowStyle& style);

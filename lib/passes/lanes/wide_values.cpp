@@ -18,8 +18,8 @@ using passes::emit_if;
 
 namespace {
 
-// A loop that streams its output reads from memory too. Asking this far ahead gained 12% on black_scholes and 15% on
-// heat_step, on Zen 5.
+// For top-level loops. On Zen 5, asking this far ahead gained 8% on dot, 12% on black_scholes and 15% on heat_step. In
+// nested loops, which often read a row twice, it lost.
 constexpr std::uint64_t prefetch_distance = 2048;
 
 // Alias facts hold for all the lanes, as they did for each. Facts about the loaded value do not hold in idle ones.
@@ -84,7 +84,8 @@ Value* WideValues::any(const Copies& mask) {
 
 void WideValues::emit(Instruction& instruction, const Copies& mask) {
   if (callee_name(instruction) == fail_if_name) return emit_failure(cast<CallInst>(instruction), mask);
-  if (streaming_ != nullptr && isa<StoreInst>(instruction) && instruction.hasMetadata(LLVMContext::MD_nontemporal))
+  if (streaming_ != nullptr && mask.empty() && isa<StoreInst>(instruction) &&
+      instruction.hasMetadata(LLVMContext::MD_nontemporal))
     return emit_streaming_store(cast<StoreInst>(instruction));
   const Shape shape = shapes_.of(&instruction);
   define(&instruction, for_copies(shape, [&](unsigned copy) {

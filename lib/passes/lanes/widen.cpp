@@ -2,6 +2,7 @@
 
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include "passes/builtins.hpp"
 #include "passes/lanes/wide_values.hpp"
@@ -35,6 +36,27 @@ struct Crossing {
   // Holds at least the lanes that cross, and no lane that crossed before, which is all that keeping `values` needs.
   Presence superset;
 };
+
+// A value that a loop hands out, and that grows by `step` with each trip. Counting it under the mask is cheaper
+// than broadcasting it from a scalar register in every trip.
+struct Counter {
+  PHINode* variable;
+  ConstantInt* step;
+  bool incremented;  // the value is the variable's next one
+};
+
+std::optional<Counter> as_counter(Value* value, const Edge& exit, const Loop& loop, const Flow& flow) {
+  using namespace PatternMatch;
+  if (flow.loops().getLoopFor(exit.first) != &loop || !flow.dominators().dominates(exit.first, loop.getLoopLatch()))
+    return std::nullopt;
+  for (PHINode& variable : loop.getHeader()->phis()) {
+    Value* next = variable.getIncomingValueForBlock(loop.getLoopLatch());
+    ConstantInt* step = nullptr;
+    if ((value == &variable || value == next) && match(next, m_Add(m_Specific(&variable), m_ConstantInt(step))))
+      return Counter{&variable, step, value == next};
+  }
+  return std::nullopt;
+}
 
 class Widener {
  public:
@@ -280,12 +302,23 @@ class Widener {
     SmallVector<Crossing, 2> collected(divergent ? node.out.size() : 0);
     for (const auto& [exit, edge] : zip(collected, node.out)) {
       exit.lanes.mask = carry_from_zero(mask_type());
-      for (const PHINode& phi : edge.second->phis()) exit.values.push_back(carry_from_zero(values_.held_type(&phi)));
+      for (const PHINode& phi : edge.second->phis()) {
+        const auto counter = counter_for(phi, edge, *node.loop);
+        if (!counter) {
+          exit.values.push_back(carry_from_zero(values_.held_type(&phi)));
+          continue;
+        }
+        Builder ahead(before->getTerminator());
+        Value* start = cast<PHINode>(values_.held(counter->variable, 0))->getIncomingValue(0);
+        start =
+            ahead.CreateVectorSplat(grid_.lanes, counter->incremented ? start : ahead.CreateSub(start, counter->step));
+        exit.values.push_back(carry(in_every_copy, Copies(grid_.copies(), start)));
+      }
     }
 
     emit_level(node.loop, {builder_.getTrue(), mask});
 
-    for (const auto& [exit, edge] : zip(collected, node.out)) collect(crossings_.at(edge), exit);
+    for (const auto& [exit, edge] : zip(collected, node.out)) collect(edge, *node.loop, exit);
     Crossing& again = crossings_.at({node.loop->getLoopLatch(), node.block});
     if (divergent) require_a_lane(again.lanes);
     const auto close = [&](const Copies& phis, const Copies& next) {
@@ -304,12 +337,24 @@ class Widener {
     builder_.SetInsertPoint(after);
   }
 
+  std::optional<Counter> counter_for(const PHINode& handed_out, const Edge& exit, const Loop& loop) const {
+    Value* value = handed_out.getIncomingValueForBlock(exit.first);
+    return shapes_.of(value).uniform() ? as_counter(value, exit, loop, shapes_.flow()) : std::nullopt;
+  }
+
   // Adds to this iteration's crossing those of the iterations before.
-  void collect(Crossing& crossing, const Crossing& earlier) {
+  void collect(const Edge& exit, const Loop& loop, const Crossing& earlier) {
+    Crossing& crossing = crossings_.at(exit);
     const Copies written = lanes_of(crossing.superset);
-    for (const auto& [now, before] : zip(crossing.values, earlier.values))
-      for (unsigned copy = 0; copy < grid_.copies(); ++copy)
-        now[copy] = builder_.CreateSelect(written[copy], now[copy], before[copy]);
+    for (const auto& [phi, now, before] : zip(exit.second->phis(), crossing.values, earlier.values)) {
+      const auto counter = counter_for(phi, exit, loop);
+      for (unsigned copy = 0; copy < grid_.copies(); ++copy) {
+        Value* value = counter
+                           ? builder_.CreateAdd(before[copy], builder_.CreateVectorSplat(grid_.lanes, counter->step))
+                           : now[copy];
+        now[copy] = builder_.CreateSelect(written[copy], value, before[copy]);
+      }
+    }
     const Copies leaving = lanes_of(crossing.lanes);
     crossing.lanes = {
         builder_.getTrue(),

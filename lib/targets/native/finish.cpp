@@ -6,6 +6,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include "passes/builtins.hpp"
 #include "passes/emit.hpp"
@@ -65,6 +66,21 @@ void lower_scales(Function& function) {
   }
 }
 
+// instcombine writes a masked increment as `count + zext(mask)`, which is two instructions where one would do.
+void mask_increments(Function& function) {
+  using namespace PatternMatch;
+  for (Instruction& sum : make_early_inc_range(instructions(function))) {
+    Value* count = nullptr;
+    Value* mask = nullptr;
+    if (!sum.getType()->isVectorTy() || !match(&sum, m_c_Add(m_Value(count), m_ZExt(m_Value(mask)))) ||
+        !mask->getType()->isIntOrIntVectorTy(1))
+      continue;
+    Builder builder(&sum);
+    sum.replaceAllUsesWith(
+        builder.CreateSelect(mask, builder.CreateAdd(count, ConstantInt::get(sum.getType(), 1)), count));
+  }
+}
+
 }  // namespace
 
 void finish(Module& module, const Level& level, TargetMachine& machine) {
@@ -80,8 +96,11 @@ void finish(Module& module, const Level& level, TargetMachine& machine) {
     optimizer.run(function,
                   "loop-vectorize,infer-alignment,instcombine<no-verify-fixpoint>,loop-unroll<O2;runtime>,"
                   "loop-mssa(licm),instsimplify,simplifycfg<switch-to-lookup>");
-    if (level.has_masks) continue;
-    widen_masks(function, level.hardware.vector_bytes);
+    if (level.has_masks) {
+      mask_increments(function);
+    } else {
+      widen_masks(function, level.hardware.vector_bytes);
+    }
     optimizer.run(function, "adce");
   }
   optimizer.run(module, "globaldce,constmerge");
