@@ -42,6 +42,12 @@ SmallVector<Role> roles_of(const Region& region, unsigned axis) {
   return roles;
 }
 
+bool accesses_bytes(const Function& body) {
+  return any_of(instructions(body), [](const Instruction& access) {
+    return isa<LoadInst, StoreInst>(access) && getLoadStoreType(&access)->isIntegerTy(8);
+  });
+}
+
 class Maker {
  public:
   Maker(const Region& region, const Hardware& hardware, passes::Optimizer& optimizer, std::string& obstacle)
@@ -61,8 +67,13 @@ class Maker {
 
     // The width follows from the types, which a first preparation at the likeliest width shows.
     if (!prepare_interior(hardware_.vector_bytes / 4)) return std::nullopt;
-    const unsigned bytes = typical_element_bytes(*body_.interior, Shapes(*body_.interior, body_.grid(1)));
-    if (bytes != 4 && !prepare_interior(std::min(hardware_.vector_bytes / bytes, most_lanes))) return std::nullopt;
+    unsigned lanes = std::min(
+        hardware_.vector_bytes / typical_element_bytes(*body_.interior, Shapes(*body_.interior, body_.grid(1))),
+        most_lanes);
+    // A masked access of 8 bytes needs its mask padded with zeros, and LLVM 22 drops the padding if it spills that
+    // mask.
+    if (hardware_.can_mask(1) && accesses_bytes(*unclamped)) lanes = std::max(lanes, 16U);
+    if (lanes != body_.lanes && !prepare_interior(lanes)) return std::nullopt;
     body_.profile = measure(body_.grid(1));
     if (body_.profile.has_gather && !body_.profile.has_loop) find_crossing_axis();
     if (may_tile && !body_.profile.has_divergent_loop) choose_row_axis();
