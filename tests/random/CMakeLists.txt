@@ -7,4 +7,6 @@ set_target_properties(random_kernels PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJE
 add_dependencies(random_kernels vcc)
 
 add_test(NAME random_kernels COMMAND random_kernels 1 --count 25)
-set_tests_properties(random_kernels PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 PROCESSORS 2)
+# This one spills an 8-lane mask under AVX-512, which LLVM 22 gets wrong.
+add_test(NAME random_kernels.spilled_mask COMMAND random_kernels 2702)
+set_tests_properties(random_kernels random_kernels.spilled_mask PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 PROCESSORS 2)

@@ -86,6 +86,24 @@ TEST_CASE("--fast-math gives artifacts that run") {
   CHECK(demo.must(run_compiled).all() == demo_output);
 }
 
+TEST_CASE("a mark on the declaration that a program launches is enough") {
+  const Project project;
+  project.write("main.cpp",
+                "#include <vcc/vcc.hpp>\n[[device]] int twice(int);\n"
+                "int main() { return vcc::launch<twice>(21).get(); }\n");
+  project.write("twice.cpp", "int twice(int x) { return 2 * x; }\n");
+  CHECK(project.run("VCC_FALLBACK=error vcc run .").status == 42);
+}
+
+TEST_CASE("a loop that has to run in order is built, with a warning at its line") {
+  const Project project;
+  project.write("kernel.cpp",
+                "#include <vcc/vcc.hpp>\n[[device]] float total(int n) {\n  float sum = 0;\n"
+                "  vcc::parallel_for(n, [&](vcc::Index i) { sum += i; });\n  return sum;\n}\n");
+  CHECK(project.must("vcc build").err == Mentions{"kernel.cpp:4:3: warning: ", "in order", "reduction"});
+  CHECK(project.has("vcc-out/main/total.bin"));
+}
+
 TEST_CASE("a path that is absent, or a folder that cannot be made, is a failure that names it") {
   const Project project;
   const Outcome absent = project.run("vcc build nowhere");
