@@ -88,6 +88,19 @@ TEST_CASE("an indexed load is reported as a gather, with its line") {
     CHECK(mapping == Mentions{"gather", "main.cpp:4:"});
 }
 
+TEST_CASE("an ordinary loop is reported, with whether LLVM vectorized it") {
+  for (const std::string& mapping : mappings_of(R"(
+[[device]] void add_one(View<int, m<N>> x) {
+  for (Index i = 0; i < x.extent(N); ++i) x(i) += 1;
+})"))
+    CHECK(mapping == Mentions{"plain loop", "vectorized"});
+  for (const std::string& mapping : mappings_of(R"(
+[[device]] void scan(View<float, m<N>> x) {
+  for (Index i = 1; i < x.extent(N); ++i) x(i) += x(i - 1);
+})"))
+    CHECK(mapping == "a plain loop, in sequence");
+}
+
 TEST_CASE("a histogram is counted in private copies") {
   for (const std::string& mapping : mappings_of(R"(
 [[device]] void count(View<const std::uint8_t, m<N>> pixels, View<int, m<K>> bins) {

@@ -3,6 +3,7 @@
 #include "passes/lanes/lane_box.hpp"
 #include "passes/lanes/memoize.hpp"
 #include "passes/lanes/tile_box.hpp"
+#include "passes/plain_loops.hpp"
 #include "support/text.hpp"
 
 namespace vcc::lanes {
@@ -84,15 +85,24 @@ class Mapper {
   }
 
  private:
+  void note_plain_loops(const Region& region, const char* mapping) {
+    for (const std::string& location : plain_loops(region.body())) notes_.push_back({location, mapping});
+  }
+
   Box build_rows(const Region& region, const Plan& plan, bool may_stream) {
     const std::size_t note = notes_.size();
     notes_.push_back({region.traits().location, ""});
     if (plan.in_lanes) {
-      for (const Region& inner : all_regions(region.body()))
-        notes_.push_back({inner.traits().location, "a plain loop in each lane of its parent"});
+      const char* const in_each_lane = "a plain loop in each lane of its parent";
+      note_plain_loops(region, in_each_lane);
+      for (const Region& inner : all_regions(region.body())) {
+        notes_.push_back({inner.traits().location, in_each_lane});
+        note_plain_loops(inner, in_each_lane);
+      }
       return build_lanes(region, *plan.in_lanes, may_stream, notes_[note].mapping);
     }
     notes_[note].mapping = plan.nested.empty() ? "scalar, because " + plan.why_scalar : "one index at a time";
+    note_plain_loops(region, ordinary_loop_note);
     const std::vector<Region> inner = Region::in(region.body());
     for (const auto& [nested, nested_plan] : zip(inner, plan.nested))
       run_in_place(nested, build(nested, nested_plan, false));

@@ -3,7 +3,10 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Module.h>
 
+#include <functional>
+
 #include "passes/builtins.hpp"
+#include "passes/plain_loops.hpp"
 #include "passes/private_tables.hpp"
 #include "passes/specialize.hpp"
 #include "targets/native/callbacks.hpp"
@@ -19,6 +22,9 @@ void lower(Module& module, const lanes::MappingOptions& options, Optimizer& opti
     variant.loops.push_back({location, "in order, because " + reason});
 
   Function& kernel = entry_of(module);
+  for (const std::string& location : plain_loops(kernel))
+    if (!is_contained(map_range(variant.loops, std::mem_fn(&edf::LoopNote::location)), location))
+      variant.loops.push_back({location, ordinary_loop_note});
   SmallVector<Function*> functions;
   for (const Region& region : Region::in(kernel)) {
     const std::vector<PrivateTable> tables = privatize_atomics(region);

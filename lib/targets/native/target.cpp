@@ -10,6 +10,7 @@
 #include "passes/builtins.hpp"
 #include "passes/fingerprint.hpp"
 #include "passes/link_math.hpp"
+#include "passes/plain_loops.hpp"
 #include "passes/specialize.hpp"
 #include "targets/native/finish.hpp"
 #include "targets/native/lower.hpp"
@@ -59,6 +60,7 @@ class ImageBuilder {
     if (!pins.empty()) add("general", specialise({}, false), Width::Single);
 
     finish(module_, level_, *machine_);
+    for (edf::Variant& variant : image_.variants) note_vectorized_loops(variant);
     if (final_ir != nullptr) raw_string_ostream(*final_ir) << module_;
     image_.code = emit_shared_object(module_, *machine_);
     return std::move(image_);
@@ -72,6 +74,8 @@ class ImageBuilder {
     add_alias_scopes(kernel, disjoint);
     if (entry_.fast_math) relax_arithmetic(*module);
     simplify_kernel(kernel, optimizer_);
+    for (Function& function : *module)
+      if (!function.isDeclaration()) tag_plain_loops(function);
     const std::uint64_t fingerprint = Fingerprinter().definition(kernel);
     return {std::move(module), pins, disjoint, fingerprint};
   }
@@ -94,6 +98,16 @@ class ImageBuilder {
     module_.getOrInsertFunction(symbol, module->getFunction(symbol)->getFunctionType());
     link_needed(module_, std::move(module));
     image_.variants.push_back(std::move(variant));
+  }
+
+  void note_vectorized_loops(edf::Variant& variant) {
+    for (Function& function : module_) {
+      if (!function.getName().starts_with(variant.symbol)) continue;
+      const std::vector<std::string> vectorized = vectorized_plain_loops(function);
+      for (edf::LoopNote& note : variant.loops)
+        if (note.mapping == ordinary_loop_note && is_contained(vectorized, note.location))
+          note.mapping += "; vectorized by LLVM";
+    }
   }
 
   const edf::Entry& entry_;

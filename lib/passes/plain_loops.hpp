@@ -1,0 +1,26 @@
+// Follows the source's ordinary loops through the compiler, so that `vcc inspect` can say what became of them. A tag in
+// a loop's metadata outlives its debug location, and LLVM's vectorizer copies it to the loops that it makes.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace llvm {
+class Function;
+}
+
+namespace vcc::passes {
+
+// Call it before the math library is linked, whose loops are not the user's.
+void tag_plain_loops(llvm::Function& function);
+
+// The distinct locations of the function's tagged loops.
+std::vector<std::string> plain_loops(llvm::Function& function);
+
+// Those of them that hold vector code.
+std::vector<std::string> vectorized_plain_loops(llvm::Function& function);
+
+// How a note begins for a loop that is neither parallel nor inside one that has the lanes.
+inline constexpr const char* ordinary_loop_note = "a plain loop, in sequence";
+
+}  // namespace vcc::passes
