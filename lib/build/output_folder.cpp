@@ -71,9 +71,8 @@ void update_folder(const fs::path& folder, FolderUpdate update) {
     });
     write_or_remove(edf::refusals_path(path),
                     content.refusals.empty() ? std::nullopt : std::optional(edf::encode_refusals(content.refusals)));
-    write_or_remove(path, content.entries.empty()
-                              ? std::nullopt
-                              : std::optional(edf::encode({"vcc " VCC_VERSION, std::move(content.entries)})));
+    const edf::Artifact artifact{"vcc " VCC_VERSION, std::move(content.entries)};
+    write_or_remove(path, artifact.entries.empty() ? std::nullopt : std::optional(edf::encode(artifact)));
   }
 }
 

@@ -122,12 +122,12 @@ class Checker {
 };
 
 // An alloca has no location of its own, so its first use stands for it.
-const Instruction& witness(const Instruction& instruction) {
-  if (instruction.getDebugLoc() || instruction.use_empty()) return instruction;
-  const Instruction* first = &instruction;
-  for (const User* user : instruction.users())
+const Instruction* witness(const Instruction* instruction) {
+  if (instruction->getDebugLoc()) return instruction;
+  const Instruction* first = instruction;
+  for (const User* user : instruction->users())
     if (cast<Instruction>(user)->getDebugLoc()) first = cast<Instruction>(user);
-  return *first;
+  return first;
 }
 
 void check_local_sizes(const Function& entry, SourceMap& sources, std::vector<Diagnostic>& diagnostics) {
@@ -137,7 +137,7 @@ void check_local_sizes(const Function& entry, SourceMap& sources, std::vector<Di
     if (local == nullptr || !local->isStaticAlloca()) continue;
     total += *local->getAllocationSize(entry.getDataLayout());
     if (total <= most_local_bytes) continue;
-    diagnostics.push_back(sources.diagnose(witness(*local), cat("a kernel's local variables may take at most ",
+    diagnostics.push_back(sources.diagnose(*witness(local), cat("a kernel's local variables may take at most ",
                                                                 byte_size(most_local_bytes), "; use ctx.alloc")));
     return;
   }
@@ -153,7 +153,7 @@ void check_body(Function& entry, SourceMap& sources) {
   for (const Instruction& instruction : instructions(entry)) {
     std::string message = checker.problem(instruction);
     if (message.empty() || diagnostics.size() == most_diagnostics) continue;
-    Diagnostic diagnostic = sources.diagnose(witness(instruction), message);
+    Diagnostic diagnostic = sources.diagnose(*witness(&instruction), message);
     // One construct is often several instructions: `new` here, and `delete` at the closing brace.
     if (reported_lines.emplace(diagnostic.location.file, diagnostic.location.line).second &&
         reported_messages.insert(std::move(message)).second)

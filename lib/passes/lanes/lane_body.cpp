@@ -78,8 +78,10 @@ class Maker {
     if (body_.profile.has_gather && !body_.profile.has_loop) find_crossing_axis();
     if (may_tile && !body_.profile.has_divergent_loop) choose_row_axis();
 
-    if (region_.merge() != nullptr && (body_.merge = prepared(*region_.merge(), {0, 1})) == nullptr)
-      return std::nullopt;
+    if (region_.merge() != nullptr) {
+      body_.merge = prepared(*region_.merge(), {0, 1});
+      if (body_.merge == nullptr) return std::nullopt;
+    }
     if (body_.profile.masks_are_cheap && hardware_.can_mask(8))
       body_.masked = body_.interior_range != nullptr ? prepared(*unclamped, {region_axes}) : body_.interior;
     return body_;

@@ -60,8 +60,10 @@ class Mapper {
       const Region inner(&call);
       const Plan& nested = result.nested.emplace_back(plan(inner));
       double cost = nested.cost;
-      for (unsigned axis = 0; axis < region_axes; ++axis)
-        cost *= std::min(static_cast<double>(constant_count(inner, axis).value_or(typical_trips)), typical_trips);
+      for (unsigned axis = 0; axis < region_axes; ++axis) {
+        const auto count = constant_count(inner, axis);
+        cost *= count ? std::min(static_cast<double>(*count), typical_trips) : typical_trips;
+      }
       return cost + (nested.in_lanes && inner.merge() != nullptr ? horizontal_reduction_cost : 0);
     });
 
@@ -122,7 +124,7 @@ class Mapper {
     const Profile& profile = candidate->profile;
     if (candidate->crossing_axis) best.crossed_axes = std::minmax(axis, *candidate->crossing_axis);
     double waste = 1;
-    if (const auto count = constant_count(region, axis); count && *count < typical_trips) {
+    if (const auto count = constant_count(region, axis); count && static_cast<double>(*count) < typical_trips) {
       const std::uint64_t idle = candidate->masked != nullptr ? alignTo(*count, candidate->lanes) - *count
                                                               : *count % candidate->lanes * candidate->lanes;
       waste += static_cast<double>(idle) / static_cast<double>(*count);

@@ -194,8 +194,10 @@ unsigned typical_element_bytes(Function& prepared, const Shapes& shapes) {
   }
   // Wider elements than this take several registers each, which a few of them can afford.
   double wider = 0;
-  for (const auto& [bytes, share] : work)
-    if ((wider += share) >= total / 3) return bit_ceil(bytes);
+  for (const auto& [bytes, share] : work) {
+    wider += share;
+    if (wider >= total / 3) return bit_ceil(bytes);
+  }
   return 4;
 }
 
