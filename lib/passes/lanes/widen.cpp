@@ -210,7 +210,8 @@ class Widener {
           for (Instruction& instruction : body) {
             values_.emit(instruction, presence.mask);
             const bool used_later = any_of(instruction.users(), [&](const User* user) {
-              return cast<Instruction>(user)->getParent() != &block || isa<PHINode, BranchInst>(user);
+              return cast<Instruction>(user)->getParent() != &block || isa<PHINode, BranchInst>(user) ||
+                     (block.getTerminator()->getNumOperands() != 0 && user == block.getTerminator()->getOperand(0));
             });
             if (used_later && !isa<AllocaInst>(instruction))
               results.emplace_back(&instruction,
@@ -223,6 +224,23 @@ class Widener {
         is_rare(block) ? MDBuilder(block.getContext()).createUnlikelyBranchWeights() : nullptr);
     for (const auto& [instruction, copies] : results) values_.define(instruction, copies);
     if (auto* branch = dyn_cast<BranchInst>(block.getTerminator())) emit_branch(*branch, presence);
+  }
+
+  // Where a side needs both a uniform test and a varying one, the first belongs in the scalar condition, where it costs
+  // no vector work. Gives those two, or null and the whole condition.
+  std::pair<Value*, Value*> split_condition(const BranchInst& branch, unsigned side) const {
+    using namespace PatternMatch;
+    Value* condition = branch.getCondition();
+    if (!isa<Instruction>(condition) || cast<Instruction>(condition)->getParent() != branch.getParent())
+      return {nullptr, condition};
+    Value* first = nullptr;
+    Value* second = nullptr;
+    if (side == 0 ? match(condition, m_LogicalAnd(m_Value(first), m_Value(second)))
+                  : match(condition, m_LogicalOr(m_Value(first), m_Value(second)))) {
+      if (shapes_.of(first).uniform()) return {first, second};
+      if (shapes_.of(second).uniform()) return {second, first};
+    }
+    return {nullptr, condition};
   }
 
   void emit_branch(BranchInst& branch, const Presence& presence) {
@@ -238,9 +256,12 @@ class Widener {
       if (uniform != nullptr) {
         crossing.lanes.on = both(presence.on, taken(uniform));
       } else if (condition != nullptr) {
+        const auto [shared, varying] = split_condition(branch, side);
+        if (shared != nullptr)
+          crossing.lanes.on = both(presence.on, taken(builder_.CreateFreeze(values_.held(shared, 0))));
         crossing.lanes.never_empty = false;
         crossing.lanes.mask = in_copies([&](unsigned copy) {
-          Value* lanes = taken(values_.vector(condition, copy));
+          Value* lanes = taken(values_.vector(varying, copy));
           return presence.mask.empty() ? lanes : builder_.CreateLogicalAnd(presence.mask[copy], lanes);
         });
       }
