@@ -42,29 +42,30 @@ void call_merge(Builder& builder, const Region& region, Value* partial, Value* o
   builder.CreateCall(region.merge(), arguments);
 }
 
-Box serial_box(const Region& region, Function& body, unsigned unroll) {
+Box serial_box(const Region& region, Function& body, unsigned unroll, Function* jammed) {
   Builder builder(region.call().getContext());
   const BoxFrame frame(builder, region);
   emit_for(builder, frame.begin[0], frame.end[0], 1, [&](Value* i) {
     emit_for(builder, frame.begin[1], frame.end[1], 1, [&](Value* j) {
-      const auto call_body = [&](Value* k) {
+      const auto call = [&](Function& function, Value* k) {
         SmallVector<Value*> arguments{i, j, k, frame.total};
         arguments.append(frame.captures);
-        builder.CreateCall(&body, arguments);
+        builder.CreateCall(&function, arguments);
       };
       Value* rest = frame.begin[2];
       if (unroll > 1) {
         rest = emit_for(builder, rest, builder.CreateNSWSub(frame.end[2], builder.getInt64(unroll - 1)), unroll,
                         [&](Value* k) {
+                          if (jammed != nullptr) return call(*jammed, k);
                           for (unsigned step = 0; step < unroll; ++step)
-                            call_body(builder.CreateNSWAdd(k, builder.getInt64(step)));
+                            call(body, builder.CreateNSWAdd(k, builder.getInt64(step)));
                         });
       }
-      emit_for(builder, rest, frame.end[2], 1, call_body);
+      emit_for(builder, rest, frame.end[2], 1, [&](Value* k) { call(body, k); });
     });
   });
   builder.CreateRetVoid();
-  return {frame.function};
+  return {frame.function, {1, 1, unroll}};
 }
 
 Box in_squares(const Region& region, const Box& inner, unsigned first_axis, unsigned second_axis) {

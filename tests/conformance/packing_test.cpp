@@ -1,4 +1,5 @@
-// A strided operand that a body reads again and again is kept in a buffer. None of that may show.
+// Loads that iterations repeat or share are made once. None of that may show.
+#include <algorithm>
 #include <cmath>
 
 #include "harness/tensors.hpp"
@@ -37,6 +38,42 @@ inline constexpr vcc::Axis<"Centre"> Centre;
     vcc::atomic_add(x(i), 1);
     x(i) *= 2;
   });
+}
+
+// Several rows share one loop. Each keeps its own identity, its own stores and its own result.
+[[device]] void weigh_rows(View<int, m<Row, Col>> x, View<const int, m<Col>> weights, View<int, m<Row>> y) {
+  vcc::parallel_for(x.extent(Row), [&](Index r) {
+    const int floor = y(r);
+    y(r) = floor + vcc::reduce(
+                       x.extent(Col), floor, [](int a, int b) { return a > b ? a : b; },
+                       [&](Index c) { return x(r, c) *= weights(c); });
+  });
+}
+
+[[device]] int sum_of_rows(View<const int, m<Row, Col>> x) {
+  return vcc::reduce_sum(x.extent(Row),
+                         [&](Index r) { return vcc::reduce_sum(x.extent(Col), [&](Index c) { return x(r, c); }); });
+}
+
+TEST_CASE("a sum of rows' sums loses none of them") {
+  vcc::Context ctx;
+  CHECK(launch<sum_of_rows>(counting_matrix<int>(ctx, 10, 100)).get() == 499'500);
+}
+
+TEST_CASE("rows that are reduced together give what each would alone") {
+  vcc::Context ctx;
+  for (const Index rows : {1, 4, 7, 1030}) {
+    for (const Index columns : {0, 1, 33, 300}) {
+      auto x = counting_matrix<int>(ctx, rows, columns);
+      auto y = upload(ctx, tabulate<int>(rows, [](Index r) { return r % 3 * 1000; }));
+      launch<weigh_rows>(x, upload(ctx, Ints(static_cast<std::size_t>(columns), 2)).rename(N, Col), y.rename(N, Row));
+      CHECK(cells(x) == tabulate<int>(rows * columns, [](Index i) { return 2 * i; }));
+      CHECK(cells(y) == tabulate<int>(rows, [&](Index r) {
+              const Index floor = r % 3 * 1000;
+              return floor + (columns == 0 ? floor : std::max(floor, 2 * ((r + 1) * columns - 1)));
+            }));
+    }
+  }
 }
 
 TEST_CASE("a row that is read once for each centre gives the nearest, however long it is") {

@@ -1,9 +1,11 @@
 #include "passes/lanes/mapping.hpp"
 
+#include "passes/jam.hpp"
 #include "passes/lanes/lane_box.hpp"
 #include "passes/lanes/memoize.hpp"
 #include "passes/lanes/tile_box.hpp"
 #include "passes/plain_loops.hpp"
+#include "passes/specialize.hpp"
 #include "support/text.hpp"
 
 namespace vcc::lanes {
@@ -19,6 +21,8 @@ constexpr double horizontal_reduction_cost = 16;
 constexpr unsigned most_tile_rows = 8;  // each needs a pointer in a scalar register
 
 constexpr double largest_unrolled_cost = 16;  // beside this little, a scalar loop's own counting shows
+
+constexpr unsigned jammed_rows = 4;
 
 struct Plan {
   double cost = 0;  // of one iteration
@@ -105,11 +109,25 @@ class Mapper {
     }
     notes_[note].mapping = plan.nested.empty() ? "scalar, because " + plan.why_scalar : "one index at a time";
     note_plain_loops(region, ordinary_loop_note);
+    Function* jammed = plan.nested.size() == 1 && plan.nested.front().in_lanes ? build_jammed(region) : nullptr;
+    if (jammed != nullptr) notes_[note].mapping = cat(jammed_rows, " indices at a time");
     const std::vector<Region> inner = Region::in(region.body());
     for (const auto& [nested, nested_plan] : zip(inner, plan.nested))
       run_in_place(nested, build(nested, nested_plan, false));
+    if (jammed != nullptr) return serial_box(region, region.body(), jammed_rows, jammed);
     const bool is_tiny = plan.nested.empty() && region.body().size() <= 4 && plan.cost <= largest_unrolled_cost;
     return serial_box(region, region.body(), is_tiny ? 8 : 1);
+  }
+
+  Function* build_jammed(const Region& region) {
+    Function* jammed = options_.width != Width::Single ? jam_reductions(region, jammed_rows) : nullptr;
+    if (jammed == nullptr) return nullptr;
+    simplify_kernel(*jammed, optimizer_);
+    // The loop that the source has is reported where it is built for the rows left over.
+    std::vector<edf::LoopNote> unreported;
+    Mapper mapper(options_, optimizer_, unreported);
+    for (const Region& inner : Region::in(*jammed)) run_in_place(inner, mapper.build(inner, mapper.plan(inner), false));
+    return jammed;
   }
 
   // True if no other axis could do better.
