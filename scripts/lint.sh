@@ -6,10 +6,6 @@ cd "$(dirname "$(realpath "$0")")/.."
 git ls-files -z '*.cpp' '*.hpp' '*.h' | xargs -0 clang-format-22 --dry-run -Werror
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
 
-if [[ ! -x build/python/bin/mypy ]]; then
-  python3 -m venv build/python
-  build/python/bin/pip install --quiet ruff mypy
-fi
 git ls-files -z '*.py' | xargs -0 build/python/bin/ruff check --no-cache --line-length 120
 git ls-files -z '*.py' | xargs -0 build/python/bin/mypy --strict --ignore-missing-imports --cache-dir build/mypy
 

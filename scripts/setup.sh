@@ -22,10 +22,17 @@ missing=()
 for package in "${packages[@]}"; do
   dpkg-query --show --showformat='${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed || missing+=("$package")
 done
-[[ ${#missing[@]} -gt 0 ]] || exit 0
+if [[ ${#missing[@]} -gt 0 ]]; then
+  as_root=(env DEBIAN_FRONTEND=noninteractive)
+  [[ $EUID -eq 0 ]] || as_root=(sudo "${as_root[@]}")
+  echo "installing: ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}"
+fi
 
-as_root=(env DEBIAN_FRONTEND=noninteractive)
-[[ $EUID -eq 0 ]] || as_root=(sudo "${as_root[@]}")
-echo "installing: ${missing[*]}"
-"${as_root[@]}" apt-get update -qq
-"${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}"
+# Debian 12 has no ruff, so the Python linters go in an environment of the build's own.
+linters=$(dirname "$(dirname "$(realpath "$0")")")/build/python
+if [[ ${1-} == --dev && ! -x $linters/bin/mypy ]]; then
+  python3 -m venv "$linters"
+  "$linters/bin/pip" install --quiet ruff mypy
+fi
