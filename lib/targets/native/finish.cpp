@@ -93,8 +93,10 @@ void finish(Module& module, const Level& level, TargetMachine& machine) {
                   "early-cse,loop-mssa(loop-rotate,licm),gvn,adce,instcombine<no-verify-fixpoint>,simplifycfg,"
                   "loop(loop-idiom,loop-deletion),loop-simplify");
     passes::forbid_loop_vectorizer(function, divides_conditionally);
+    // No loop-unroll. With it, the random kernels 423, 3049 and 3226 go wrong at x86-64-v4. It
+    // changes only the loops over their private tables, and why that matters is not known.
     optimizer.run(function,
-                  "loop-vectorize,infer-alignment,instcombine<no-verify-fixpoint>,loop-unroll<O2;runtime>,"
+                  "loop-vectorize,infer-alignment,instcombine<no-verify-fixpoint>,"
                   "loop-mssa(licm),instsimplify,simplifycfg<switch-to-lookup>");
     if (level.has_masks) {
       mask_increments(function);
