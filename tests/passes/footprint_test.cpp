@@ -1,4 +1,5 @@
 // Compiled code touches no more memory than the original body would, give or take a bounded amount.
+#include <sstream>
 #include <string>
 
 #include "harness/checks.hpp"
@@ -62,6 +63,31 @@ int main() {
   return c.to_host().get().to_vector() == std::vector<Byte>(64 * 512, 9) ? 0 : 1;
 })");
 }
+
+#ifdef __x86_64__
+// The loop that probes a large frame overwrites r11, which is free only until the function's own code starts.
+TEST_CASE("a large frame is made before any other code runs") {
+  const Project project;
+  write_program(project, R"(
+[[device]] Index pick(Index n, Index which) {
+  if (n <= 0) return 0;
+  Index squares[8000];
+  for (Index i = 0; i < n; ++i) squares[i] = i * i;
+  return squares[which];
+})");
+  project.must("vcc build .");
+  std::istringstream listing(project.must("vcc inspect --asm vcc-out").out);
+  int probes = 0;
+  bool has_branched = false;
+  for (std::string line; std::getline(listing, line);) {
+    has_branched = !line.ends_with(':') && (has_branched || line.find(":\tj") != std::string::npos);
+    if (!line.ends_with("%rsp, %r11")) continue;
+    ++probes;
+    CHECK(!has_branched);
+  }
+  CHECK(probes >= 3);
+}
+#endif
 
 TEST_CASE("a long loop over small tensors needs little memory") {
   check_runs(R"(

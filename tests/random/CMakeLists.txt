@@ -9,7 +9,7 @@ add_dependencies(random_kernels vcc)
 add_test(NAME random_kernels COMMAND random_kernels 1 --count 25)
 # This one spills an 8-lane mask under AVX-512, which LLVM 22 gets wrong.
 add_test(NAME random_kernels.spilled_mask COMMAND random_kernels 2702)
-# This one crashes if LLVM unrolls the loops over its private table. Seeds 423 and 3226 are of the same kind.
-add_test(NAME random_kernels.unrolled_table COMMAND random_kernels 3049)
-set_tests_properties(random_kernels random_kernels.spilled_mask random_kernels.unrolled_table
+# This one has a large frame, whose probes overwrite an index if LLVM moves the prologue. So do seeds 423 and 3226.
+add_test(NAME random_kernels.late_prologue COMMAND random_kernels 3049)
+set_tests_properties(random_kernels random_kernels.spilled_mask random_kernels.late_prologue
                      PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 PROCESSORS 2)

@@ -81,6 +81,13 @@ void mask_increments(Function& function) {
   }
 }
 
+// LLVM 22 moves a prologue down to the first block that needs the frame. If the frame is 32 KiB or more, the loop that
+// probes it then overwrites r11, even if that holds a value. Using the frame at once keeps the prologue first.
+void pin_prologue(Function& function) {
+  Builder builder(&function.getEntryBlock(), function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  builder.CreateStore(builder.getInt8(0), passes::emit_local(builder, builder.getInt8Ty()), /*isVolatile=*/true);
+}
+
 }  // namespace
 
 void finish(Module& module, const Level& level, TargetMachine& machine) {
@@ -93,10 +100,8 @@ void finish(Module& module, const Level& level, TargetMachine& machine) {
                   "early-cse,loop-mssa(loop-rotate,licm),gvn,adce,instcombine<no-verify-fixpoint>,simplifycfg,"
                   "loop(loop-idiom,loop-deletion),loop-simplify");
     passes::forbid_loop_vectorizer(function, divides_conditionally);
-    // No loop-unroll. With it, the random kernels 423, 3049 and 3226 go wrong at x86-64-v4. It
-    // changes only the loops over their private tables, and why that matters is not known.
     optimizer.run(function,
-                  "loop-vectorize,infer-alignment,instcombine<no-verify-fixpoint>,"
+                  "loop-vectorize,infer-alignment,instcombine<no-verify-fixpoint>,loop-unroll<O2;runtime>,"
                   "loop-mssa(licm),instsimplify,simplifycfg<switch-to-lookup>");
     if (level.has_masks) {
       mask_increments(function);
@@ -104,6 +109,7 @@ void finish(Module& module, const Level& level, TargetMachine& machine) {
       widen_masks(function, level.hardware.vector_bytes);
     }
     optimizer.run(function, "adce");
+    pin_prologue(function);
   }
   optimizer.run(module, "globaldce,constmerge");
 }
