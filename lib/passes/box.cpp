@@ -89,6 +89,19 @@ Box in_squares(const Region& region, const Box& inner, unsigned first_axis, unsi
   return box;
 }
 
+Box unless_narrow(const Region& region, const Box& usual, unsigned axis, std::int64_t least, const Box& narrow) {
+  Builder builder(region.call().getContext());
+  const BoxFrame frame(builder, region);
+  emit_if(
+      builder, builder.CreateICmpSLT(builder.CreateSub(frame.end[axis], frame.begin[axis]), builder.getInt64(least)),
+      [&] { call_box(builder, narrow, frame); }, [&] { call_box(builder, usual, frame); });
+  builder.CreateRetVoid();
+
+  Box box = usual;
+  box.function = frame.function;
+  return box;
+}
+
 void replace_region(const Region& region, Value* extra, function_ref<void(Builder&, const RegionOperands&)> emit) {
   CallInst& call = region.call();
   Builder builder(call.getContext());

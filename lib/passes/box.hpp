@@ -46,6 +46,9 @@ Box serial_box(const Region& region, llvm::Function& body, unsigned unroll = 1, 
 // Walks `inner` in squares of two axes, so that cache lines which run along either are used whole.
 Box in_squares(const Region& region, const Box& inner, unsigned first_axis, unsigned second_axis);
 
+// Runs `narrow` in place of `usual` where there are fewer than `least` indices along `axis`.
+Box unless_narrow(const Region& region, const Box& usual, unsigned axis, std::int64_t least, const Box& narrow);
+
 // What a region's call has, inside the function that replaces it.
 struct RegionOperands {
   PerAxis<llvm::Value*> counts;

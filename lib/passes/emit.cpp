@@ -67,6 +67,15 @@ void emit_if(Builder& builder, Value* condition, function_ref<void()> then, func
   builder.SetInsertPoint(after);
 }
 
+PHINode* count_trips(BasicBlock& header, const BasicBlock& before) {
+  Builder builder(&header, header.begin());
+  PHINode* trip = builder.CreatePHI(builder.getInt64Ty(), 2);
+  builder.SetInsertPoint(header.getFirstInsertionPt());
+  Value* next = builder.CreateNSWAdd(trip, builder.getInt64(1));
+  for (BasicBlock* from : predecessors(&header)) trip->addIncoming(from == &before ? builder.getInt64(0) : next, from);
+  return trip;
+}
+
 AllocaInst* emit_local(Builder& builder, Type* type, MaybeAlign alignment) {
   BasicBlock& start = builder.GetInsertBlock()->getParent()->getEntryBlock();
   AllocaInst* local = Builder(&start, start.begin()).CreateAlloca(type);

@@ -24,6 +24,9 @@ llvm::Value* emit_for(Builder& builder, llvm::Value* begin, llvm::Value* end, st
 void emit_if(Builder& builder, llvm::Value* condition, llvm::function_ref<void()> then,
              llvm::function_ref<void()> otherwise = {});
 
+// An i64 that is 0 on the first trip of a loop, which `before` alone enters.
+llvm::PHINode* count_trips(llvm::BasicBlock& header, const llvm::BasicBlock& before);
+
 // In the function's first block, where LLVM can promote it.
 llvm::AllocaInst* emit_local(Builder& builder, llvm::Type* type, llvm::MaybeAlign alignment = {});
 llvm::AllocaInst* emit_local_bytes(Builder& builder, std::uint64_t bytes, llvm::Align alignment);

@@ -47,6 +47,16 @@ struct Clamped {
   }
 };
 
+struct Padded {
+  static void at(const auto& x, Index r, Index c, Index rows, Index columns, auto store) {
+    int sum = 0;
+    for (int i = -2; i <= 2; ++i)
+      for (int j = -2; j <= 2; ++j)
+        if (r + i >= 0 && r + i < rows && c + j >= 0 && c + j < columns) sum += (x(0, 0) + 5 * i + j) * x(r + i, c + j);
+    store(sum);
+  }
+};
+
 struct Periodic {
   static void at(const auto& x, Index r, Index c, Index rows, Index columns, auto store) {
     store(x((r + rows - 1) % rows, c) + 3 * x(r, c) + 5 * x((r + 1) % rows, c) + 7 * x(r, (c + 1) % columns));
@@ -75,6 +85,7 @@ struct Transposed {
 };
 
 TEST_CASE("a clamped stencil is right at every edge and corner") { check_formula<Clamped>(); }
+TEST_CASE("a padded 5 x 5 filter is right at every edge and corner") { check_formula<Padded>(); }
 TEST_CASE("a periodic stencil is right at every edge and corner") { check_formula<Periodic>(); }
 TEST_CASE("a stencil leaves alone the rows that it skips") { check_formula<EveryThirdRow>(); }
 TEST_CASE("a stencil leaves alone the cells that it skips") { check_formula<Checkerboard>(); }

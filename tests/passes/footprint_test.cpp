@@ -39,6 +39,33 @@ int main() {
 })");
 }
 
+TEST_CASE("interleaved and transposed loads stop at the last cell that an iteration reads") {
+  check_runs(R"(
+#include <sys/mman.h>
+#include <unistd.h>
+using Byte = std::uint8_t;
+[[device]] void pick(Index address, View<Byte, m<N>> thirds, View<Byte, m<Row, Col>> turned) {
+  const Byte* const end = reinterpret_cast<const Byte*>(address);
+  const Index n = thirds.extent(N), rows = turned.extent(Row);
+  parallel_for(n, [&](Index i) { thirds(i) = end[3 * (i - n) + 2]; });
+  parallel_for(rows, turned.extent(Col), [&](Index r, Index c) { turned(r, c) = end[(c - 64) * rows + r]; });
+}
+int main() {
+  const Index page = getpagesize();
+  Byte* const first = static_cast<Byte*>(mmap(nullptr, 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  if (mprotect(first, page, PROT_READ | PROT_WRITE) != 0) return 2;
+  std::fill_n(first, page, 7);
+  Context ctx;
+  for (Index n = 1; n <= 64; ++n) {
+    auto thirds = ctx.alloc<Byte, m<N>>(N(4 * n));
+    auto turned = ctx.alloc<Byte, m<Row, Col>>(Row(n), Col(64));
+    launch<pick>(reinterpret_cast<Index>(first + page), thirds, turned);
+    if (thirds.to_host().get().to_vector() != std::vector<Byte>(4 * n, 7)) return 1;
+    if (turned.to_host().get().to_vector() != std::vector<Byte>(64 * n, 7)) return 1;
+  }
+})");
+}
+
 TEST_CASE("a small local array does not overflow a small stack") {
   check_runs(R"(
 #include <pthread.h>

@@ -76,6 +76,31 @@ TEST_CASE("a clamped stencil has its edges split off, and needs no gather") {
   }
 }
 
+TEST_CASE("a filter's rows run together, though its loops are too long to unroll for their own sake") {
+  for (const std::string& mapping : mappings_of(R"(
+[[device]] void filter(View<const float, m<Row, Col>> x, View<const float, m<K>> w, View<float, m<Row, Col>> y) {
+  const Index rows = x.extent(Row), columns = x.extent(Col);
+  parallel_for(rows, columns, [&](Index r, Index c) {
+    float sum = 0;
+    for (int i = -2; i <= 2; ++i)
+      for (int j = -2; j <= 2; ++j)
+        if (r + i >= 0 && r + i < rows && c + j >= 0 && c + j < columns) sum += w(5 * i + j + 12) * x(r + i, c + j);
+    y(r, c) = sum;
+  });
+})"))
+    CHECK(mapping == Mentions{"lanes", "rows at a time"});
+}
+
+TEST_CASE("a transpose is done in registers") {
+  for (const std::string& mapping : mappings_of(R"(
+[[device]] void turn(View<const float, m<Row, Col>> x, View<float, m<Col, Row>> y) {
+  parallel_for(x.extent(Row), x.extent(Col), [&](Index r, Index c) { y(c, r) = x(r, c); });
+})")) {
+    CHECK(mapping == Mentions{"lanes along index 1", "transposed in registers"});
+    CHECK(mapping != Mentions{"gather"});
+  }
+}
+
 TEST_CASE("an indexed load is reported as a gather, with its line") {
   for (const std::string& mapping : mappings_of(R"(
 [[device]] void look_up(View<const int, m<N>> keys, View<const float, m<K>> table, View<float, m<N>> y) {

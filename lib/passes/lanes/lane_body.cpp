@@ -1,5 +1,6 @@
 #include "passes/lanes/lane_body.hpp"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
@@ -21,6 +22,7 @@ constexpr std::uint64_t largest_reduced_value = 256;
 constexpr unsigned most_lanes = 64;
 constexpr double least_stencil_share = 0.25;
 constexpr unsigned largest_stencil = 200;  // in instructions
+constexpr unsigned largest_transpose = 32;
 
 // Whether it is computed from an extent. Those are the only argument slots that have a range.
 bool is_size(Value* value, unsigned depth = 0) {
@@ -118,46 +120,86 @@ class Maker {
     return profile_in_lanes(*body_.interior, Shapes(*body_.interior, grid), grid, hardware_);
   }
 
-  void find_crossing_axis() {
-    const Shapes along(*body_.interior, body_.grid(1));
-    for (unsigned axis = region_axes - traits_.rank; axis < region_axes; ++axis) {
-      Grid turned = body_.grid(1);
-      std::swap(turned.steps[axis], turned.steps[body_.axis]);
-      const Shapes across(*body_.interior, turned);
-      for (const Instruction& access : instructions(*body_.interior))
-        if (isa<LoadInst, StoreInst>(access) && along.access(access) == Access::Gather &&
-            across.access(access) == Access::Consecutive)
-          body_.crossing_axis = axis;
+  // The accesses to tensors that are strided along the lanes, and consecutive along `axis`.
+  SmallVector<Instruction*> crossing_accesses(Function& function, unsigned axis) const {
+    Grid turned = body_.grid(1);
+    std::swap(turned.steps[axis], turned.steps[body_.axis]);
+    const Shapes along(function, body_.grid(1));
+    const Shapes across(function, turned);
+    SmallVector<Instruction*> accesses;
+    for (Instruction& access : instructions(function)) {
+      if (!isa<LoadInst, StoreInst>(access)) continue;
+      // A local's address has the lane in it, which would pass for a step along `axis`.
+      if (along.access(access) == Access::Gather && across.access(access) == Access::Consecutive &&
+          isa<Argument>(getUnderlyingObject(getLoadStorePointerOperand(&access))))
+        accesses.push_back(&access);
     }
+    return accesses;
+  }
+
+  void find_crossing_axis() {
+    for (unsigned axis = region_axes - traits_.rank; axis < region_axes; ++axis)
+      if (!crossing_accesses(*body_.interior, axis).empty()) body_.crossing_axis = axis;
+  }
+
+  bool try_transpose(unsigned axis) {
+    const unsigned rows = std::min(body_.lanes, transposed_side);
+    const auto* count = dyn_cast<ConstantInt>(region_.count(axis));
+    if (body_.profile.instructions > largest_transpose || local_bytes(*body_.interior) != 0 ||
+        (count != nullptr && count->getSExtValue() < rows))
+      return false;
+    Function* marked = copy_of(*body_.interior);
+    body_.row_axis = axis;
+    const Grid grid = body_.grid(2, rows);
+    const Shapes shapes(*marked, grid);
+    for (Instruction* access : crossing_accesses(*marked, axis))
+      if (isa<LoadInst>(access) && !shapes.flow().is_masked(access->getParent()))
+        access->setMetadata(across_rows_mark, MDNode::get(access->getContext(), {}));
+    Profile profile = profile_in_lanes(*marked, shapes, grid, hardware_);
+    if (profile.has_gather || profile.has_per_lane_code) return false;
+    // The edges still gather.
+    profile.masks_are_cheap = body_.profile.masks_are_cheap;
+    body_.profile = profile;
+    body_.together = marked;
+    body_.transposed_rows = rows;
+    return true;
   }
 
   bool try_stencil(unsigned axis) {
-    if (body_.profile.instructions > largest_stencil) return false;
-    Function* middle = simplified(*body_.unprepared_interior, axis, Assume::Everything, body_.stencil_range);
-    if ((body_.stencil_range != nullptr && !body_.stencil_range->getArg(body_.axis)->use_empty()) ||
+    Function* straight = body_.unprepared_interior;
+    if (body_.profile.has_loop) straight = without_loops(*straight, largest_stencil, optimizer_);
+    if (straight == nullptr || body_.profile.instructions > largest_stencil) return false;
+    Function* range = nullptr;
+    Function* middle = simplified(*straight, axis, Assume::Everything, range);
+    if ((range != nullptr && !range->getArg(body_.axis)->use_empty()) ||
         share_of_repeated_loads(*middle, axis, optimizer_) < least_stencil_share)
       return false;
-    body_.stencil = prepared(*middle, {});
-    return body_.stencil != nullptr;
+    body_.together = prepared(*middle, {});
+    body_.together_range = range;
+    return body_.together != nullptr;
   }
 
   void choose_row_axis() {
-    std::optional<unsigned> best;
+    SmallVector<unsigned> axes;
     for (unsigned axis = region_axes; axis-- > region_axes - traits_.rank;) {
       const auto ignores_axis = [&](const Function* range) {
         return range == nullptr || range->getArg(axis)->use_empty();
       };
-      if (axis == body_.axis || !ignores_axis(body_.masked_range) || !ignores_axis(body_.interior_range)) continue;
-      if (!body_.profile.has_loop) {
-        if (!best && !body_.profile.has_gather && try_stencil(axis)) best = axis;
-        continue;
-      }
+      if (axis != body_.axis && ignores_axis(body_.masked_range) && ignores_axis(body_.interior_range))
+        axes.push_back(axis);
+    }
+    std::optional<unsigned> best;
+    for (const unsigned axis : axes) {
+      if (!body_.profile.has_loop) break;
       body_.row_axis = axis;
       const Profile tiled = measure(body_.grid(2, 2));
       if (tiled.shared_loads == 0 || tiled.has_divergent_loop || tiled.cost >= body_.profile.cost) continue;
       body_.profile = tiled;
       best = axis;
     }
+    for (const unsigned axis : axes)
+      if (!best && (body_.profile.has_gather ? axis == body_.crossing_axis && try_transpose(axis) : try_stencil(axis)))
+        best = axis;
     body_.row_axis = best;
   }
 

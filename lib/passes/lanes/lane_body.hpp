@@ -15,10 +15,14 @@
 
 namespace vcc::lanes {
 
+// In cells. A larger block of a transpose would be more code, and no faster.
+inline constexpr unsigned transposed_side = 16;
+
 struct LaneBody {
   unsigned axis = 0;
   unsigned lanes = 0;
-  // Set if neighbours along it share loads: in a loop, which calls for a register tile, or else as a stencil.
+  // Set if neighbours along it share loads: in a loop, which calls for a register tile, or else as a stencil or
+  // a transpose.
   std::optional<unsigned> row_axis;
   // Set if what is strided along `axis` is consecutive along this one, as in a transpose.
   std::optional<unsigned> crossing_axis;
@@ -31,9 +35,11 @@ struct LaneBody {
   llvm::Function* merge = nullptr;
   llvm::SmallVector<Field> fields;  // of a reduction's value
 
-  // For a stencil: the interior, simplified for the middle rows too, and the range of those rows.
-  llvm::Function* stencil = nullptr;
-  llvm::Function* stencil_range = nullptr;
+  // The interior for several rows at a time, and the range of those rows. A stencil's is simplified for the middle
+  // rows, and a transpose's has its strided loads marked.
+  llvm::Function* together = nullptr;
+  llvm::Function* together_range = nullptr;
+  unsigned transposed_rows = 0;
 
   // As assume_interior gives them; null means the whole row.
   llvm::Function* masked_range = nullptr;

@@ -111,7 +111,7 @@ class RowWriter {
         partial_(accumulators.pointer()),
         partial_step_(static_cast<std::int64_t>(accumulators.step())) {
     if (style.streams) streaming_ = builder.getFalse();
-    for (Function* function : {body.interior, body.stencil}) {
+    for (Function* function : {body.interior, body.together}) {
       if (!style.streams || function == nullptr) continue;
       for (StoreInst* store : streamable_stores(body, *function)) {
         store->setMetadata(LLVMContext::MD_nontemporal,
@@ -147,7 +147,7 @@ class RowWriter {
       emit_if(builder_, before, [&] {
         if (style_.rows == 1) return write_interior(interior, 1);
         Value* first = indices_[*body_.row_axis];
-        const Span middle = narrow(builder_, {first, builder_.CreateNSWAdd(first, row_count())}, body_.stencil_range,
+        const Span middle = narrow(builder_, {first, builder_.CreateNSWAdd(first, row_count())}, body_.together_range,
                                    arguments(row.begin, partial_));
         emit_if(
             builder_,
@@ -202,7 +202,7 @@ class RowWriter {
   }
 
   void write_interior(Span span, unsigned rows) {
-    Function* wide = widen(rows > 1 ? *body_.stencil : *body_.interior, body_.grid(style_.parts, rows, partial_step_),
+    Function* wide = widen(rows > 1 ? *body_.together : *body_.interior, body_.grid(style_.parts, rows, partial_step_),
                            streaming_ != nullptr ? Extra::Streaming : Extra::None);
     emit_for(builder_, span.begin, span.end, width_,
              [&](Value* index) { builder_.CreateCall(wide, arguments(index, partial_, streaming_)); });

@@ -211,12 +211,18 @@ class Mapper {
     const auto index = [&](unsigned axis) {
       return first_axis == region_axes - 1 ? std::string() : cat(" along index ", axis - first_axis + 1);
     };
-    const auto [tile_parts, tile_rows] = body.row_axis && body.profile.has_loop ? choose_tile(body) : std::pair{0U, 0U};
+    const auto [tile_parts, tile_rows] =
+        body.row_axis && body.together == nullptr ? choose_tile(body) : std::pair{0U, 0U};
     const bool tiled = tile_rows > 1;
     RowStyle style{tiled ? tile_parts : choose_parts(region, body), 1,
                    may_stream && !tiled && hardware_.has_streaming_stores && options_.width != Width::Single};
-    if (body.stencil != nullptr)
+    if (body.transposed_rows != 0) {
+      // Enough parts to store whole cache lines.
+      style = {std::clamp(transposed_side / body.lanes, 1U, static_cast<unsigned>(cache_line) / hardware_.vector_bytes),
+               body.transposed_rows, style.streams};
+    } else if (body.together != nullptr) {
       style = {1, std::min(adjusted(hardware_.vector_registers / 8), most_copies(body)), style.streams};
+    }
     const unsigned parts = style.parts;
 
     Box box = lane_box(region, body, style);
@@ -228,6 +234,12 @@ class Mapper {
       if (packing) facts.emplace_back("shared loads packed");
     }
     if (style.rows > 1) facts.push_back(cat(style.rows, " rows at a time", index(*body.row_axis)));
+    if (body.transposed_rows != 0) {
+      const auto [first, second] = std::minmax(body.axis, *body.row_axis);
+      box = unless_narrow(region, box, body.axis, std::int64_t{parts} * body.lanes,
+                          in_squares(region, serial_box(region, *body.scalar), first, second));
+      facts.emplace_back("strided loads transposed in registers");
+    }
     if (body.masked_range != nullptr || body.interior_range != nullptr)
       facts.emplace_back("edges split from the interior");
     if (style.streams && !streamable_stores(body, *body.interior).empty()) facts.emplace_back("large outputs streamed");

@@ -19,12 +19,6 @@ namespace {
 // For each lane, shared among the loads. Trips past the end are gathered each time.
 constexpr std::uint64_t kept_bytes = 2048;
 
-struct Repeated {
-  LoadInst* load;
-  BasicBlock* before;  // the inner loop's predecessor
-  BasicBlock* header;
-};
-
 bool is_strided_across_lanes(const SCEV* address, Argument& index, std::uint64_t size, ScalarEvolution& evolution) {
   ValueToSCEVMapTy next_lane{
       {&index, evolution.getAddExpr(evolution.getSCEV(&index), evolution.getOne(index.getType()))}};
@@ -34,10 +28,10 @@ bool is_strided_across_lanes(const SCEV* address, Argument& index, std::uint64_t
 }
 
 // The address must depend on the inner loop's trip alone, and nothing may change the cells meanwhile.
-std::optional<Repeated> as_repeated(LoadInst& load, Argument& index, passes::Analyses& analyses) {
+bool is_repeated(LoadInst& load, Argument& index, passes::Analyses& analyses) {
   const Loop* inner = analyses.loops.getLoopFor(load.getParent());
   if (inner == nullptr || inner->isOutermost() || inner->getLoopPredecessor() == nullptr || !load.isSimple())
-    return std::nullopt;
+    return false;
   const Loop* outermost = inner->getOutermostLoop();
   ScalarEvolution& evolution = analyses.evolution;
   const auto* address = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(load.getPointerOperand()));
@@ -45,21 +39,11 @@ std::optional<Repeated> as_repeated(LoadInst& load, Argument& index, passes::Ana
       !all_of(address->operands(), [&](const SCEV* part) { return evolution.isLoopInvariant(part, outermost); }) ||
       !is_strided_across_lanes(address->getStart(), index, load.getDataLayout().getTypeStoreSize(load.getType()),
                                evolution))
-    return std::nullopt;
+    return false;
   for (const BasicBlock* block : outermost->blocks())
     for (const Instruction& other : *block)
-      if (other.mayWriteToMemory() && !passes::are_apart(other, load)) return std::nullopt;
-  return Repeated{&load, inner->getLoopPredecessor(), inner->getHeader()};
-}
-
-PHINode* count_trips(const Repeated& site) {
-  Builder builder(site.header, site.header->begin());
-  PHINode* trip = builder.CreatePHI(builder.getInt64Ty(), 2);
-  builder.SetInsertPoint(site.header->getFirstInsertionPt());
-  Value* next = builder.CreateNSWAdd(trip, builder.getInt64(1));
-  for (BasicBlock* from : predecessors(site.header))
-    trip->addIncoming(from == site.before ? builder.getInt64(0) : next, from);
-  return trip;
+      if (other.mayWriteToMemory() && !passes::are_apart(other, load)) return false;
+  return true;
 }
 
 void memoize(LoadInst& load, Value* trip, std::uint64_t bytes) {
@@ -98,10 +82,12 @@ bool memoize_strided_loads(Function& body, unsigned axis) {
   SmallVector<std::pair<LoadInst*, Value*>> loads;
   {
     passes::Analyses analyses(body);
-    for (Instruction& instruction : instructions(body))
-      if (auto* load = dyn_cast<LoadInst>(&instruction); load != nullptr && loads.size() < 4)
-        if (const auto site = as_repeated(*load, *body.getArg(axis), analyses))
-          loads.emplace_back(load, count_trips(*site));
+    for (Instruction& instruction : instructions(body)) {
+      auto* load = dyn_cast<LoadInst>(&instruction);
+      if (load == nullptr || loads.size() == 4 || !is_repeated(*load, *body.getArg(axis), analyses)) continue;
+      const Loop* loop = analyses.loops.getLoopFor(load->getParent());
+      loads.emplace_back(load, passes::count_trips(*loop->getHeader(), *loop->getLoopPredecessor()));
+    }
   }
   for (const auto& [load, trip] : loads) memoize(*load, trip, kept_bytes / loads.size());
   return !loads.empty();

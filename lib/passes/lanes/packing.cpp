@@ -90,13 +90,9 @@ class Packer {
     for (Instruction& instruction : make_early_inc_range(instructions(*copy)))
       if (!keep_writes && is_write(instruction) && instruction.use_empty()) instruction.eraseFromParent();
 
-    auto* header = cast<BasicBlock>(map[loop_->getHeader()]);
-    auto* latch = cast<BasicBlock>(map[loop_->getLoopLatch()]);
-    Builder builder(header, header->begin());
-    PHINode* trip = builder.CreatePHI(builder.getInt64Ty(), 2);
-    trip->addIncoming(builder.getInt64(0), cast<BasicBlock>(map[loop_->getLoopPreheader()]));
-    trip->addIncoming(Builder(latch->getTerminator()).CreateNSWAdd(trip, builder.getInt64(1)), latch);
-
+    PHINode* trip = passes::count_trips(*cast<BasicBlock>(map[loop_->getHeader()]),
+                                        *cast<BasicBlock>(map[loop_->getLoopPreheader()]));
+    Builder builder(copy->getContext());
     std::uint64_t offset = 0;
     for (LoadInst* original : loads_) {
       auto* load = cast<LoadInst>(map[original]);

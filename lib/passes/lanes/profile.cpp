@@ -149,6 +149,7 @@ class Profiler {
       profile_.has_gather = true;
       return 2;
     }
+    if (instruction.hasMetadata(across_rows_mark)) return registers(instruction) * (2.0 + Log2_32(grid_.rows));
     if (access == Access::Gather) {
       const bool loads = isa<LoadInst>(instruction);
       const bool native = hardware_.has_gather && element_bytes(instruction) >= 4;

@@ -15,6 +15,8 @@ namespace vcc::lanes {
 inline constexpr llvm::StringLiteral lane_name = "vcc.lane";
 // void (i1 condition, the operands of vcc_fail...)
 inline constexpr llvm::StringLiteral fail_if_name = "vcc.fail_if";
+// On a load that all lanes of all rows carry out, and whose address moves one cell from each row to the next.
+inline constexpr llvm::StringLiteral across_rows_mark = "vcc.across_rows";
 
 // How much a parameter grows from one lane, part and row to the next. For a pointer, in bytes.
 struct Step {

@@ -1,6 +1,7 @@
 #include "passes/lanes/stencil.hpp"
 
 #include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include "passes/analyses.hpp"
 #include "passes/emit.hpp"
@@ -35,6 +36,28 @@ double share_of_repeated_loads(Function& body, unsigned axis, passes::Optimizer&
   passes::Analyses analyses(*probe);
   for (Value* address : use->args()) distinct.insert(analyses.evolution.getSCEV(address));
   return addresses.empty() ? 0 : 1 - static_cast<double>(distinct.size()) / static_cast<double>(addresses.size());
+}
+
+Function* without_loops(Function& body, unsigned most_instructions, passes::Optimizer& optimizer) {
+  Function* copy = passes::copy_of(body);
+  {
+    passes::Analyses analyses(*copy);
+    double instruction_count = 0;
+    for (BasicBlock& block : *copy) {
+      double runs = 1;
+      for (const Loop* loop = analyses.loops.getLoopFor(&block); loop != nullptr; loop = loop->getParentLoop())
+        runs *= analyses.evolution.getSmallConstantTripCount(loop);
+      if (runs == 0) return nullptr;
+      instruction_count +=
+          runs * static_cast<double>(count_if(block, [](const Instruction& instruction) {
+            return !isa<GetElementPtrInst, PHINode, BranchInst>(instruction) && !instruction.getType()->isIntegerTy(64);
+          }));
+    }
+    if (instruction_count > most_instructions) return nullptr;
+    for (Loop* loop : analyses.loops.getLoopsInPreorder()) addStringMetadataToLoop(loop, "llvm.loop.unroll.full", 1);
+  }
+  optimizer.simplify(*copy);
+  return passes::Analyses(*copy).loops.empty() ? copy : nullptr;
 }
 
 }  // namespace vcc::lanes

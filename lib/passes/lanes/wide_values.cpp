@@ -9,6 +9,7 @@
 #include "passes/builtins.hpp"
 #include "passes/lanes/hardware.hpp"
 #include "passes/lanes/private_memory.hpp"
+#include "passes/lanes/shuffles.hpp"
 
 namespace vcc::lanes {
 
@@ -26,6 +27,12 @@ constexpr std::uint64_t prefetch_distance = 2048;
 Instruction* with_alias_facts(Instruction* wide, const Instruction& original) {
   wide->copyMetadata(original, {LLVMContext::MD_tbaa, LLVMContext::MD_alias_scope, LLVMContext::MD_noalias});
   return wide;
+}
+
+void emit_prefetch(passes::Builder& builder, Value* address, std::uint64_t ahead) {
+  builder.CreateIntrinsic(builder.getVoidTy(), Intrinsic::prefetch,
+                          {builder.CreatePtrAdd(address, builder.getInt64(ahead)), builder.getInt32(0),
+                           builder.getInt32(3), builder.getInt32(1)});
 }
 
 }  // namespace
@@ -87,6 +94,8 @@ void WideValues::emit(Instruction& instruction, const Copies& mask) {
   if (streaming_ != nullptr && mask.empty() && isa<StoreInst>(instruction) &&
       instruction.hasMetadata(LLVMContext::MD_nontemporal))
     return emit_streaming_store(cast<StoreInst>(instruction));
+  if (mask.empty() && instruction.hasMetadata(across_rows_mark))
+    return emit_transposed_load(cast<LoadInst>(instruction));
   const Shape shape = shapes_.of(&instruction);
   define(&instruction, for_copies(shape, [&](unsigned copy) {
     if (!shape.varying) return emit_scalar(instruction, copy);
@@ -224,6 +233,14 @@ Value* WideValues::emit_load(LoadInst& load, unsigned copy, Value* mask) {
   // Element n of the span belongs to lane n / step, if to any. What lies between two lanes' cells is safe to read.
   const auto step =
       static_cast<unsigned>(std::abs(shapes_.of(load.getPointerOperand()).stride) / static_cast<std::int64_t>(size));
+  Value* address = lowest_address(load, copy);
+  if (access == Access::Interleaved && mask == nullptr) {
+    return load_interleaved(builder_, grid_.lanes, step, [&](unsigned first, unsigned count) {
+      Value* piece = builder_.CreatePtrAdd(address, builder_.getInt64(first * size));
+      return with_alias_facts(builder_.CreateAlignedLoad(FixedVectorType::get(load.getType(), count), piece, alignment),
+                              load);
+    });
+  }
   const unsigned span = (grid_.lanes - 1) * step + 1;
   SmallVector<int> element_of_lane;
   SmallVector<int> lane_of_element(span, static_cast<int>(grid_.lanes));
@@ -232,7 +249,6 @@ Value* WideValues::emit_load(LoadInst& load, unsigned copy, Value* mask) {
     lane_of_element[element_of_lane.back()] = static_cast<int>(position);
   }
   Type* span_type = FixedVectorType::get(load.getType(), span);
-  Value* address = lowest_address(load, copy);
   Instruction* loaded = nullptr;
   if (mask == nullptr || load.hasMetadata(always_valid_mark)) {
     loaded = builder_.CreateAlignedLoad(span_type, address, alignment);
@@ -246,10 +262,26 @@ Value* WideValues::emit_load(LoadInst& load, unsigned copy, Value* mask) {
       copy % grid_.parts * size * grid_.lanes % cache_line == 0 && size * grid_.lanes * grid_.parts >= cache_line;
   if (streaming_ != nullptr && access == Access::Consecutive && starts_line && mask == nullptr &&
       !load.hasMetadata(always_valid_mark) && shapes_.flow().loops().getLoopFor(load.getParent()) == nullptr)
-    builder_.CreateIntrinsic(builder_.getVoidTy(), Intrinsic::prefetch,
-                             {builder_.CreatePtrAdd(address, builder_.getInt64(prefetch_distance)),
-                              builder_.getInt32(0), builder_.getInt32(3), builder_.getInt32(1)});
+    emit_prefetch(builder_, address, prefetch_distance);
   return access == Access::Consecutive ? loaded : builder_.CreateShuffleVector(loaded, element_of_lane);
+}
+
+// Each lane loads its cells of all the rows as one vector.
+void WideValues::emit_transposed_load(LoadInst& load) {
+  const std::uint64_t size = load.getDataLayout().getTypeStoreSize(load.getType());
+  Type* type = FixedVectorType::get(load.getType(), grid_.rows);
+  Copies copies(grid_.copies());
+  for (unsigned part = 0; part < grid_.parts; ++part) {
+    SmallVector<Value*> columns;
+    for (unsigned position = 0; position < grid_.lanes; ++position) {
+      Value* address = lane(load.getPointerOperand(), part, builder_.getInt32(position));
+      columns.push_back(
+          with_alias_facts(builder_.CreateAlignedLoad(type, address, commonAlignment(load.getAlign(), size)), load));
+      if (streaming_ != nullptr) emit_prefetch(builder_, address, 2 * cache_line);
+    }
+    for (const auto& [row, cells] : enumerate(transpose(builder_, columns))) copies[row * grid_.parts + part] = cells;
+  }
+  define(&load, copies);
 }
 
 Value* WideValues::emit_store(StoreInst& store, unsigned copy, Value* mask) {

@@ -37,6 +37,7 @@ class WideValues {
   llvm::Value* emit_call(llvm::CallInst& call, unsigned copy);
   llvm::Value* emit_division(llvm::Instruction& division, unsigned copy, llvm::Value* mask);
   llvm::Value* emit_load(llvm::LoadInst& load, unsigned copy, llvm::Value* mask);
+  void emit_transposed_load(llvm::LoadInst& load);
   llvm::Value* emit_store(llvm::StoreInst& store, unsigned copy, llvm::Value* mask);
   void emit_streaming_store(llvm::StoreInst& store);
   void emit_failure(llvm::CallInst& call, const Copies& mask);

@@ -4,10 +4,12 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include "passes/analyses.hpp"
 #include "passes/builtins.hpp"
 #include "passes/emit.hpp"
 #include "passes/link_math.hpp"
@@ -81,6 +83,29 @@ void mask_increments(Function& function) {
   }
 }
 
+// Each load of a stencil has its own prefetch, and many of those ask for one cache line.
+void merge_prefetches(Function& function) {
+  std::optional<passes::Analyses> analyses;
+  for (BasicBlock& block : function) {
+    SmallVector<const SCEV*> fetched;
+    for (Instruction& instruction : make_early_inc_range(block)) {
+      const auto* call = dyn_cast<IntrinsicInst>(&instruction);
+      if (call == nullptr || call->getIntrinsicID() != Intrinsic::prefetch) continue;
+      if (!analyses) analyses.emplace(function);
+      const SCEV* address = analyses->evolution.getSCEV(call->getArgOperand(0));
+      const auto is_near = [&](const SCEV* other) {
+        const auto distance = analyses->evolution.computeConstantDifference(address, other);
+        return distance && distance->abs().ult(lanes::cache_line);
+      };
+      if (any_of(fetched, is_near)) {
+        instruction.eraseFromParent();
+      } else {
+        fetched.push_back(address);
+      }
+    }
+  }
+}
+
 // LLVM 22 moves a prologue down to the first block that needs the frame. If the frame is 32 KiB or more, the loop that
 // probes it then overwrites r11, even if that holds a value. Using the frame at once keeps the prologue first.
 void pin_prologue(Function& function) {
@@ -99,6 +124,7 @@ void finish(Module& module, const Level& level, TargetMachine& machine) {
                   "sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,jump-threading,simplifycfg,sroa,"
                   "early-cse,loop-mssa(loop-rotate,licm),gvn,adce,instcombine<no-verify-fixpoint>,simplifycfg,"
                   "loop(loop-idiom,loop-deletion),loop-simplify");
+    merge_prefetches(function);
     passes::forbid_loop_vectorizer(function, divides_conditionally);
     optimizer.run(function,
                   "loop-vectorize,infer-alignment,instcombine<no-verify-fixpoint>,loop-unroll<O2;runtime>,"
