@@ -164,6 +164,7 @@ class Generator {
   std::string operand(Type type, std::vector<Variable> indices);
   void contraction();
   void matrix_product();
+  void cell_by_cell();
   void control_code();
 
   std::uint64_t seed_;

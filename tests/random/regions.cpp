@@ -310,6 +310,41 @@ void Generator::matrix_product() {
   line("});");
 }
 
+// A nest plain enough for its rows to run together, as a transpose or as a stencil.
+void Generator::cell_by_cell() {
+  std::vector<Variable> indices;
+  const std::string rows = open_index('I', false, indices), columns = open_index('J', true, indices);
+  const std::string i = indices[0].pattern, j = indices[1].pattern;
+  line("vcc::parallel_for($, $, [&](i64 $, i64 $) {", {rows, columns, i, j});
+  nested([&] {
+    scope_.variables.insert(scope_.variables.end(), indices.begin(), indices.end());
+    const Type type = any_type();
+    if (random_.chance(65)) {
+      const std::string turned = operand(type, {indices[1], indices[0]});
+      declare({turned, type, is_float(type) ? largest_input : bound_of(type)}, false);
+    } else {
+      const Type total = is_float(type) ? type : Type::U32;
+      const std::string sum = fresh("sum"), input = tensors_[add_tensor(type, "IJ", Tensor::Role::Input)].name;
+      const int height = random_.between(1, 3), width = random_.between(0, 2);
+      line("$ $ = 0;", {total, sum});
+      line("for (i32 down = -$; down <= $; ++down) for (i32 right = -$; right <= $; ++right)",
+           {height, height, width, width});
+      line("  if (const i64 r = $ + down, c = $ + right; r >= 0 && r < $ && c >= 0 && c < $)",
+           {i, j, extent('I'), extent('J')});
+      line("    $ += $($(r, c)) * $(down + 4);", {sum, total, input, total});
+      scope_.variables.push_back(
+          {.pattern = sum, .type = total, .bound = is_float(total) ? 7 * 35 * largest_input : bound_of(total)});
+    }
+    const Variable last = scope_.variables.back();
+    std::vector<Readable> written;
+    const Variable cell = own_cell(last.type, written, 0);
+    Value result{last.pattern, last.type, last.bound};
+    if (last.type != Type::Bool && random_.chance(50)) result = arithmetic(result, value(last.type, 1));
+    line("if ($) $ = $;", {cell.guard.empty() ? "true" : cell.guard, cell.pattern, result});
+  });
+  line("});");
+}
+
 void Generator::control_code() {
   budget_ = random_.pick({0, 1, 3, 6, 9, 12, 12, 16, 22});
   for (int count = random_.pick({1, 1, 1, 2}); count > 0; --count) {
@@ -339,8 +374,16 @@ Kernel Generator::kernel() {
   for (const auto& [name, type] : {std::pair{"p", Type::I32}, {"q", Type::I64}, {"x", Type::F32}})
     scope_.variables.push_back({.pattern = name, .type = type, .bound = largest_input, .uniform = true});
 
-  const bool is_product = random_.chance(12);
-  is_product ? matrix_product() : control_code();
+  // By the seed, and not by a draw, which would change the kernels of the seeds that tests name.
+  const bool is_by_cell = seed_ % 10 == 0;
+  const bool is_product = random_.chance(12) && !is_by_cell;
+  if (is_by_cell) {
+    cell_by_cell();
+  } else if (is_product) {
+    matrix_product();
+  } else {
+    control_code();
+  }
   line("return $;", {checksum(3)});
 
   std::string extents;
@@ -354,7 +397,7 @@ Kernel Generator::kernel() {
   for (const Tensor& tensor : tensors_) parameters += ",\n    " + declaration(tensor);
   const std::string source = fill("namespace generated::seed_$ {\n\n$[[device]] u64 kernel($) {\n$$}\n\n}\n",
                                   {std::to_string(seed_), helpers_, parameters, extents, body_});
-  return {seed_, source, tensors_, is_product ? 200'000 : std::max(1500, 24'000 / most_trips_)};
+  return {seed_, source, tensors_, is_product || is_by_cell ? 200'000 : std::max(1500, 24'000 / most_trips_)};
 }
 
 Kernel generate(std::uint64_t seed) { return Generator(seed).kernel(); }
