@@ -176,13 +176,17 @@ class Mapper {
   }
 
   // Enough independent work to cover an instruction's latency, within the registers.
-  unsigned choose_parts(const Region& region, const LaneBody& body) const {
+  unsigned choose_parts(const Region& region, const LaneBody& body, bool may_stream) const {
     const Profile& profile = body.profile;
     if (profile.has_per_lane_code || profile.instructions > 400) return 1;
     // A short body overlaps with the next step by itself, unless it reduces. A long one outruns the processor's window.
     const bool is_short = profile.instructions < 16;
-    unsigned parts =
-        (body.merge != nullptr && is_short) || (profile.instructions > 48 && hardware_.vector_registers >= 32) ? 4 : 2;
+    // A loop that does not stream is nested or blocked, and mostly works from the cache, where a short body's counting
+    // shows.
+    const bool is_roomy = hardware_.vector_registers >= 32;
+    const bool wants_more =
+        is_short ? body.merge != nullptr || (is_roomy && !may_stream) : is_roomy && profile.instructions > 48;
+    unsigned parts = wants_more ? 4 : 2;
     if (profile.has_loop) {
       const unsigned for_each_part = profile.has_divergent_loop ? 2 * profile.carried + 2 : profile.carried + 2;
       parts = std::clamp(bit_floor(hardware_.vector_registers / for_each_part), 1U, is_short ? 8U : 4U);
@@ -193,6 +197,13 @@ class Mapper {
     if (const auto count = constant_count(region, body.axis))
       while (parts > 1 && std::uint64_t{parts} * body.lanes > *count) parts /= 2;
     return parts;
+  }
+
+  unsigned choose_stencil_rows(const LaneBody& body) const {
+    // Narrow elements are bound by arithmetic, not memory, and more rows share more of it while the registers last.
+    const bool is_small = body.lanes > hardware_.vector_bytes / 4 && !body.profile.has_loop &&
+                          body.profile.instructions <= hardware_.vector_registers * 3 / 2;
+    return std::min({adjusted(hardware_.vector_registers / (is_small ? 4 : 8)), most_tile_rows, most_copies(body)});
   }
 
   // The tile's accumulators, one row of shared vectors and one broadcast fill the registers.
@@ -214,14 +225,14 @@ class Mapper {
     const auto [tile_parts, tile_rows] =
         body.row_axis && body.together == nullptr ? choose_tile(body) : std::pair{0U, 0U};
     const bool tiled = tile_rows > 1;
-    RowStyle style{tiled ? tile_parts : choose_parts(region, body), 1,
+    RowStyle style{tiled ? tile_parts : choose_parts(region, body, may_stream), 1,
                    may_stream && !tiled && hardware_.has_streaming_stores && options_.width != Width::Single};
     if (body.transposed_rows != 0) {
       // Enough parts to store whole cache lines.
       style = {std::clamp(transposed_side / body.lanes, 1U, static_cast<unsigned>(cache_line) / hardware_.vector_bytes),
                body.transposed_rows, style.streams};
     } else if (body.together != nullptr) {
-      style = {1, std::min(adjusted(hardware_.vector_registers / 8), most_copies(body)), style.streams};
+      style = {1, choose_stencil_rows(body), style.streams};
     }
     const unsigned parts = style.parts;
 

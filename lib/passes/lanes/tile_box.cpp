@@ -96,22 +96,32 @@ class Tiler {
                               builder_.getInt64(parts_ * packing_->part_bytes));
   }
 
+  Grid grid(unsigned parts, unsigned rows) const {
+    return body_.grid(parts, rows, packing_ ? static_cast<std::int64_t>(packing_->part_bytes) : 0);
+  }
+
+  // A gather keeps a cache line in use for each lane, and those of all the parts would evict each other.
+  void write_packing(Value* row, Value* column, Value* buffer) {
+    const unsigned together = body_.profile.has_gather ? 1 : parts_;
+    Function* pack = widen(*packing_->pack, grid(together, 1), Extra::None);
+    emit_for(builder_, builder_.getInt64(0), builder_.getInt64(parts_), together, [&](Value* part) {
+      const auto times = [&](std::uint64_t size) { return builder_.CreateNSWMul(part, builder_.getInt64(size)); };
+      builder_.CreateCall(pack, arguments(row, builder_.CreateNSWAdd(column, times(body_.lanes)),
+                                          builder_.CreatePtrAdd(buffer, times(packing_->part_bytes))));
+    });
+  }
+
   void write_strips(Span columns, Span rows, Value* tiled_rows_end) {
     Value* buffer = frame_.total;
     if (packing_)
       buffer = builder_.CreateCall(
           frame_.function->getParent()->getOrInsertFunction(scratch_name, builder_.getPtrTy(), builder_.getInt64Ty()),
           buffer_bytes_);
-    const auto wide = [&](Function& scalar, unsigned row_count) {
-      return widen(scalar,
-                   body_.grid(parts_, row_count, packing_ ? static_cast<std::int64_t>(packing_->part_bytes) : 0),
-                   Extra::None);
-    };
     emit_for(builder_, columns.begin, columns.end, parts_ * body_.lanes, [&](Value* column) {
-      if (packing_) builder_.CreateCall(wide(*packing_->pack, 1), arguments(rows.begin, column, buffer));
+      if (packing_) write_packing(rows.begin, column, buffer);
       for (const auto& [span, step] :
            {std::pair{Span{rows.begin, tiled_rows_end}, rows_}, {Span{tiled_rows_end, rows.end}, 1}}) {
-        Function* tile = wide(packing_ ? *packing_->tile : *body_.interior, step);
+        Function* tile = widen(packing_ ? *packing_->tile : *body_.interior, grid(parts_, step), Extra::None);
         emit_for(builder_, span.begin, span.end, step,
                  [&](Value* row) { builder_.CreateCall(tile, arguments(row, column, buffer)); });
       }
