@@ -12,13 +12,15 @@ vcc_library(vcc_support support Threads::Threads)
 target_include_directories(vcc_support SYSTEM PRIVATE ${VCC_XXHASH_INCLUDE})
 vcc_library(vcc_edf edf vcc_support nlohmann_json::nlohmann_json)
 
+vcc_library(vcc_tuning tuning vcc_edf)
+
 # The runtime half, which knows nothing of LLVM.
 vcc_library(vcc_drivers drivers vcc_edf ${CMAKE_DL_LIBS})
 file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.cpp)
 add_library(vcc_runtime SHARED ${runtime_sources} edf/kernel_path.cpp)
 add_library(vcc::runtime ALIAS vcc_runtime)
 target_include_directories(vcc_runtime PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(vcc_runtime PRIVATE vcc_drivers)
+target_link_libraries(vcc_runtime PRIVATE vcc_drivers vcc_tuning)
 # Its threads run its code until the process ends, so dlclose must leave it mapped.
 target_link_options(vcc_runtime PRIVATE LINKER:-z,nodelete LINKER:-z,defs)
 set_target_properties(vcc_runtime PROPERTIES
@@ -42,3 +44,6 @@ vcc_library(vcc_targets targets vcc_passes ${VCC_LLD_ELF_LIBRARY} ${VCC_LLD_COMM
             ${VCC_ZSTD_LIBRARY})
 vcc_library(vcc_build build vcc_frontend vcc_targets)
 target_compile_definitions(vcc_build PUBLIC VCC_VERSION="${PROJECT_VERSION}")
+
+# Where the two halves work together.
+vcc_library(vcc_warmup warmup vcc_build vcc_tuning vcc_runtime)

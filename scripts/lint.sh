@@ -3,11 +3,13 @@
 set -euo pipefail
 cd "$(dirname "$(realpath "$0")")/.."
 
-git ls-files -z '*.cpp' '*.hpp' '*.h' | xargs -0 clang-format-22 --dry-run -Werror
+# The acceptance programs are given, and stay as they are.
+given=':!tests/acceptance'
+git ls-files -z '*.cpp' '*.hpp' '*.h' "$given" | xargs -0 clang-format-22 --dry-run -Werror
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
 
 git ls-files -z '*.py' | xargs -0 build/python/bin/ruff check --no-cache --line-length 120
 git ls-files -z '*.py' | xargs -0 build/python/bin/mypy --strict --ignore-missing-imports --cache-dir build/mypy
 
 # A file that CMake does not compile itself gets the flags of a neighbour.
-git ls-files -z '*.cpp' | xargs -0 -P "$(nproc)" -n 4 clang-tidy-22 -p build --quiet --extra-arg="-I$PWD/include"
+git ls-files -z '*.cpp' "$given" | xargs -0 -P "$(nproc)" -n 4 clang-tidy-22 -p build --quiet --extra-arg="-I$PWD/include"

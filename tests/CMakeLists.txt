@@ -7,6 +7,9 @@ target_link_libraries(vcc_test_main PUBLIC doctest::doctest)
 # Halves the time that an assertion takes to compile.
 target_compile_definitions(vcc_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 
+add_executable(with_empty_cache IMPORTED)
+set_target_properties(with_empty_cache PROPERTIES IMPORTED_LOCATION ${CMAKE_CURRENT_SOURCE_DIR}/harness/with_empty_cache.sh)
+
 # vcc_add_test(<name> SOURCES <files>... [LIBRARIES <libraries>...])
 #
 # A doctest executable, and a CTest test of the same name that runs it.
@@ -14,7 +17,7 @@ function(vcc_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE vcc_test_main ${arg_LIBRARIES})
-  add_test(NAME ${name} COMMAND ${name})
+  add_test(NAME ${name} COMMAND with_empty_cache $<TARGET_FILE:${name}>)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endfunction()
 
@@ -22,6 +25,8 @@ add_subdirectory(harness)
 add_subdirectory(edf)
 add_subdirectory(runtime)
 add_subdirectory(conformance)
+add_subdirectory(acceptance)
+add_subdirectory(tuning)
 add_subdirectory(errors)
 add_subdirectory(passes)
 add_subdirectory(tools)

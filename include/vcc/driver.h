@@ -47,7 +47,8 @@ typedef struct VccDeviceInfo {
   uint32_t cores;
   uint32_t pointer_bits;
   uint32_t flags;
-  int32_t preference; /* the highest is the default device */
+  int32_t preference;   /* the highest is the default device */
+  const char* features; /* differs between devices of one model that do not run the same code; may be NULL */
 } VccDeviceInfo;
 
 /* One image of an artifact. */

@@ -7,6 +7,7 @@
 #include <vcc/backend.hpp>
 #include <vcc/context.hpp>
 #include <vcc/device_send.hpp>
+#include <vcc/dry_run.hpp>
 #include <vcc/error.hpp>
 #include <vcc/future.hpp>
 #include <vcc/half.hpp>
@@ -16,4 +17,5 @@
 #include <vcc/launch.hpp>
 #include <vcc/mapping.hpp>
 #include <vcc/parallel.hpp>
+#include <vcc/runtime_kind.hpp>
 #include <vcc/view.hpp>

@@ -10,6 +10,7 @@
 #include "passes/builtins.hpp"
 #include "passes/pipeline.hpp"
 #include "passes/source_map.hpp"
+#include "passes/steering.hpp"
 #include "passes/work_bound.hpp"
 #include "support/text.hpp"
 #include "targets/native/target.hpp"
@@ -132,6 +133,7 @@ void make_entry(Job& job, const Linker& linker, const SourceTree& tree, const Op
   entry.parameter_names = kernel.parameter_names;
   entry.fast_math = options.fast_math;
   entry.work = passes::launch_work(passes::entry_of(*linked.module));
+  entry.steering = passes::steering_tensors(*linked.module);
   entry.bitcode = passes::write_bitcode(*linked.module);
   const bool travels_with_tree =
       llvm::any_of(tree.roots, [&](const fs::path& root) { return is_within(options.output, root); });

@@ -3,6 +3,8 @@
 #include <llvm/ADT/STLExtras.h>
 #include <vcc/error.hpp>
 
+#include "support/text.hpp"
+
 namespace vcc::build {
 namespace {
 
@@ -74,6 +76,17 @@ void update_folder(const fs::path& folder, FolderUpdate update) {
     const edf::Artifact artifact{"vcc " VCC_VERSION, std::move(content.entries)};
     write_or_remove(path, artifact.entries.empty() ? std::nullopt : std::optional(edf::encode(artifact)));
   }
+}
+
+std::set<fs::path> find_artifacts(const fs::path& path) {
+  if (!fs::exists(path) && !fs::exists(edf::refusals_path(path)))
+    throw Error(cat("there is no file or folder ", path.string()));
+  if (!fs::is_directory(path)) return {path};
+  std::set<fs::path> found = artifact_paths(fs::is_directory(path / "vcc-out") ? path / "vcc-out" : path);
+  for (const fs::path& file : fs::directory_iterator(path))
+    if (file.extension() == ".bin") found.insert(file);
+  if (found.empty()) throw Error(cat("there are no artifacts in ", path.string(), "; `vcc build` makes them"));
+  return found;
 }
 
 }  // namespace vcc::build

@@ -27,4 +27,8 @@ void update_folder(const fs::path& folder, FolderUpdate update);
 // The paths of the files in `folder` that are named as artifacts or their refusals are, ending in ".bin".
 std::set<fs::path> artifact_paths(const fs::path& folder);
 
+// The same for what a user may name: an artifact, an output folder, one package of it, or a tree that holds vcc-out.
+// Throws vcc::Error if there are none.
+std::set<fs::path> find_artifacts(const fs::path& path);
+
 }  // namespace vcc::build

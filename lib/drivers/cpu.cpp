@@ -17,7 +17,8 @@ VccStatus describe(std::uint32_t index, VccDeviceInfo* info, VccMessage* why) {
            .cores = 1,
            .pointer_bits = 8 * sizeof(void*),
            .flags = VCC_DEVICE_HOST_MEMORY,
-           .preference = 0};
+           .preference = 0,
+           .features = nullptr};
   return VCC_OK;
 }
 

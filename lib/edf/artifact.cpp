@@ -3,11 +3,9 @@
 #include <vcc/error.hpp>
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <charconv>
-#include <cstring>
 
+#include "edf/container.hpp"
 #include "edf/metadata.hpp"
 #include "edf/signature.hpp"
 #include "support/hash.hpp"
@@ -16,21 +14,7 @@
 namespace vcc::edf {
 namespace {
 
-static_assert(std::endian::native == std::endian::little);
-
-// The line ends and the high bit show up a transfer in text mode.
-constexpr std::array<char, 8> magic{'\x89', 'E', 'D', 'F', '\r', '\n', '\x1a', '\n'};
-
-struct Header {
-  std::array<char, 8> magic;
-  std::uint32_t version;
-  std::uint32_t reserved;
-  std::uint64_t metadata_size;
-  std::uint64_t payload_size;
-  std::uint64_t metadata_hash;
-  std::uint64_t payload_hash;
-};
-static_assert(sizeof(Header) == 48);
+constexpr Format artifact_format{"EDF", format_version, "a vcc artifact"};
 
 // What the runtime later indexes by must be in range.
 void validate(const Entry& entry) {
@@ -82,34 +66,13 @@ std::string encode(const Artifact& artifact) {
   std::string payload;
   Json entries = Json::array();
   for (const Entry& entry : artifact.entries) entries.push_back(entry_to_json(entry, payload));
-  const std::string metadata = dump({{"compiler", artifact.compiler}, {"entries", entries}});
-  const Header header{
-      magic, format_version, 0, metadata.size(), payload.size(), hash_bytes(metadata), hash_bytes(payload)};
-  return std::string(reinterpret_cast<const char*>(&header), sizeof header) + metadata + payload;
+  return pack(artifact_format, {dump({{"compiler", artifact.compiler}, {"entries", entries}}), payload});
 }
 
 Artifact decode(std::string_view bytes) {
-  if (bytes.empty()) throw Error("is empty");
-  if (!std::string_view(magic.data(), magic.size()).starts_with(bytes.substr(0, magic.size())))
-    throw Error("is not a vcc artifact");
-  if (bytes.size() < sizeof(Header)) throw Error("is truncated");
-  Header header{};
-  std::memcpy(&header, bytes.data(), sizeof header);
-  bytes.remove_prefix(sizeof header);
-  if (header.version > format_version)
-    throw Error(cat("has format version ", header.version, ", newer than the version ", format_version,
-                    " that this vcc reads"));
-  if (header.metadata_size > bytes.size() || header.payload_size > bytes.size() - header.metadata_size)
-    throw Error("is truncated");
-
-  const std::string_view metadata = bytes.substr(0, header.metadata_size);
-  const std::string_view payload = bytes.substr(header.metadata_size);
-  if (header.version == 0 || header.reserved != 0 || payload.size() != header.payload_size ||
-      hash_bytes(metadata) != header.metadata_hash || hash_bytes(payload) != header.payload_hash)
-    throw Error("is damaged: it does not match its checksum");
-
+  const auto [metadata, payload] = unpack(artifact_format, bytes);
   try {
-    const Json json = Json::parse(metadata);
+    const Json json = parse(metadata);
     Artifact artifact{json.at("compiler"), {}};
     for (const Json& entry : json.at("entries"))
       validate(artifact.entries.emplace_back(entry_from_json(entry, payload)));
@@ -117,6 +80,21 @@ Artifact decode(std::string_view bytes) {
   } catch (const std::exception& error) {
     throw Error(cat("is damaged: ", error.what()));
   }
+}
+
+bool steers(const std::optional<std::vector<std::size_t>>& steering, std::size_t first_slot) {
+  return !steering || std::ranges::count(*steering, first_slot) != 0;
+}
+
+std::string parameter_key(const std::vector<std::string>& names, std::size_t parameter) {
+  return parameter < names.size() && !names[parameter].empty() ? names[parameter] : cat(parameter + 1);
+}
+
+const Image* best_image(const Entry& entry, std::string_view target, const std::vector<std::string>& levels) {
+  for (const std::string& level : levels)
+    for (const Image& image : entry.images)
+      if (image.target == target && image.level == level) return &image;
+  return nullptr;
 }
 
 // A tree that was copied with its artifacts is judged by its own files, not by the original's.
@@ -150,7 +128,7 @@ std::vector<Refusal> read_refusals(const fs::path& artifact_path) {
   try {
     const auto text = read_file(refusals_path(artifact_path));
     if (!text) return {};
-    return Json::parse(*text).at("refusals");
+    return parse(*text).at("refusals");
   } catch (const std::exception&) {
     return {};
   }

@@ -72,6 +72,8 @@ struct Entry {
   std::vector<Source> sources;
   bool fast_math = false;
   std::optional<std::vector<WorkTerm>> work;  // their sum bounds a launch's operations; empty if nothing does
+  // The first slots of the tensors whose data decides addresses, loop counts or divisors. Empty if that is not known.
+  std::optional<std::vector<std::size_t>> steering;
   std::string bitcode;
   std::vector<Image> images;
 };
@@ -85,6 +87,14 @@ std::string encode(const Artifact& artifact);
 
 // Throws vcc::Error, whose text completes "the file ...": "is truncated", say.
 Artifact decode(std::string_view bytes);
+
+bool steers(const std::optional<std::vector<std::size_t>>& steering, std::size_t first_slot);
+
+// A parameter's name, or else its position from "1".
+std::string parameter_key(const std::vector<std::string>& names, std::size_t parameter);
+
+// The image for the first of `levels` that has one, or null.
+const Image* best_image(const Entry& entry, std::string_view target, const std::vector<std::string>& levels);
 
 // Where a source is now. `folder` holds the artifact.
 fs::path locate(const Source& source, const fs::path& folder);

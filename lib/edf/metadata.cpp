@@ -1,13 +1,13 @@
 #include "edf/metadata.hpp"
 
+#include <vcc/error.hpp>
+
 #include <iomanip>
 #include <stdexcept>
 
 #include "support/text.hpp"
 
 namespace vcc::edf {
-namespace {
-
 Json append_blob(std::string_view blob, std::string& payload) {
   Json place{{"offset", payload.size()}, {"size", blob.size()}};
   payload += blob;
@@ -21,8 +21,6 @@ std::string read_blob(const Json& place, std::string_view payload) {
     throw std::out_of_range("a blob lies outside the file");
   return std::string(payload.substr(offset, size));
 }
-
-}  // namespace
 
 std::string escape_path(std::string_view path) {
   std::string text;
@@ -46,6 +44,23 @@ std::string unescape_path(std::string_view text) {
   return path;
 }
 
+Json parse(std::string_view text) {
+  constexpr int deepest = 256;
+  int depth = 0;
+  bool in_string = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '"') in_string = !in_string;
+    if (in_string) {
+      i += text[i] == '\\' ? 1 : 0;
+    } else if (text[i] == '[' || text[i] == '{') {
+      if (++depth > deepest) throw Error(cat("its JSON nests more than ", deepest, " deep"));
+    } else if (text[i] == ']' || text[i] == '}') {
+      --depth;
+    }
+  }
+  return Json::parse(text);
+}
+
 std::string dump(const Json& json, int indent) { return json.dump(indent, ' ', false, Json::error_handler_t::replace); }
 
 void to_json(Json& json, const Identity& identity) {
@@ -66,14 +81,20 @@ void from_json(const Json& json, Source& source) {
             json.at("hash")};
 }
 
+Json image_to_json(const Image& image, std::string& payload) {
+  return {{"target", image.target},
+          {"level", image.level},
+          {"code", append_blob(image.code, payload)},
+          {"variants", image.variants}};
+}
+
+Image image_from_json(const Json& json, std::string_view payload) {
+  return {json.at("target"), json.at("level"), read_blob(json.at("code"), payload), json.at("variants")};
+}
+
 Json entry_to_json(const Entry& entry, std::string& payload) {
   Json images = Json::array();
-  for (const Image& image : entry.images) {
-    images.push_back({{"target", image.target},
-                      {"level", image.level},
-                      {"code", append_blob(image.code, payload)},
-                      {"variants", image.variants}});
-  }
+  for (const Image& image : entry.images) images.push_back(image_to_json(image, payload));
   return {{"identity", entry.identity},
           {"location", entry.location},
           {"signature", entry.signature},
@@ -81,6 +102,7 @@ Json entry_to_json(const Entry& entry, std::string& payload) {
           {"sources", entry.sources},
           {"fast_math", entry.fast_math},
           {"work", entry.work ? Json(*entry.work) : Json()},
+          {"steering", entry.steering ? Json(*entry.steering) : Json()},
           {"bitcode", append_blob(entry.bitcode, payload)},
           {"images", images}};
 }
@@ -94,10 +116,9 @@ Entry entry_from_json(const Json& json, std::string_view payload) {
   json.at("sources").get_to(entry.sources);
   json.at("fast_math").get_to(entry.fast_math);
   if (!json.at("work").is_null()) entry.work = json.at("work").get<std::vector<WorkTerm>>();
+  if (!json.value("steering", Json()).is_null()) entry.steering = json.at("steering").get<std::vector<std::size_t>>();
   entry.bitcode = read_blob(json.at("bitcode"), payload);
-  for (const Json& image : json.at("images"))
-    entry.images.push_back(
-        {image.at("target"), image.at("level"), read_blob(image.at("code"), payload), image.at("variants")});
+  for (const Json& image : json.at("images")) entry.images.push_back(image_from_json(image, payload));
   return entry;
 }
 

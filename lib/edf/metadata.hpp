@@ -13,6 +13,9 @@ using Json = nlohmann::json;
 std::string escape_path(std::string_view path);
 std::string unescape_path(std::string_view text);
 
+// Throws Json::parse_error, or vcc::Error for nesting so deep that copying the value could overflow the stack.
+Json parse(std::string_view text);
+
 // Replaces bytes that are not UTF-8, which a file name in a message may hold.
 std::string dump(const Json& json, int indent = -1);
 
@@ -27,7 +30,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Variant, name, symbol, pins, disjoint, loops)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkTerm, factor, slots)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Refusal, identity, reason)
 
-// Appends the entry's code and bitcode to `payload`, and refers to them by offset and size.
+// Code and bitcode are appended to `payload`, and referred to by offset and size.
+Json append_blob(std::string_view blob, std::string& payload);
+std::string read_blob(const Json& place, std::string_view payload);
+Json image_to_json(const Image& image, std::string& payload);
+Image image_from_json(const Json& json, std::string_view payload);
 Json entry_to_json(const Entry& entry, std::string& payload);
 Entry entry_from_json(const Json& json, std::string_view payload);
 

@@ -2,46 +2,96 @@
 #pragma once
 
 #include <vcc/axis.hpp>
+#include <vcc/detail/runtime.hpp>
 
 #include <cstddef>
+#include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "edf/artifact.hpp"
+#include "edf/element.hpp"
+
 namespace vcc::edf {
+
+using detail::Slot;
+using AxisSizes = std::map<std::string, Index>;
 
 struct AxisUse {
   std::string name;
   Index size = dynamic;
 };
 
+struct ByteRange {
+  std::uint64_t begin = 0;
+  std::uint64_t end = 0;
+
+  std::uint64_t size() const { return end - begin; }
+  bool overlaps(const ByteRange& other) const {
+    return size() != 0 && other.size() != 0 && begin < other.end && other.begin < end;
+  }
+};
+
 // A View or an HbmTensor, wherever it is nested.
 struct TensorUse {
   std::size_t parameter = 0;
   std::size_t first_slot = 0;
+  Element element = Element::Bool;
   Index cell_size = 0;
   bool writable = false;
   bool is_view = false;
   std::vector<AxisUse> axes;
 
   std::size_t extent_slot(std::size_t axis) const { return first_slot + 1 + axis; }
-  std::size_t stride_slot(std::size_t axis) const { return first_slot + 1 + axes.size() + axis; }
+  std::size_t stride_count() const { return axes.size(); }
+  std::size_t stride_slot(std::size_t digit) const { return first_slot + 1 + axes.size() + digit; }
+
+  // Writes the sizes and strides of a tensor with no gaps, and returns its cells. Throws vcc::Error for a bad size.
+  Index store_dense(const AxisSizes& sizes, std::span<Slot> slots) const;
+
+  // The number of cells from its first to its last.
+  Index span(std::span<const Slot> slots) const;
+  ByteRange bytes(std::span<const Slot> slots) const;
+};
+
+// A number, alone or in an array or a tuple.
+struct ScalarUse {
+  std::size_t parameter = 0;
+  std::size_t slot = 0;
+  Element element = Element::Bool;
 };
 
 // The parameters, or the result.
 struct SlotRow {
   std::vector<std::string> types;  // as a user would write them
   std::vector<TensorUse> tensors;
+  std::vector<ScalarUse> scalars;
   std::size_t slots = 0;
+
+  AxisSizes sizes_in(std::span<const Slot> row) const;
+};
+
+// An axis whose size no parameter's type fixes.
+struct FreeAxis {
+  std::string name;
+  std::size_t slot = 0;
 };
 
 struct Signature {
   SlotRow parameters;
   SlotRow result;
+  std::vector<FreeAxis> free_axes;       // in the order of first use
+  AxisSizes fixed_axes;                  // the others
+  std::vector<std::size_t> shape_slots;  // the sizes and strides of all the parameters
 
   // "void name(float a, View<float, m<N>> x)". Parameter names are optional.
   std::string declaration(std::string_view name, const std::vector<std::string>& parameter_names = {}) const;
 };
+
+// What code for this very shape may take for granted.
+std::vector<Pin> shape_pins(const Signature& signature, std::span<const Slot> arguments);
 
 // Throws vcc::Error on malformed text.
 Signature parse_signature(std::string_view text);

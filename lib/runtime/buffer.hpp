@@ -11,6 +11,7 @@
 namespace vcc::detail {
 
 class Device;
+struct Kernel;
 
 enum class Defined { None, Some, All };
 
@@ -40,6 +41,15 @@ class Buffer {
   const std::vector<char>& mask() const { return mask_; }
   std::vector<char>& editable_mask();
 
+  // The skipped launch that should have been the last to write here, if there is one.
+  const Kernel* skipped_writer() const { return skipped_writer_.load(std::memory_order_relaxed); }
+  // Whether any cell may stem from what a skipped launch should have written.
+  bool is_suspect() const { return suspect_.load(std::memory_order_relaxed); }
+  void set_history(const Kernel* skipped_writer, bool suspect) {
+    skipped_writer_.store(skipped_writer, std::memory_order_relaxed);
+    suspect_.store(suspect, std::memory_order_relaxed);
+  }
+
  private:
   friend void retain(Buffer* buffer) noexcept;
   friend void release(Buffer* buffer) noexcept;
@@ -54,6 +64,8 @@ class Buffer {
   VccAddress address_;
   std::atomic<Defined> defined_{Defined::None};
   std::vector<char> mask_;
+  std::atomic<const Kernel*> skipped_writer_{nullptr};
+  std::atomic<bool> suspect_{false};
 };
 
 // Throws for the buffer of a default-constructed or moved-from tensor, and otherwise shares it.

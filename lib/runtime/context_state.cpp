@@ -1,21 +1,11 @@
 #include "runtime/context_state.hpp"
 
 #include <cstdlib>
-#include <set>
 
 #include "support/text.hpp"
 
 namespace vcc::detail {
 namespace {
-
-// Two shared libraries may each have a record of one kernel, so this goes by name.
-void warn_of_fallback_once(const Kernel& kernel, const Program& program) {
-  static std::mutex mutex;
-  static auto& warned = *new std::set<std::string>;
-  const std::lock_guard lock(mutex);
-  if (warned.insert(kernel.name.id).second)
-    warn(cat(kernel.name.qualified(), " runs its original body, because ", program.problem()));
-}
 
 template <bool CpuOnly>
 ContextState& implicit_context() {
@@ -30,21 +20,26 @@ ContextState& implicit_context() {
 }  // namespace
 
 ContextState::ContextState(std::string_view device_name)
-    : settings_(Settings::from_environment()), device_(find_device(device_name)), queue_(std::make_shared<Queue>()) {}
+    : settings_(Settings::from_environment()),
+      recorder_(settings_.record.empty() ? nullptr : &Recorder::of(settings_.record)),
+      device_(find_device(device_name)),
+      queue_(std::make_shared<Queue>()) {}
 
 ContextState& ContextState::implicit(bool cpu_only) {
   return cpu_only ? implicit_context<true>() : implicit_context<false>();
 }
 
-const Program& ContextState::program(const Kernel& kernel) {
-  const std::lock_guard lock(programs_mutex_);
-  if (programs_.size() <= kernel.number) programs_.resize(kernel.number + 1);
-  std::unique_ptr<Program>& program = programs_[kernel.number];
-  if (!program) {
-    program = std::make_unique<Program>(kernel, device_, settings_);
-    if (!program->problem().empty() && settings_.fallback == Fallback::Warn) warn_of_fallback_once(kernel, *program);
-  }
-  return *program;
+Launcher& ContextState::launcher(const Kernel& kernel) {
+  const std::lock_guard lock(launchers_mutex_);
+  if (launchers_.size() <= kernel.number) launchers_.resize(kernel.number + 1);
+  std::unique_ptr<Launcher>& launcher = launchers_[kernel.number];
+  if (launcher) return *launcher;
+  launcher = std::make_unique<Launcher>(*this, kernel, settings_);
+  // Two shared libraries may each have a record of one kernel, so this goes by name.
+  if (const std::string& problem = launcher->program.problem();
+      !problem.empty() && settings_.fallback == Fallback::Warn)
+    warn_once(kernel.name.id, cat(kernel.name.qualified(), " runs its original body, because ", problem));
+  return *launcher;
 }
 
 ContextState* open_context(std::string_view device) {

@@ -2,15 +2,24 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <vector>
 
 #include "runtime/device.hpp"
-#include "runtime/program.hpp"
 #include "runtime/queue.hpp"
+#include "runtime/recorder.hpp"
 #include "runtime/settings.hpp"
+#include "runtime/tuner.hpp"
 
 namespace vcc::detail {
+
+// What a context keeps for one kernel.
+struct Launcher {
+  template <class Source>
+  Launcher(ContextState& context, const Kernel& kernel, const Source& source);
+
+  Program program;
+  Tuner tuner;
+};
 
 class ContextState : public std::enable_shared_from_this<ContextState> {
  public:
@@ -22,20 +31,26 @@ class ContextState : public std::enable_shared_from_this<ContextState> {
   const Device& device() const { return device_; }
   const Settings& settings() const { return settings_; }
   Queue& queue() { return *queue_; }
+  Recorder* recorder() const { return recorder_; }
 
   // Loads on first use, and warns if the original body will stand in.
-  const Program& program(const Kernel& kernel);
+  Launcher& launcher(const Kernel& kernel);
 
  private:
   friend ContextState* open_context(std::string_view device);
   friend void close_context(ContextState* context) noexcept;
 
   Settings settings_;
+  Recorder* recorder_;
   Device device_;
   std::shared_ptr<Queue> queue_;
   std::shared_ptr<ContextState> self_;  // the share of the vcc::Context
-  std::mutex programs_mutex_;
-  std::vector<std::unique_ptr<Program>> programs_;  // by Kernel::number
+  ForkSafeMutex launchers_mutex_;
+  std::vector<std::unique_ptr<Launcher>> launchers_;  // by Kernel::number
 };
+
+template <class Source>
+Launcher::Launcher(ContextState& context, const Kernel& kernel, const Source& source)
+    : program(kernel, context.device(), source), tuner(context, program) {}
 
 }  // namespace vcc::detail

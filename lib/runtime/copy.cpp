@@ -6,7 +6,9 @@
 
 #include "runtime/buffer.hpp"
 #include "runtime/context_state.hpp"
+#include "runtime/modes.hpp"
 #include "runtime/strided_copy.hpp"
+#include "support/text.hpp"
 
 namespace vcc::detail {
 namespace {
@@ -35,6 +37,7 @@ class Copy {
     if (cells_ == 0) return;
     copy_values();
     copy_definedness();
+    copy_history();
   }
 
  private:
@@ -97,6 +100,20 @@ class Copy {
       for (Dimension& dimension : repeated) dimension.from_stride = 0;
       strided_copy(&flag, to.editable_mask().data() + first_cell(to_), repeated, 1);
     }
+  }
+
+  void copy_history() const {
+    const Buffer& from = *from_.buffer.get();
+    Buffer& to = *to_.buffer.get();
+    const bool whole = static_cast<std::uint64_t>(bytes()) == to.bytes();
+    const Kernel* writer = from.skipped_writer();
+    to.set_history(writer != nullptr || whole ? writer : to.skipped_writer(),
+                   from.is_suspect() || (!whole && to.is_suspect()));
+    if (to.context() != nullptr || !from.is_suspect()) return;
+    note_skipped_data_on_host();
+    if (writer != nullptr)
+      warn_once("dry run", cat("a tensor is read back that ", writer->name.qualified(),
+                               " would have written, but a dry run skipped that launch"));
   }
 
   Side from_;

@@ -3,17 +3,20 @@
 #include <vcc/error.hpp>
 
 #include <algorithm>
-#include <mutex>
 
 #include "drivers/builtin.hpp"
 #include "drivers/guarded.hpp"
+#include "support/fork_safe_mutex.hpp"
 #include "support/machine.hpp"
 #include "support/text.hpp"
 
 namespace vcc::detail {
 namespace {
 
-std::mutex drivers_mutex;
+ForkSafeMutex& drivers_mutex() {
+  static auto& mutex = *new ForkSafeMutex;
+  return mutex;
+}
 
 // Never destroyed, since a static destructor may open a context.
 std::vector<const VccDriver*>& registered_drivers() {
@@ -58,7 +61,7 @@ std::vector<std::string> DeviceListing::levels() const {
 }
 
 std::vector<DeviceListing> list_devices() {
-  const std::lock_guard lock(drivers_mutex);
+  const std::lock_guard lock(drivers_mutex());
   std::vector<DeviceListing> devices;
   for (const VccDriver* driver : registered_drivers()) {
     for (std::uint32_t index = 0;; ++index) {
@@ -138,7 +141,7 @@ VccStatus vcc_register_driver(const VccDriver* driver, VccMessage* why) {
       throw vcc::Error(vcc::cat("the driver has version ", driver->version, ", but this runtime needs version ",
                                 VCC_DRIVER_VERSION));
     if (!vcc::detail::is_complete(*driver)) throw vcc::Error("the driver lacks its name or one of its functions");
-    const std::lock_guard lock(vcc::detail::drivers_mutex);
+    const std::lock_guard lock(vcc::detail::drivers_mutex());
     auto& all = vcc::detail::registered_drivers();
     if (std::ranges::any_of(all, [&](const VccDriver* other) { return std::string_view(other->name) == driver->name; }))
       throw vcc::Error(vcc::cat("there is already a driver named '", driver->name, "'"));

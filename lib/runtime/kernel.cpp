@@ -6,9 +6,9 @@
 #include <atomic>
 #include <deque>
 #include <map>
-#include <mutex>
 #include <typeinfo>
 
+#include "support/fork_safe_mutex.hpp"
 #include "support/text.hpp"
 
 namespace vcc::detail {
@@ -33,27 +33,42 @@ void find_axis_rules(Kernel& kernel) {
   visit(kernel.signature.result, kernel.result_rules, false);
 }
 
+ForkSafeMutex& kernels_mutex() {
+  static auto& mutex = *new ForkSafeMutex;
+  return mutex;
+}
+
+Kernel& add_kernel(edf::KernelName name, const std::string& type, const std::string& signature) {
+  static auto& kernels = *new std::deque<Kernel>;
+  Kernel& kernel = kernels.emplace_back(Kernel{.number = kernels.size(),
+                                               .name = std::move(name),
+                                               .type = type,
+                                               .signature_text = signature,
+                                               .signature = edf::parse_signature(signature),
+                                               .parameter_rules = {},
+                                               .result_rules = {},
+                                               .original = nullptr});
+  find_axis_rules(kernel);
+  return kernel;
+}
+
 }  // namespace
 
 const Kernel& Kernel::of(KernelRecord& record) {
   const std::atomic_ref resolved(record.resolved);
   if (void* known = resolved.load(std::memory_order_acquire)) return *static_cast<Kernel*>(known);
 
-  static std::mutex mutex;
-  static auto& kernels = *new std::deque<Kernel>;
-  const std::lock_guard lock(mutex);
+  const std::lock_guard lock(kernels_mutex());
   if (void* known = resolved.load(std::memory_order_relaxed)) return *static_cast<Kernel*>(known);
-  Kernel& kernel = kernels.emplace_back(Kernel{.number = kernels.size(),
-                                               .name = edf::parse_kernel_name(record.mangled_id()),
-                                               .type = record.mangled_type(),
-                                               .signature_text = record.signature,
-                                               .signature = edf::parse_signature(record.signature),
-                                               .parameter_rules = {},
-                                               .result_rules = {},
-                                               .original = record.original});
-  find_axis_rules(kernel);
+  Kernel& kernel = add_kernel(edf::parse_kernel_name(record.mangled_id()), record.mangled_type(), record.signature);
+  kernel.original = record.original;
   resolved.store(&kernel, std::memory_order_release);
   return kernel;
+}
+
+const Kernel& Kernel::of(const edf::Entry& entry) {
+  const std::lock_guard lock(kernels_mutex());
+  return add_kernel({{}, entry.identity.name, entry.identity.ids.front()}, entry.identity.type, entry.signature);
 }
 
 void Kernel::fail(std::string_view what) const { throw Error(cat(what, " (launch of ", name.qualified(), ')')); }

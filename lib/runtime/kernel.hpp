@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "edf/artifact.hpp"
 #include "edf/kernel_name.hpp"
 #include "edf/signature.hpp"
 
@@ -26,6 +27,8 @@ struct AxisRule {
 struct Kernel {
   // Made at the first launch, and kept for the life of the process.
   static const Kernel& of(KernelRecord& record);
+  // One that only an artifact knows, which has no original body.
+  static const Kernel& of(const edf::Entry& entry);
 
   std::size_t number;  // from 0, in the order of first launch
   edf::KernelName name;

@@ -1,11 +1,21 @@
 #include "runtime/kernel_host.hpp"
 
+#include <algorithm>
+
 #include "drivers/guarded.hpp"
+#include "runtime/context_state.hpp"
 
 namespace vcc::detail {
 
 VccAddress KernelHost::allocate(Index bytes) {
-  return buffers.emplace_back(Buffer::create(context, bytes, 1)).get()->address();
+  const Buffer& buffer = *buffers.emplace_back(Buffer::create(context, bytes, 1)).get();
+  if (zeroes_memory) {
+    const std::vector<char> zeros(std::min<std::uint64_t>(buffer.bytes(), 1 << 18));
+    for (std::uint64_t done = 0; done < buffer.bytes(); done += zeros.size())
+      context->device().write(buffer.address() + done, zeros.data(),
+                              std::min<std::uint64_t>(zeros.size(), buffer.bytes() - done));
+  }
+  return buffer.address();
 }
 
 void KernelHost::release(VccAddress address) noexcept {

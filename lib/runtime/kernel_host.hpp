@@ -11,6 +11,7 @@ namespace vcc::detail {
 struct KernelHost {
   ContextState* context;  // null for the host's memory
   std::vector<BufferRef> buffers;
+  bool zeroes_memory = false;
 
   VccAddress allocate(Index bytes);
   void release(VccAddress address) noexcept;

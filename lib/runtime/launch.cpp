@@ -1,8 +1,10 @@
 // From a launch's arguments to a task on the right queue.
+#include "runtime/launch.hpp"
+
 #include <vcc/error.hpp>
 
-#include "runtime/context_state.hpp"
-#include "runtime/kernel_host.hpp"
+#include <algorithm>
+
 #include "runtime/original_body.hpp"
 #include "support/text.hpp"
 
@@ -15,43 +17,64 @@ Index extent_at(const edf::SlotRow& row, const Slot* slots, AxisPlace place) {
 
 class LaunchTask final : public Task {
  public:
-  LaunchTask(const Kernel& kernel, ContextState& context, const Program& program, const Arguments& arguments)
-      : kernel_(kernel),
+  LaunchTask(ContextState& context, Launcher& launcher, const Arguments& arguments, Tuner::Plan plan, LaunchMode mode)
+      : kernel_(launcher.program.kernel()),
         context_(context),
-        program_(program),
-        arguments_(arguments.slots, arguments.slots + kernel.signature.parameters.slots) {
-    buffers_.reserve(kernel.signature.parameters.tensors.size());
-    for (Buffer* buffer : std::span(arguments.buffers, kernel.signature.parameters.tensors.size()))
+        launcher_(launcher),
+        plan_(plan),
+        mode_(mode),
+        arguments_(arguments.slots, arguments.slots + kernel_.signature.parameters.slots) {
+    buffers_.reserve(kernel_.signature.parameters.tensors.size());
+    for (Buffer* buffer : std::span(arguments.buffers, kernel_.signature.parameters.tensors.size()))
       buffers_.push_back(share_buffer(buffer));
-    results_.resize(kernel.signature.result.slots);
+    results_.resize(kernel_.signature.result.slots);
   }
 
  private:
   void run() override {
     const std::vector<BufferRef> buffers = std::move(buffers_);
-    for (std::size_t i = 0; i < buffers.size(); ++i)
-      if (kernel_.signature.parameters.tensors[i].writable) buffers[i].get()->set_defined(Defined::All);
     try {
-      KernelHost host{&context_, {}};
-      if (program_.module() != nullptr) {
-        run_compiled(host);
+      if (plan_.tune_first) plan_.code = launcher_.tuner.tune({arguments_, buffers}, mode_);
+      if (mode_ == LaunchMode::Skip) {
+        skip(buffers);
       } else {
-        run_original_body(kernel_, host, arguments_, buffers, results_);
+        execute(buffers);
       }
-      collect_tensors(host, buffers);
     } catch (const std::exception& error) {
       kernel_.fail(error.what());
     }
   }
 
-  void run_compiled(KernelHost& host) {
-    VccLaunch launch{};
-    launch.arguments = reinterpret_cast<const std::uint64_t*>(arguments_.data());
-    launch.argument_count = arguments_.size();
-    launch.results = reinterpret_cast<std::uint64_t*>(results_.data());
-    launch.result_count = results_.size();
-    host.serve(launch);
-    context_.device().run(program_.module(), program_.choose_variant(arguments_), launch);
+  void execute(const std::vector<BufferRef>& buffers) {
+    const bool suspect =
+        std::ranges::any_of(buffers, [](const BufferRef& buffer) { return buffer.get()->is_suspect(); });
+    for (std::size_t i = 0; i < buffers.size(); ++i) {
+      if (!kernel_.signature.parameters.tensors[i].writable) continue;
+      buffers[i].get()->set_defined(Defined::All);
+      buffers[i].get()->set_history(nullptr, suspect);
+    }
+    KernelHost host{&context_, {}};
+    if (plan_.code) {
+      plan_.code.run(host, arguments_, results_);
+    } else {
+      run_original_body(kernel_, host, arguments_, buffers, results_);
+    }
+    collect_tensors(host, buffers);
+    for (const BufferRef& result : result_buffers_) result.get()->set_history(nullptr, suspect);
+  }
+
+  // The result's scalars are zero already.
+  void skip(const std::vector<BufferRef>& buffers) {
+    const edf::Signature& signature = kernel_.signature;
+    for (std::size_t i = 0; i < buffers.size(); ++i)
+      if (signature.parameters.tensors[i].writable) buffers[i].get()->set_history(&kernel_, true);
+    for (const edf::TensorUse& tensor : signature.result.tensors) {
+      const Index cells = tensor.store_dense(signature.parameters.sizes_in(arguments_), results_);
+      Buffer& buffer =
+          *result_buffers_.emplace_back(Buffer::create(&context_, cells * tensor.cell_size, tensor.cell_size)).get();
+      buffer.set_history(&kernel_, true);
+      results_[tensor.first_slot].bits = static_cast<Index>(buffer.address());
+    }
   }
 
   // A returned tensor is one that the kernel allocated, or one that was moved into it.
@@ -72,13 +95,15 @@ class LaunchTask final : public Task {
       const edf::TensorUse& source = signature.parameters.tensors[first.tensor];
       if (given != returned)
         throw Error(cat("axis ", source.axes[first.axis].name, " is ", returned, " in the result but ", given, " in ",
-                        program_.describe_parameter(source.parameter)));
+                        launcher_.program.describe_parameter(source.parameter)));
     }
   }
 
   const Kernel& kernel_;
   ContextState& context_;  // its buffers keep it alive, and so does a vcc::Context until its queue is empty
-  const Program& program_;
+  Launcher& launcher_;
+  Tuner::Plan plan_;
+  LaunchMode mode_;
   std::vector<Slot> arguments_;
   std::vector<BufferRef> buffers_;
 };
@@ -113,16 +138,26 @@ void check_axes(const Kernel& kernel, const Program& program, const Slot* slots)
 
 }  // namespace
 
+Task* queue_launch(ContextState& context, Launcher& launcher, const Arguments& arguments, LaunchMode mode) {
+  const Program& program = launcher.program;
+  const Kernel& kernel = program.kernel();
+  const std::span slots(arguments.slots, kernel.signature.parameters.slots);
+  check_axes(kernel, program, arguments.slots);
+  if (context.recorder() != nullptr) context.recorder()->record(program, slots);
+  if (!program.problem().empty() && context.settings().fallback == Fallback::Error)
+    kernel.fail(cat("VCC_FALLBACK=error forbids running the original body, and ", program.problem()));
+
+  const Tuner::Plan plan = launcher.tuner.plan(slots, mode);
+  Work work = !plan.tune_first && program.is_small(slots) ? Work::Small : Work::Large;
+  // When a dry run ends, its choices are in the cache.
+  if (mode == LaunchMode::Skip) work = plan.tune_first ? Work::Blocking : Work::Small;
+  return context.queue().submit(std::make_unique<LaunchTask>(context, launcher, arguments, plan, mode), work);
+}
+
 Task* queue_launch(KernelRecord& record, const Arguments& arguments) {
   const Kernel& kernel = Kernel::of(record);
   ContextState& context = find_context(kernel, arguments);
-  const Program& program = context.program(kernel);
-  check_axes(kernel, program, arguments.slots);
-  if (!program.problem().empty() && context.settings().fallback == Fallback::Error)
-    kernel.fail(cat("VCC_FALLBACK=error forbids running the original body, and ", program.problem()));
-  const bool small = program.is_small({arguments.slots, kernel.signature.parameters.slots});
-  return context.queue().submit(std::make_unique<LaunchTask>(kernel, context, program, arguments),
-                                small ? Work::Small : Work::Large);
+  return queue_launch(context, context.launcher(kernel), arguments, launch_mode());
 }
 
 void reject_integer(KernelRecord& record, int parameter, bool negative, std::uint64_t bits) {

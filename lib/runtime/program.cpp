@@ -20,26 +20,10 @@ std::string remedy(const fs::path& folder, const DeviceListing& device) {
   return cat("run `vcc build -o ", shell_quoted(display_path(folder)), target, "` in the source tree");
 }
 
-struct ByteRange {
-  std::uint64_t begin;
-  std::uint64_t end;
-};
-
-ByteRange byte_range(const edf::TensorUse& tensor, std::span<const Slot> arguments) {
-  const auto begin = static_cast<std::uint64_t>(arguments[tensor.first_slot].bits);
-  Index last = 0;
-  for (std::size_t axis = 0; axis < tensor.axes.size(); ++axis) {
-    const Index extent = arguments[tensor.extent_slot(axis)].bits;
-    if (extent == 0) return {0, 0};
-    last += (extent - 1) * arguments[tensor.stride_slot(axis)].bits;
-  }
-  return {begin, begin + static_cast<std::uint64_t>((last + 1) * tensor.cell_size)};
-}
-
 }  // namespace
 
 Program::Program(const Kernel& kernel, const Device& device, const Settings& settings)
-    : kernel_(kernel), device_(device), module_(nullptr, Unload{&device}) {
+    : kernel_(kernel), device_(device), name_(kernel.name.qualified()) {
   if (device.listing().info.target == nullptr) return;
   std::vector<std::string> searched;
   std::string first_fault;
@@ -52,23 +36,19 @@ Program::Program(const Kernel& kernel, const Device& device, const Settings& set
       if (first_fault.empty()) first_fault = cat(error.what(), "; ", remedy(folder, device.listing()));
     }
   }
-  if (module_) {
-    prefer(settings.variant);
-    return;
-  }
+  if (module_) return;
   problem_ = !first_fault.empty() ? first_fault
                                   : cat("there is no artifact at ", join(searched, " or "), "; ",
                                         remedy(settings.kernel_folders.front(), device.listing()));
 }
 
-void Program::prefer(const std::string& variant) {
-  if (variant.empty()) return;
-  std::vector<std::string> known;
-  for (const edf::Variant& each : variants_) {
-    if (each.name == variant) preferred_ = static_cast<std::uint32_t>(known.size());
-    known.push_back(each.name);
+Program::Program(const Kernel& kernel, const Device& device, const edf::Entry& entry)
+    : kernel_(kernel), device_(device) {
+  try {
+    load(entry);
+  } catch (const Error& error) {
+    throw Error(cat("its artifact ", error.what()));
   }
-  if (!preferred_) kernel_.fail(cat("VCC_VARIANT is '", variant, "', which is not one of: ", join(known, ", ")));
 }
 
 // False if nothing is there. Throws if something is there that cannot be used.
@@ -105,27 +85,20 @@ void Program::load(const edf::Entry& entry) {
     throw Error(cat("was built for the signature ",
                     edf::parse_signature(entry.signature).declaration(entry.identity.name), ", but the program's is ",
                     kernel_.signature.declaration(kernel_.name.qualified())));
+  name_ = entry.identity.name;
   parameter_names_ = entry.parameter_names;
 
   const DeviceListing& device = device_.listing();
-  for (const std::string& level : device.levels()) {
-    const auto image = std::ranges::find_if(
-        entry.images, [&](const edf::Image& each) { return each.target == device.info.target && each.level == level; });
-    if (image == entry.images.end()) continue;
-    std::vector<const char*> symbols;
-    symbols.reserve(image->variants.size());
-    for (const edf::Variant& variant : image->variants) symbols.push_back(variant.symbol.c_str());
-    try {
-      module_.reset(device_.load({entry.identity.name.c_str(), image->code.data(), image->code.size(), symbols.data(),
-                                  static_cast<std::uint32_t>(symbols.size())}));
-    } catch (const Error& error) {
-      throw Error(cat("cannot be loaded on ", device.name, ": ", error.what()));
-    }
-    variants_ = image->variants;
-    work_ = entry.work;
-    return;
+  const edf::Image* image = edf::best_image(entry, device.info.target, device.levels());
+  if (image == nullptr) throw Error(cat("has no code that the device ", device.name, " can run"));
+  try {
+    module_.emplace(device_, name_, *image);
+  } catch (const Error& error) {
+    throw Error(cat("cannot be loaded on ", device.name, ": ", error.what()));
   }
-  throw Error(cat("has no code that the device ", device.name, " can run"));
+  keys_.emplace(entry, *image, device.info);
+  work_ = entry.work;
+  steering_ = entry.steering;
 }
 
 std::string Program::describe_parameter(std::size_t parameter) const {
@@ -133,29 +106,17 @@ std::string Program::describe_parameter(std::size_t parameter) const {
   return named ? cat('\'', parameter_names_[parameter], '\'') : cat("argument ", parameter + 1);
 }
 
-bool Program::writes_are_disjoint(std::span<const Slot> arguments) const {
+bool Program::is_steered_by(const edf::TensorUse& tensor, std::span<const Slot> arguments) const {
+  // Anything may reach a steering tensor through another argument that overlaps it.
   const auto& tensors = kernel_.signature.parameters.tensors;
-  for (const edf::TensorUse& written : tensors) {
-    if (!written.writable) continue;
-    const ByteRange a = byte_range(written, arguments);
-    for (const edf::TensorUse& other : tensors) {
-      if (&other == &written) continue;
-      const ByteRange b = byte_range(other, arguments);
-      if (a.begin < b.end && b.begin < a.end) return false;
-    }
+  for (const edf::TensorUse& steering : tensors) {
+    if (!edf::steers(steering_, steering.first_slot)) continue;
+    if (&steering == &tensor) return true;
+    for (const edf::TensorUse& other : tensors)
+      if (&other != &steering && other.writable && other.bytes(arguments).overlaps(steering.bytes(arguments)))
+        return true;
   }
-  return true;
-}
-
-std::uint32_t Program::choose_variant(std::span<const Slot> arguments) const {
-  const bool disjoint = variants_.size() > 1 && writes_are_disjoint(arguments);
-  const auto applies = [&](const edf::Variant& variant) {
-    return (disjoint || !variant.disjoint) && std::ranges::all_of(variant.pins, [&](const edf::Pin& pin) {
-             return arguments[pin.slot].bits == pin.value;
-           });
-  };
-  if (preferred_ && applies(variants_[*preferred_])) return *preferred_;
-  return static_cast<std::uint32_t>(std::ranges::find_if(variants_, applies) - variants_.begin());
+  return false;
 }
 
 bool Program::is_small(std::span<const Slot> arguments) const {

@@ -25,6 +25,8 @@ std::size_t choice(const char* variable, std::initializer_list<std::string_view>
 Settings Settings::from_environment() {
   Settings settings;
   settings.fallback = static_cast<Fallback>(choice("VCC_FALLBACK", {"warn", "error", "allow"}));
+  settings.tune = static_cast<Tune>(choice("VCC_TUNE", {"cached", "online", "frozen"}));
+  settings.cache = tuning::Cache(settings.tune == Tune::Frozen);
   choice("VCC_PERF_MAP", {"0", "1"});
   settings.variant = environment("VCC_VARIANT").value_or("");
 
@@ -34,6 +36,7 @@ Settings Settings::from_environment() {
   for (std::string folder; std::getline(folders, folder, ':');)
     if (!folder.empty()) settings.kernel_folders.push_back(fs::absolute(folder, ignored));
   settings.kernel_folders.push_back(executable_path().parent_path() / "vcc-out");
+  if (const auto file = environment("VCC_RECORD")) settings.record = fs::absolute(*file, ignored);
   return settings;
 }
 

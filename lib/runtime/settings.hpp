@@ -4,14 +4,19 @@
 #include <string>
 #include <vector>
 
-#include "support/files.hpp"
+#include "tuning/cache.hpp"
 
 namespace vcc::detail {
 
 enum class Fallback { Warn, Error, Allow };
 
-struct Settings {
+enum class Tune { Cached, Online, Frozen };
+
+struct VCC_API Settings {
   Fallback fallback = Fallback::Warn;
+  Tune tune = Tune::Cached;
+  tuning::Cache cache;
+  fs::path record;
   std::string variant;                   // VCC_VARIANT: used wherever its preconditions hold
   std::vector<fs::path> kernel_folders;  // in the order to search them
 

@@ -6,11 +6,12 @@
 #include <vcc/error.hpp>
 
 #include <algorithm>
-#include <atomic>
 #include <cerrno>
 #include <cstdlib>
+#include <random>
 #include <system_error>
 
+#include "support/descriptor.hpp"
 #include "support/text.hpp"
 
 namespace vcc {
@@ -18,42 +19,34 @@ namespace {
 
 constexpr off_t largest_file = off_t{1} << 30;
 
-class Descriptor {
- public:
-  explicit Descriptor(int number) : number_(number) {}
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() {
-    if (number_ >= 0) close(number_);
-  }
-  int get() const { return number_; }
-
- private:
-  int number_;
-};
-
 Error failure(std::string_view action, const fs::path& path, int code = errno) {
   return Error(cat("cannot ", action, ' ', path.string(), ": ", std::generic_category().message(code)));
 }
 
-bool write_all(int file, std::string_view content) {
-  while (!content.empty()) {
-    const ssize_t written = write(file, content.data(), content.size());
-    if (written < 0 && errno != EINTR) return false;
-    if (written > 0) content.remove_prefix(static_cast<std::size_t>(written));
-  }
-  return true;
+bool others_can_write(const struct stat& status) {
+  return (status.st_mode & (S_IWGRP | S_IWOTH)) != 0 || (status.st_uid != geteuid() && status.st_uid != 0);
+}
+
+void make_parent(const fs::path& path, Privacy privacy) {
+  const fs::path folder = path.parent_path();
+  std::error_code code;
+  if (folder.empty() || fs::is_directory(folder, code)) return;
+  make_parent(folder, privacy);
+  if (mkdir(folder.c_str(), privacy == Privacy::Owner ? 0700 : 0777) != 0 && errno != EEXIST)
+    throw failure("make the folder", folder);
 }
 
 }  // namespace
 
-std::optional<std::string> read_file(const fs::path& path) {
+std::optional<std::string> read_file(const fs::path& path, Privacy privacy) {
   // Without O_NONBLOCK, opening a named pipe would hang.
   const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   if (file.get() < 0 && (errno == ENOENT || errno == ENOTDIR)) return std::nullopt;
   struct stat status{};
   if (file.get() < 0 || fstat(file.get(), &status) != 0) throw failure("read", path);
   if (!S_ISREG(status.st_mode)) throw Error(cat("cannot read ", path.string(), ": it is not a regular file"));
+  if (privacy == Privacy::Owner && others_can_write(status))
+    throw Error(cat("other users can write to ", path.string()));
   if (status.st_size > largest_file) throw failure("read", path, EFBIG);
 
   // Files under /proc and /sys report no size, so the end is where reading stops.
@@ -70,19 +63,32 @@ std::optional<std::string> read_file(const fs::path& path) {
   return content;
 }
 
-void write_file_atomically(const fs::path& path, std::string_view content) {
-  std::error_code code;
-  if (path.has_parent_path()) fs::create_directories(path.parent_path(), code);
-  if (code) throw failure("make the folder", path.parent_path(), code.value());
-
-  static std::atomic<unsigned> serial;
-  const fs::path draft = path.parent_path() / cat(".vcc-", getpid(), '-', serial++, ".tmp");
-  const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666));
-  if (file.get() < 0 || !write_all(file.get(), content) || rename(draft.c_str(), path.c_str()) != 0) {
+void write_file_atomically(const fs::path& path, std::string_view content, Privacy privacy) {
+  make_parent(path, privacy);
+  // Processes in two containers may share both a folder and a process id.
+  std::random_device random;
+  const fs::path draft = path.parent_path() / cat(".vcc-", std::hex, random(), random(), ".tmp");
+  const Descriptor file(
+      open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, privacy == Privacy::Owner ? 0600 : 0666));
+  if (file.get() < 0 || !file.write_all(content) || rename(draft.c_str(), path.c_str()) != 0) {
     const int cause = errno;
     unlink(draft.c_str());
     throw failure("write", path, cause);
   }
+}
+
+bool is_draft(const fs::path& path) {
+  return path.filename().string().starts_with(".vcc-") && path.extension() == ".tmp";
+}
+
+void append_to_file(const fs::path& path, std::string_view content) {
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
+  if (file.get() < 0 || !file.write_all(content)) throw failure("write", path);
+}
+
+bool others_can_write(const fs::path& path) {
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 && others_can_write(status);
 }
 
 fs::path executable_path() {

@@ -10,11 +10,24 @@ namespace vcc {
 
 namespace fs = std::filesystem;
 
-// Empty if there is no such file. Refuses what is not a regular file, or is larger than 1 GiB.
-std::optional<std::string> read_file(const fs::path& path);
+// Who may have a file.
+enum class Privacy { Usual, Owner };
+
+// Empty if there is no such file. Refuses what is not a regular file, or is larger than 1 GiB. For `Owner` it also
+// refuses one that other users can write to.
+std::optional<std::string> read_file(const fs::path& path, Privacy privacy = Privacy::Usual);
 
 // A reader sees the old content or the new, never a part. Makes the folders it needs.
-void write_file_atomically(const fs::path& path, std::string_view content);
+void write_file_atomically(const fs::path& path, std::string_view content, Privacy privacy = Privacy::Usual);
+
+// Whether this is what write_file_atomically leaves behind when its process is killed.
+bool is_draft(const fs::path& path);
+
+// In one write, so that the lines of several processes do not mix.
+void append_to_file(const fs::path& path, std::string_view content);
+
+// Whether anyone but this user and root can write to it. False if it is not there.
+bool others_can_write(const fs::path& path);
 
 fs::path executable_path();
 

@@ -8,9 +8,11 @@
 #include <csignal>
 #include <cstdlib>
 #include <fstream>
+#include <map>
 #include <vector>
 
 #include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace vcc {
 namespace {
@@ -78,12 +80,16 @@ std::uint64_t usable_memory() {
   return bytes;
 }
 
+// A virtual machine may give several generations one name, so the numbers are part of it.
 std::string processor_model() {
+  std::map<std::string, std::string> facts;
   std::ifstream processors("/proc/cpuinfo");
-  for (std::string line; std::getline(processors, line) && !line.empty();) {
-    const std::size_t colon = line.find(": ");
-    if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
-  }
+  for (std::string line; std::getline(processors, line) && !line.empty();)
+    if (const std::size_t colon = line.find(": "); colon != std::string::npos)
+      facts[line.substr(0, line.find_last_not_of(" \t", colon - 1) + 1)] = line.substr(colon + 2);
+  if (facts.contains("cpu family"))
+    return cat(facts["model name"], " (family ", facts["cpu family"], " model ", facts["model"], ')');
+  if (facts.contains("CPU part")) return cat("Arm implementer ", facts["CPU implementer"], " part ", facts["CPU part"]);
   return "this machine's processor";
 }
 

@@ -5,8 +5,30 @@
 #include <cctype>
 #include <cstdio>
 #include <iomanip>
+#include <numeric>
+#include <set>
+#include <utility>
+
+#include "support/fork_safe_mutex.hpp"
 
 namespace vcc {
+namespace {
+
+// Levenshtein's, with no regard to case.
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const unsigned char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 1; i < row.size(); ++i) {
+      const bool same = std::tolower(letter) == std::tolower(static_cast<unsigned char>(to[i - 1]));
+      diagonal = std::exchange(row[i], std::min({row[i] + 1, row[i - 1] + 1, diagonal + (same ? 0 : 1)}));
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
 
 std::string counted(std::size_t count, std::string_view noun) { return cat(count, ' ', noun, count == 1 ? "" : "s"); }
 
@@ -30,6 +52,18 @@ std::string shell_quoted(std::string_view word) {
   return quoted + "'";
 }
 
+std::string nearest_hint(std::string_view word, const std::vector<std::string>& known) {
+  if (known.empty()) return "";
+  word = word.substr(0, 200);
+  // People leave out namespaces and template arguments.
+  const auto distance = [&](std::string_view name) {
+    const std::string_view plain = name.substr(0, name.find('<'));
+    return std::min({edit_distance(word, name), edit_distance(word, plain),
+                     edit_distance(word, plain.substr(plain.rfind(':') + 1))});
+  };
+  return cat("; did you mean '", *std::ranges::min_element(known, {}, distance), "'?");
+}
+
 std::string format_failure(const char* format, const char* text, std::int64_t a, std::int64_t b, std::int64_t c) {
   const std::array numbers{a, b, c};
   std::size_t next = 0;
@@ -50,5 +84,12 @@ std::string format_failure(const char* format, const char* text, std::int64_t a,
 }
 
 void warn(std::string_view message) { std::fputs(cat("vcc: warning: ", message, '\n').c_str(), stderr); }
+
+void warn_once(const std::string& topic, std::string_view message) {
+  static auto& mutex = *new ForkSafeMutex;
+  static auto& warned = *new std::set<std::string>;
+  const std::lock_guard lock(mutex);
+  if (warned.insert(topic).second) warn(message);
+}
 
 }  // namespace vcc

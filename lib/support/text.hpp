@@ -5,6 +5,7 @@
 #include <sstream>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace vcc {
 
@@ -36,10 +37,16 @@ std::string byte_size(std::uint64_t bytes);
 // `word` as a shell would need it typed.
 std::string shell_quoted(std::string_view word);
 
+// "; did you mean 'x'?" with the nearest of `known`, or nothing if that is empty.
+std::string nearest_hint(std::string_view word, const std::vector<std::string>& known);
+
 // Fills in the format of a kernel's failure: %s is `text`, and each %d the next number.
 std::string format_failure(const char* format, const char* text, std::int64_t a, std::int64_t b, std::int64_t c);
 
 // Writes "vcc: warning: <message>" to standard error.
 void warn(std::string_view message);
+
+// The same, unless this process has already warned of `topic`.
+void warn_once(const std::string& topic, std::string_view message);
 
 }  // namespace vcc

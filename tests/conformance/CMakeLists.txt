@@ -1,5 +1,5 @@
 # One suite, which knows only the public interface, run on every device and in every mode.
-set(kernel_sources atomic_test.cpp failure_test.cpp histogram_test.cpp identity_test.cpp lanes_test.cpp
+set(kernel_sources atomic_test.cpp dry_run_test.cpp failure_test.cpp histogram_test.cpp identity_test.cpp lanes_test.cpp
     language_test.cpp other_file.cpp packing_test.cpp parallel_test.cpp
     parameters_test.cpp reduce_test.cpp stencil_test.cpp strided_test.cpp
     tiles_test.cpp view_test.cpp)
@@ -16,21 +16,23 @@ vcc_build_kernels(conformance OUTPUT ${kernels} SOURCES ${kernel_sources} DEPEND
 function(conformance_run name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SETTINGS;COMMAND")
   if(NOT arg_COMMAND)
-    set(arg_COMMAND conformance)
+    set(arg_COMMAND $<TARGET_FILE:conformance>)
   endif()
   set(settings VCC_DEVICE=native VCC_FALLBACK=error VCC_KERNEL_DIR=${kernels} ${arg_SETTINGS})
-  add_test(NAME conformance.${name} COMMAND ${arg_COMMAND})
+  add_test(NAME conformance.${name} COMMAND with_empty_cache ${arg_COMMAND})
   set_tests_properties(conformance.${name} PROPERTIES ENVIRONMENT "${settings}" SKIP_RETURN_CODE 77 TIMEOUT 600)
 endfunction()
 set(skip sh -c "exit 77")
 
 conformance_run(one_thread SETTINGS VCC_THREADS=1)
 conformance_run(three_threads SETTINGS VCC_THREADS=3)
+# Each thread count is tuned by itself, and two variants may round a sum differently.
+conformance_run(tuned_online SETTINGS VCC_TUNE=online COMMAND $<TARGET_FILE:conformance> "--test-case-exclude=*same bits*")
 conformance_run(cpu SETTINGS VCC_DEVICE=cpu)
 conformance_run(no_artifacts SETTINGS VCC_KERNEL_DIR= VCC_FALLBACK=allow)
 conformance_run(remote_memory SETTINGS VCC_DEVICE=remote VCC_FALLBACK=allow)
 foreach(level x86-64-v2 x86-64-v3 x86-64-v4)
-  conformance_run(${level} COMMAND at_level ${level} $<TARGET_FILE:conformance>)
+  conformance_run(${level} COMMAND $<TARGET_FILE:at_level> ${level} $<TARGET_FILE:conformance>)
 endforeach()
 
 # A processor without AVX.
@@ -65,8 +67,8 @@ if(other_compiler)
   endforeach()
   add_executable(conformance_other_compiler ${objects})
   target_link_libraries(conformance_other_compiler PRIVATE vcc_test_main vcc::runtime)
-  conformance_run(other_compiler COMMAND conformance_other_compiler)
-  conformance_run(other_compiler_cpu COMMAND conformance_other_compiler SETTINGS VCC_DEVICE=cpu)
+  conformance_run(other_compiler COMMAND $<TARGET_FILE:conformance_other_compiler>)
+  conformance_run(other_compiler_cpu COMMAND $<TARGET_FILE:conformance_other_compiler> SETTINGS VCC_DEVICE=cpu)
 else()
   conformance_run(other_compiler COMMAND ${skip})
 endif()

@@ -33,7 +33,8 @@ VccStatus describe(std::uint32_t index, VccDeviceInfo* info, VccMessage* why) {
            .cores = 1,
            .pointer_bits = 32,
            .flags = VCC_DEVICE_EMULATED,
-           .preference = 1000};
+           .preference = 1000,
+           .features = nullptr};
   return VCC_OK;
 }
 

@@ -1,7 +1,8 @@
 vcc_add_test(tools_test SOURCES build_test.cpp commands_test.cpp demo.cpp deployment_test.cpp fallback_test.cpp
-             LIBRARIES vcc_test_project vcc_edf)
+             warmup_test.cpp
+             LIBRARIES vcc_test_project vcc_tuning)
 target_compile_definitions(tools_test PRIVATE VCC_HOST_COMPILER="${CMAKE_CXX_COMPILER}" VCC_CMAKE="${CMAKE_COMMAND}")
-add_dependencies(tools_test vcc vcc_runtime)
+add_dependencies(tools_test vcc vcc_runtime acceptance_tour)
 
 # Even where gdb is installed, a container may forbid tracing.
 execute_process(COMMAND gdb -nx -batch -ex run true RESULT_VARIABLE gdb_status OUTPUT_QUIET ERROR_QUIET TIMEOUT 60)

@@ -17,8 +17,6 @@ namespace {
 
 using vcc::cat;
 
-std::string kernel_folder(Column build) { return cat(BENCH_FOLDER "/", build == Column::Vcc ? "ieee" : "fast-math"); }
-
 std::vector<std::string> variant_names(const Case& row, Group group, Column build) {
   const std::string package = package_of(group);
   const std::string path = vcc::kernel_path(kernel_folder(build), package, package, row.kernel());
@@ -50,10 +48,16 @@ std::string title_of(Column column) {
   return std::array{"serial", "OpenMP", "ISPC", "OpenBLAS", "vcc", "vcc --fast-math"}[static_cast<std::size_t>(column)];
 }
 
+std::string kernel_folder(Column build) { return cat(BENCH_FOLDER "/", build == Column::Vcc ? "ieee" : "fast-math"); }
+
+void use_no_cache() { setenv("VCC_CACHE_DIR", BENCH_FOLDER "/never-written", 1); }
+
 void prepare_environment(unsigned threads) {
   for (const char* name : {"VCC_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"})
     setenv(name, cat(threads).c_str(), 1);
   setenv("VCC_FALLBACK", "error", 1);
+  setenv("VCC_TUNE", "cached", 1);
+  use_no_cache();
   // Idle threads spin for a few milliseconds: far longer than the gap between two samples, and short to wait out.
   setenv("KMP_BLOCKTIME", "4", 1);
   setenv("OPENBLAS_THREAD_TIMEOUT", "23", 1);

@@ -27,6 +27,11 @@ struct Contender {
   Run run;
 };
 
+std::string kernel_folder(Column build);
+
+// So that the default variant is the compiler's choice.
+void use_no_cache();
+
 // Sets every threading runtime to `threads`, and so must come before any of them starts.
 void prepare_environment(unsigned threads);
 

@@ -10,6 +10,7 @@
 #include "support/files.hpp"
 #include "support/machine.hpp"
 #include "support/text.hpp"
+#include "tuning.hpp"
 
 namespace bench {
 namespace {
@@ -37,8 +38,8 @@ bool matches(const std::string& filter, const Case& row, Group group) {
 }
 
 std::string check_filter(const std::string& filter) {
-  std::vector<std::string> known{"speed", "more", "machine"};
-  bool found = filter == "machine";
+  std::vector<std::string> known{"speed", "more", "machine", "tuning"};
+  bool found = std::ranges::count(known, filter) != 0;
   for (const Group group : groups) {
     for (const Case& row : cases(group)) {
       found = found || matches(filter, row, group);
@@ -81,6 +82,7 @@ class Session {
       report.rows[group].push_back(measure_case(row, group, seconds));
       if (with_machine && group == Group::Speed) measure_arithmetic(report);
     });
+    if (std::ranges::count(options_.filters, "tuning") != 0) report.figures = measure_tuning();
     show_progress("");
     return report;
   }
@@ -190,7 +192,8 @@ int main(int argc, char** argv) {
   CLI::App app("Checks and times vcc beside serial C++, OpenMP, ISPC and OpenBLAS.", "bench");
   app.footer("Example: bench matmul softmax --variants");
   app.add_option("filters", options.filters,
-                 "Kernels, or parts of their names; 'speed' or 'more' for a table; 'machine' for launches and limits")
+                 "Kernels, or parts of their names; 'speed' or 'more' for a table; 'machine' for launches and limits; "
+                 "'tuning', which runs only when named, for dry runs and warm-up")
       ->check(bench::check_filter);
   app.add_option("--threads", options.threads, "Threads for every contender (default: all the cores)")
       ->envname("VCC_THREADS")

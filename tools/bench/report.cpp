@@ -140,6 +140,7 @@ void print_tables(std::ostream& out, const Report& report, bool every_contender)
     if (!report.peers.empty()) print_ratios(out, file, rows);
   }
 
+  for (const auto& [title, rows] : report.figures) print_table(out, title, rows, rows.front().size());
   if (report.small_launch.timings.empty()) return;
   print_table(out, "Launches and the machine",
               {{"launch and get(), 64 elements", fixed(report.small_launch.of(forms.front()).seconds * 1e6, 2), "us"},
@@ -164,6 +165,7 @@ std::string to_json(const Report& report) {
           {"over_fastest_peer", geometric_mean(rows, [&](const Row& row) { return row.over_fastest_peer(form); })},
           {"over_openmp", geometric_mean(rows, [&](const Row& row) { return row.over_openmp(form); })}};
   }
+  for (const auto& [title, rows] : report.figures) json["figures"].push_back({{"title", title}, {"rows", rows}});
   json["small_launch_us"] = {{"vcc", report.small_launch.of(forms.front()).seconds * 1e6},
                              {"openmp", report.small_launch.best(Column::OpenMp).seconds * 1e6}};
   json["first_launch_ms"] = {{"median", report.first_launch_median * 1e3},

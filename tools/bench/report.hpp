@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "figures.hpp"
 #include "measure.hpp"
 
 namespace bench {
@@ -45,6 +46,7 @@ struct Report {
   unsigned threads = 0;
   std::map<Column, std::string> peers;
   std::map<Group, std::vector<Row>> rows;
+  std::vector<Figures> figures;
   Row small_launch;
   double first_launch_median = absent;  // seconds
   double first_launch_slowest = absent;

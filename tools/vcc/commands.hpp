@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "build/build.hpp"
+#include "warmup/warm.hpp"
 
 namespace vcc::cli {
 
@@ -35,10 +36,31 @@ struct InspectArguments {
   bool assembly = false;
 };
 
+struct WarmupArguments {
+  std::string folder = "vcc-out";
+  std::vector<std::string> workloads;
+  std::vector<std::string> axes;
+  std::string device;
+  warmup::Options options;
+  bool json = false;
+  bool quiet = false;
+};
+
+struct CacheArguments {
+  std::string action;
+  std::string file;
+  bool json = false;
+};
+
 int build_command(const BuildArguments& arguments);
 int run_command(const RunArguments& arguments);
 int inspect_command(const InspectArguments& arguments);
+int warmup_command(const WarmupArguments& arguments);
+int cache_command(const CacheArguments& arguments);
 int devices_command(bool json);
+
+// "Row=1,64". Throws vcc::Error.
+std::pair<std::string, std::vector<Index>> parse_axis_option(const std::string& text);
 
 // The folder that holds bin/vcc, include/ and lib/.
 inline fs::path installation() { return executable_path().parent_path().parent_path(); }

@@ -30,6 +30,15 @@ Json describe(const edf::Image& image, const edf::Entry& entry, const InspectArg
   return json;
 }
 
+// The parameters whose data decides addresses or loop counts.
+std::vector<std::string> steering_parameters(const edf::Entry& entry) {
+  std::vector<std::string> names;
+  for (const edf::TensorUse& tensor : edf::parse_signature(entry.signature).parameters.tensors)
+    if (edf::steers(entry.steering, tensor.first_slot))
+      names.push_back(edf::parameter_key(entry.parameter_names, tensor.parameter));
+  return names;
+}
+
 Json describe(const edf::Entry& entry, const fs::path& path, const InspectArguments& arguments) {
   Json images = Json::array();
   std::vector<std::string> levels;
@@ -50,6 +59,7 @@ Json describe(const edf::Entry& entry, const fs::path& path, const InspectArgume
       {"changed_source", changed ? Json(changed->string()) : Json()},
       {"fast_math", entry.fast_math},
       {"bounded_work", entry.work.has_value()},
+      {"steered_by", steering_parameters(entry)},
       {"images", images}};
   if (arguments.ir) json["ir"] = passes::bitcode_as_text(entry.bitcode);
   return json;
@@ -77,20 +87,10 @@ void print_kernel(const Json& kernel) {
             << display_path(text_at(kernel, "location")) << (kernel["fast_math"] ? ", with --fast-math" : "") << '\n';
   if (!kernel["changed_source"].is_null())
     std::cout << "  stale: " << display_path(text_at(kernel, "changed_source")) << " has changed\n";
+  if (const std::vector<std::string> steering = kernel["steered_by"]; !steering.empty())
+    std::cout << "  indexes or loops by the data of " << join(steering, ", ") << '\n';
   for (const Json& image : kernel["images"]) print_image(image);
   std::cout << text_at(kernel, "ir") << '\n';
-}
-
-// PATH may be an artifact, an output folder, one package of it, or a tree that holds vcc-out.
-std::set<fs::path> find_artifacts(const fs::path& path) {
-  if (!fs::exists(path) && !fs::exists(edf::refusals_path(path)))
-    throw Error(cat("there is no file or folder ", path.string()));
-  if (!fs::is_directory(path)) return {path};
-  std::set<fs::path> found = build::artifact_paths(fs::is_directory(path / "vcc-out") ? path / "vcc-out" : path);
-  for (const fs::path& file : fs::directory_iterator(path))
-    if (file.extension() == ".bin") found.insert(file);
-  if (found.empty()) throw Error(cat("there are no artifacts in ", path.string(), "; `vcc build` makes them"));
-  return found;
 }
 
 }  // namespace
@@ -99,7 +99,7 @@ int inspect_command(const InspectArguments& arguments) {
   Json kernels = Json::array();
   Json refused = Json::array();
   int status = 0;
-  for (const fs::path& path : find_artifacts(arguments.path)) {
+  for (const fs::path& path : build::find_artifacts(arguments.path)) {
     for (const edf::Refusal& refusal : edf::read_refusals(path))
       refused.push_back({{"name", refusal.identity.name}, {"reason", refusal.reason}});
     const auto bytes = read_file(path);

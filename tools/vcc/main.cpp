@@ -66,6 +66,57 @@ CLI::App* add_inspect(CLI::App& app, InspectArguments& arguments) {
   return command;
 }
 
+CLI::App* add_warmup(CLI::App& app, WarmupArguments& arguments) {
+  const auto check_axis = [](const std::string& text) -> std::string {
+    try {
+      parse_axis_option(text);
+      return "";
+    } catch (const std::exception& error) {
+      return error.what();
+    }
+  };
+  CLI::App* command = app.add_subcommand("warmup", "Tune and specialise kernels, and fill the cache");
+  command->add_option("DIR", arguments.folder, "The artifacts (default: vcc-out)")->type_name("");
+  command->add_flag("--dry-run", arguments.options.dry_run, "Skip the launches themselves");
+  command->add_option("--workload", arguments.workloads, "Launches that VCC_RECORD wrote, or typed by hand")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+  command->add_option("--axis", arguments.axes, "Sizes for a run-time axis; every combination is warmed")
+      ->type_name("NAME=SIZES")
+      ->allow_extra_args(false)
+      ->check(check_axis);
+  command->add_option("--device", arguments.device, "The device (default: as for a program)")->type_name("NAME");
+  command->add_option("--timeout", arguments.options.timeout, "When a launch counts as hung (default: 10)")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0.001, 1e6).description(""));
+  command->add_flag("--force", arguments.options.force, "Tune again what is already cached");
+  command->add_flag("--json", arguments.json, "Report as JSON");
+  command->add_flag("-q,--quiet", arguments.quiet, "Print only problems");
+  command->footer(
+      "Kernels whose axes are all fixed need neither --workload nor --axis.\n\n"
+      "Example:\n  VCC_RECORD=launches.jsonl ./app && vcc warmup --dry-run --workload launches.jsonl\n"
+      "  vcc warmup --dry-run --axis Row=1,64,4096");
+  return command;
+}
+
+CLI::App* add_cache(CLI::App& app, CacheArguments& arguments) {
+  CLI::App* command = app.add_subcommand("cache", "Show, ship or empty the cache of tuned choices");
+  command->require_subcommand(1);
+  const auto add = [&](const std::string& action, const char* description, bool takes_file) {
+    CLI::App* part = command->add_subcommand(action, description);
+    if (takes_file) part->add_option("FILE", arguments.file, "The whole cache, as one file")->type_name("")->required();
+    part->add_flag("--json", arguments.json, "Report as JSON");
+    part->callback([&arguments, action] { arguments.action = action; });
+    part->footer("Example:\n  vcc cache " + action + (takes_file ? " tuned.vccache" : ""));
+  };
+  add("list", "Show the entries", false);
+  add("export", "Write the entries to a file", true);
+  add("import", "Add the entries of a file, which holds code and must be trusted as a program is", true);
+  add("clear", "Remove the entries", false);
+  command->footer("VCC_CACHE_DIR names the cache.\n\nExample:\n  vcc cache export tuned.vccache");
+  return command;
+}
+
 int dispatch(int argc, char** argv) {
   CLI::App app("Compiles C++ functions marked [[device]] ahead of time.", "vcc");
   app.set_version_flag("--version", "vcc " VCC_VERSION);
@@ -74,10 +125,14 @@ int dispatch(int argc, char** argv) {
   BuildArguments build;
   RunArguments run;
   InspectArguments inspect;
+  WarmupArguments warmup;
+  CacheArguments cache;
   bool devices_as_json = false;
   const CLI::App* build_app = add_build(app, build);
   const CLI::App* run_app = add_run(app, run);
   const CLI::App* inspect_app = add_inspect(app, inspect);
+  const CLI::App* warmup_app = add_warmup(app, warmup);
+  const CLI::App* cache_app = add_cache(app, cache);
   CLI::App* devices_app = app.add_subcommand("devices", "List the devices that kernels can run on");
   devices_app->add_flag("--json", devices_as_json, "Report as JSON");
   devices_app->footer("Example:\n  vcc devices --json");
@@ -87,7 +142,8 @@ int dispatch(int argc, char** argv) {
   const std::vector<std::string> passed_on(std::min(separator + 1, argv + argc), argv + argc);
   try {
     app.parse(static_cast<int>(separator - argv), argv);
-    if (app.get_subcommands().empty()) throw CLI::RequiredError("A command (build, run, inspect or devices)");
+    if (app.get_subcommands().empty())
+      throw CLI::RequiredError("A command (build, run, inspect, warmup, cache or devices)");
     if (!passed_on.empty() && !*build_app && !*run_app) throw CLI::ExtrasError(passed_on);
   } catch (const CLI::ParseError& error) {
     if (app.exit(error) == 0) return 0;
@@ -99,6 +155,8 @@ int dispatch(int argc, char** argv) {
   build.flags = run.program_arguments = passed_on;
   if (*build_app) return build_command(build);
   if (*run_app) return run_command(run);
+  if (*warmup_app) return warmup_command(warmup);
+  if (*cache_app) return cache_command(cache);
   return *inspect_app ? inspect_command(inspect) : devices_command(devices_as_json);
 }
 

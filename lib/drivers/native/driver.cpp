@@ -15,6 +15,7 @@
 #include "drivers/native/processor.hpp"
 #include "drivers/native/thread_pool.hpp"
 #include "edf/control_abi.hpp"
+#include "support/fork_safe_mutex.hpp"
 #include "support/host_memory.hpp"
 #include "support/machine.hpp"
 #include "support/text.hpp"
@@ -123,7 +124,7 @@ class Run : public edf::Host {
 
 // A description must outlive the call, and VCC_CPU_LEVEL may change between calls, so each distinct list is kept.
 const char* const* lasting(std::vector<const char*> levels) {
-  static std::mutex mutex;
+  static auto& mutex = *new ForkSafeMutex;
   static auto& lists = *new std::set<std::vector<const char*>>;
   levels.push_back(nullptr);
   const std::lock_guard lock(mutex);
@@ -134,6 +135,7 @@ VccStatus describe(std::uint32_t index, VccDeviceInfo* info, VccMessage* why) {
   if (index != 0) return drivers::failed(why, "there is one native device");
   return drivers::guarded(why, [&] {
     static const auto& model = *new std::string(processor_model());
+    static const auto& features = *new std::string(processor_features());
     *info = {.model = model.c_str(),
              .target = "native",
              .levels = lasting(supported_levels()),
@@ -141,7 +143,8 @@ VccStatus describe(std::uint32_t index, VccDeviceInfo* info, VccMessage* why) {
              .cores = thread_count(),
              .pointer_bits = 8 * sizeof(void*),
              .flags = VCC_DEVICE_HOST_MEMORY,
-             .preference = 10};
+             .preference = 10,
+             .features = features.c_str()};
   });
 }
 

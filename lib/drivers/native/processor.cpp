@@ -7,9 +7,13 @@
 #include <charconv>
 
 #if defined(__x86_64__)
+#include <cpuid.h>
 #include <xmmintrin.h>
+#else
+#include <sys/auxv.h>
 #endif
 
+#include "support/hash.hpp"
 #include "support/machine.hpp"
 #include "support/text.hpp"
 
@@ -28,6 +32,20 @@ std::size_t missing_levels() {
   return __builtin_cpu_supports("x86-64-v2") ? 2 : 3;
 }
 
+// The words of CPUID that list instructions, and the registers that the operating system saves.
+std::string feature_words() {
+  const auto leaf = [](unsigned number, unsigned part) {
+    std::array<unsigned, 4> words{};
+    __get_cpuid_count(number, part, words.data(), &words[1], &words[2], &words[3]);
+    return words;
+  };
+  const auto basic = leaf(1, 0), modern = leaf(7, 0), newer = leaf(7, 1), amd = leaf(0x80000001, 0);
+  unsigned saved = 0;
+  if ((basic[2] & bit_OSXSAVE) != 0) asm("xgetbv" : "=a"(saved) : "c"(0) : "edx");
+  return cat(basic[2], ' ', basic[3], ' ', modern[1], ' ', modern[2], ' ', modern[3], ' ', newer[0], ' ', newer[3], ' ',
+             amd[2], ' ', saved);
+}
+
 constexpr std::uint64_t default_control = 0x1f80;
 constexpr std::uint64_t status_bits = 0x3f;
 std::uint64_t read_control() { return _mm_getcsr(); }
@@ -37,6 +55,7 @@ void write_control(std::uint64_t value) { _mm_setcsr(static_cast<unsigned>(value
 
 constexpr std::array all_levels{"aarch64"};
 std::size_t missing_levels() { return 0; }
+std::string feature_words() { return cat(getauxval(AT_HWCAP), ' ', getauxval(AT_HWCAP2)); }
 
 constexpr std::uint64_t default_control = 0;
 constexpr std::uint64_t status_bits = 0;
@@ -67,6 +86,8 @@ std::vector<const char*> supported_levels() {
   }
   return {best, all_levels.end()};
 }
+
+std::string processor_features() { return hash_text(feature_words()); }
 
 unsigned thread_count() {
   const auto text = environment("VCC_THREADS");

@@ -2,12 +2,16 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 namespace vcc::native {
 
 // The levels that both the processor and the operating system support, best first. VCC_CPU_LEVEL caps them.
 std::vector<const char*> supported_levels();
+
+// A digest of every instruction set that the processor and the operating system offer.
+std::string processor_features();
 
 // VCC_THREADS, or the cores that this process may use.
 unsigned thread_count();

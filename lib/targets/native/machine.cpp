@@ -7,19 +7,22 @@
 #include <llvm/TargetParser/Host.h>
 #include <vcc/error.hpp>
 
+#include <set>
+
+#include "support/text.hpp"
 #include "targets/native/target.hpp"
 
 namespace vcc::targets::native {
 namespace {
 
 #if defined(__x86_64__)
-constexpr Level all_levels[] = {
+const Level all_levels[] = {
     {"x86-64-v2", "x86-64-v2", "", {16, 16, 0, false, true}, false, false, false},
     {"x86-64-v3", "x86-64-v3", "", {32, 16, 4, true, true}, true, false, true},
     {"x86-64-v4", "x86-64-v4", "-prefer-256-bit", {64, 32, 1, true, true}, true, true, true},
 };
 #else
-constexpr Level all_levels[] = {
+const Level all_levels[] = {
     {"aarch64", "generic", "+neon,-outline-atomics", {16, 32, 0, false, false}, true, false, true}};
 #endif
 
@@ -37,10 +40,20 @@ const Level& level_named(const std::string& name) {
   throw Error("this vcc does not generate code for " + name);
 }
 
+Level tuned_for_host(const Level& level) {
+  const llvm::StringMap<bool> host = llvm::sys::getHostCPUFeatures();
+  if ((host.lookup("avx512vl") && !level.has_masks) || (host.lookup("avx2") && !level.has_fma)) return level;
+  std::set<std::string> features;
+  for (const auto& [name, present] : host) features.insert((present ? "+" : "-") + name.str());
+  Level tuned = level;
+  if (const llvm::StringRef cpu = llvm::sys::getHostCPUName(); cpu != "generic") tuned.cpu = cpu;
+  tuned.features = join(features, ",") + ',' + level.features;
+  return tuned;
+}
+
 std::unique_ptr<llvm::TargetMachine> create_machine(const Level& level) {
   [[maybe_unused]] static const bool initialised = [] {
     llvm::InitializeNativeTarget();
-
     llvm::InitializeNativeTargetAsmPrinter();
     llvm::InitializeNativeTargetDisassembler();
     return true;

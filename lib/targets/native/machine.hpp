@@ -16,8 +16,8 @@ namespace vcc::targets::native {
 
 struct Level {
   const char* name;
-  const char* cpu;
-  const char* features;
+  std::string cpu;
+  std::string features;
   lanes::Hardware hardware;
   bool has_fma;
   bool has_masks;         // mask registers, and with them AVX-512's other instructions
@@ -26,6 +26,9 @@ struct Level {
 
 // Throws vcc::Error for a level of another kind of processor.
 const Level& level_named(const std::string& name);
+
+// Unchanged if the processor has a better level, since the user then asked for the lower one.
+Level tuned_for_host(const Level& level);
 
 std::unique_ptr<llvm::TargetMachine> create_machine(const Level& level);
 

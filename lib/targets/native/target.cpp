@@ -46,19 +46,33 @@ class ImageBuilder {
 
   edf::Image build(std::string* final_ir) {
     const std::vector<edf::Pin> pins = dense_pins(edf::parse_signature(entry_.signature));
+    if (add_fast_variants(pins, "default", "")) add("overlap", specialise(pins, false), Width::Chosen);
+    if (!pins.empty()) add("general", specialise({}, false), Width::Single);
+    return emit(final_ir);
+  }
+
+  edf::Image build_for(const std::vector<edf::Pin>& pins) {
+    add_fast_variants(pins, "specialised", "specialised-");
+    return emit(nullptr);
+  }
+
+ private:
+  // Returns whether they need their arguments not to overlap.
+  bool add_fast_variants(const std::vector<edf::Pin>& pins, const std::string& name, const std::string& prefix) {
     // Lanes need no promise about overlap, since iterations are independent. It is asked for only where it let LLVM
     // simplify the body, as by keeping a sum in a register.
     const Specialised dense = specialise(pins, false);
     const Specialised disjoint = specialise(pins, true);
     const Specialised& best = disjoint.fingerprint != dense.fingerprint ? disjoint : dense;
-    add("default", best, Width::Chosen);
+    add(name, best, Width::Chosen);
     if (level_.has_alternatives) {
-      add("narrow", best, Width::Narrow);
-      add("wide", best, Width::Wide);
+      add(prefix + "narrow", best, Width::Narrow);
+      add(prefix + "wide", best, Width::Wide);
     }
-    if (best.disjoint) add("overlap", dense, Width::Chosen);
-    if (!pins.empty()) add("general", specialise({}, false), Width::Single);
+    return best.disjoint;
+  }
 
+  edf::Image emit(std::string* final_ir) {
     finish(module_, level_, *machine_);
     for (edf::Variant& variant : image_.variants) note_vectorized_loops(variant);
     if (final_ir != nullptr) raw_string_ostream(*final_ir) << module_;
@@ -66,7 +80,6 @@ class ImageBuilder {
     return std::move(image_);
   }
 
- private:
   Specialised specialise(const std::vector<edf::Pin>& pins, bool disjoint) {
     auto module = read_bitcode(entry_.bitcode, context_);
     Function& kernel = entry_of(*module);
@@ -123,6 +136,10 @@ class ImageBuilder {
 
 edf::Image compile(const edf::Entry& entry, const std::string& level, std::string* final_ir) {
   return ImageBuilder(entry, level_named(level)).build(final_ir);
+}
+
+edf::Image specialise(const edf::Entry& entry, const std::string& level, const std::vector<edf::Pin>& pins) {
+  return ImageBuilder(entry, tuned_for_host(level_named(level))).build_for(pins);
 }
 
 }  // namespace vcc::targets::native

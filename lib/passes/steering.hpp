@@ -1,0 +1,20 @@
+// Which tensors hold data that steers a kernel: it decides an address, a loop's count, a size or a divisor. On other
+// data than the program meant, such a kernel may crash or hang, so the runtime takes care what it times it on.
+//
+//   y(i) = x(i) > 0 ? x(i) : 0      none
+//   y(i) = table(index(i))          index
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+namespace llvm {
+class Module;
+}
+
+namespace vcc::passes {
+
+// Their first argument slots. It errs towards naming a tensor, but takes it that the arguments do not overlap.
+std::vector<std::size_t> steering_tensors(const llvm::Module& module);
+
+}  // namespace vcc::passes

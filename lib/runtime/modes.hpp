@@ -1,0 +1,10 @@
+// Follows what skipped launches should have written.
+#pragma once
+
+namespace vcc::detail {
+
+// The program has read such data since this dry run began, and may have built any tensor from it.
+void note_skipped_data_on_host();
+bool skipped_data_is_on_host();
+
+}  // namespace vcc::detail

@@ -1,0 +1,70 @@
+// Runs variants of one launch on copies of its tensors, so that the program's own never change.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "runtime/kernel_host.hpp"
+#include "runtime/program.hpp"
+#include "support/stopwatch.hpp"
+#include "tuning/race.hpp"
+
+namespace vcc::detail {
+
+// What a launch gives its kernel.
+struct Operands {
+  std::span<const Slot> slots;
+  const std::vector<BufferRef>& buffers;  // one for each tensor
+};
+
+class Rehearsal final : public tuning::Track {
+ public:
+  // Data that was never written, or that a skipped launch should have written, is made up unless it steers the kernel.
+  // Throws vcc::Error if there is no memory for the copies.
+  Rehearsal(ContextState& context, const Program& program, const Operands& operands, std::vector<Code> contenders);
+
+  tuning::Verdict race(const tuning::Budget& budget);
+
+ private:
+  // Tensors that overlap share one area, so that their copies overlap too.
+  struct Area {
+    edf::ByteRange range;
+    edf::Element element;
+    std::vector<const edf::TensorUse*> tensors = {};
+    bool written = false;
+    bool doubtful = false;
+    bool steers = false;
+    BufferRef copy = {};
+    VccAddress address = 0;  // in the copy
+    Allocation start = {};   // on the host: what each run begins with
+  };
+
+  struct Output {
+    edf::Element element;
+    Index cells;
+    Allocation data;  // on the host
+  };
+
+  double time(std::size_t contender) override;
+  void keep_as_reference() override;
+  bool agrees_with_reference() override;
+  double elapsed() override { return stopwatch_.seconds(); }
+
+  void find_areas(const Program& program, const Operands& operands);
+  void copy_area(Area& area);
+  Allocation on_host(VccAddress address, std::uint64_t bytes, bool snapshot) const;
+  std::vector<Output> outputs(bool snapshot);
+
+  Stopwatch stopwatch_;
+  ContextState& context_;
+  const edf::Signature& signature_;
+  std::vector<Code> contenders_;
+  std::vector<bool> has_run_;
+  std::vector<Area> areas_;
+  std::vector<Slot> arguments_;
+  std::vector<Slot> results_;
+  KernelHost host_;
+  std::vector<Output> reference_;
+};
+
+}  // namespace vcc::detail

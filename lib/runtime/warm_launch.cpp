@@ -1,0 +1,77 @@
+#include "runtime/warm_launch.hpp"
+
+#include <vcc/context.hpp>
+
+#include "runtime/launch.hpp"
+#include "tuning/cells.hpp"
+
+namespace vcc::detail {
+namespace {
+
+// Nobody is waiting for an answer, so this takes more samples than a program's own tuning does.
+constexpr tuning::Budget budget{400, 0.04, 0.7};
+
+}  // namespace
+
+struct WarmLaunch::State {
+  Context owner;
+  ContextState& context;
+  Launcher launcher;
+  std::vector<Slot> arguments;
+  std::vector<BufferRef> buffers;
+
+  State(std::string_view device, const edf::Entry& entry, std::vector<Slot> slots)
+      : owner(device),
+        context(*Access::state(owner)),
+        launcher(context, Kernel::of(entry), entry),
+        arguments(std::move(slots)) {}
+
+  void make_up(const edf::TensorUse& tensor, Index limit) {
+    const Index cells = tensor.span(arguments);
+    Buffer& buffer = *buffers.emplace_back(Buffer::create(&context, cells * tensor.cell_size, tensor.cell_size)).get();
+    arguments[tensor.first_slot].bits = static_cast<Index>(buffer.address());
+    buffer.set_defined(Defined::All);
+    if (buffer.remote_device() == nullptr)
+      return tuning::make_up(tensor.element, arguments[tensor.first_slot].address, cells, limit);
+    const Allocation stage = allocate(nullptr, cells, tensor.cell_size);
+    tuning::make_up(tensor.element, stage.address, cells, limit);
+    context.device().write(buffer.address(), stage.address, buffer.bytes());
+  }
+};
+
+WarmLaunch::WarmLaunch(std::string_view device, const edf::Entry& entry, std::vector<Slot> arguments)
+    : state_(std::make_unique<State>(device, entry, std::move(arguments))) {
+  const edf::SlotRow& row = state_->launcher.program.kernel().signature.parameters;
+  for (const edf::TensorUse& tensor : row.tensors)
+    state_->make_up(tensor, tuning::smallest_axis(row, state_->arguments));
+}
+
+WarmLaunch::~WarmLaunch() = default;
+
+void WarmLaunch::issue() {
+  std::vector<Buffer*> buffers;
+  buffers.reserve(state_->buffers.size());
+  for (const BufferRef& buffer : state_->buffers) buffers.push_back(buffer.get());
+  const Arguments arguments{state_->arguments.data(), buffers.data(), &state_->context, false};
+  Future<void>(queue_launch(state_->context, state_->launcher, arguments, launch_mode()), [](Task*, const Slot*) {
+  }).get();
+}
+
+WarmLaunch::Winner WarmLaunch::race(const edf::Image& specialised) {
+  const Program& program = state_->launcher.program;
+  std::vector<Code> contenders = program.module()->all();
+  std::optional<Module> special;
+  if (!specialised.variants.empty())
+    for (const Code& code : special.emplace(state_->context.device(), program.name(), specialised).all())
+      contenders.push_back(code);
+  const Fit fit(program.kernel().signature, state_->arguments);
+  std::erase_if(contenders, [&](const Code& code) { return !fit.allows(code.variant()); });
+
+  const tuning::Verdict verdict =
+      Rehearsal(state_->context, program, {state_->arguments, state_->buffers}, contenders).race(budget);
+  Winner winner{contenders[verdict.winner].variant().name, verdict.gain, {}};
+  for (const std::size_t wrong : verdict.wrong) winner.wrong.push_back(contenders[wrong].variant().name);
+  return winner;
+}
+
+}  // namespace vcc::detail

@@ -1,0 +1,83 @@
+#include "support/contain.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <vcc/error.hpp>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <cstring>
+#include <system_error>
+
+#include "support/descriptor.hpp"
+#include "support/stopwatch.hpp"
+#include "support/text.hpp"
+
+namespace vcc {
+namespace {
+
+enum ExitStatus { Returned = 0, Threw = 3 };
+
+[[noreturn]] void be_child(const std::function<std::string()>& work, const Descriptor& pipe, pid_t parent) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) _exit(1);
+  const rlimit no_core{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core);
+  try {
+    _exit(pipe.write_all(work()) ? Returned : 1);
+  } catch (const std::exception& error) {
+    _exit(pipe.write_all(error.what()) ? Threw : 1);
+  }
+}
+
+// False if the time ran out first.
+bool read_to_end(const Descriptor& pipe, double seconds, std::string& text) {
+  const Stopwatch stopwatch;
+  std::array<char, 65536> block{};
+  for (;;) {
+    const double left = seconds - stopwatch.seconds();
+    if (left <= 0) return false;
+    pollfd watched{pipe.get(), POLLIN, 0};
+    if (poll(&watched, 1, 1 + static_cast<int>(1000 * std::min(left, 3600.0))) <= 0) continue;
+    const ssize_t got = read(pipe.get(), block.data(), block.size());
+    if (got == 0) return true;
+    if (got > 0) text.append(block.data(), static_cast<std::size_t>(got));
+  }
+}
+
+}  // namespace
+
+std::string contained(const std::function<std::string()>& work, double seconds) {
+  const auto refusal = [] { return Error("cannot start a process: " + std::generic_category().message(errno)); };
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw refusal();
+  const Descriptor reader(ends[0]);
+  pid_t child = 0;
+  {
+    const Descriptor writer(ends[1]);
+    const pid_t parent = getpid();
+    // Ignored, it would take the child's status with it.
+    std::signal(SIGCHLD, SIG_DFL);
+    child = fork();
+    if (child < 0) throw refusal();
+    if (child == 0) be_child(work, writer, parent);
+  }
+
+  std::string text;
+  const bool finished = read_to_end(reader, seconds, text);
+  if (!finished) kill(child, SIGKILL);
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  if (!finished) throw Error(cat("it did not finish within ", seconds, " s"));
+  if (WIFSIGNALED(status)) throw Error(cat("it crashed (", strsignal(WTERMSIG(status)), ')'));
+  if (WEXITSTATUS(status) == Returned) return text;
+  throw Error(WEXITSTATUS(status) == Threw ? text : cat("it ended with status ", WEXITSTATUS(status)));
+}
+
+}  // namespace vcc

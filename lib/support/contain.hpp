@@ -1,0 +1,13 @@
+// Runs work that may crash or hang in a child process.
+#pragma once
+
+#include <functional>
+#include <string>
+
+namespace vcc {
+
+// Gives what `work` returns. Throws vcc::Error with what it threw, or with "it crashed (...)" or "it did not finish
+// within ...". The child does not outlive this call, or this process. No other thread may hold a lock that it needs.
+std::string contained(const std::function<std::string()>& work, double seconds);
+
+}  // namespace vcc

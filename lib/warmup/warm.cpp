@@ -1,0 +1,141 @@
+#include "warmup/warm.hpp"
+
+#include <vcc/dry_run.hpp>
+#include <vcc/error.hpp>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "edf/metadata.hpp"
+#include "runtime/warm_launch.hpp"
+#include "support/contain.hpp"
+#include "support/stopwatch.hpp"
+#include "support/text.hpp"
+#include "targets/native/target.hpp"
+
+namespace vcc::warmup {
+namespace {
+
+constexpr double compile_timeout = 60;
+
+}  // namespace
+
+Warmer::Warmer(detail::DeviceListing device, const Options& options) : device_(std::move(device)), options_(options) {
+  // These are meant for the program, and would keep a launch here from tuning, or have it recorded.
+  for (const char* variable : {"VCC_VARIANT", "VCC_RECORD"}) unsetenv(variable);
+  if (const std::string obstacle = settings_.cache.obstacle(); !obstacle.empty()) throw Error(obstacle);
+}
+
+edf::Image Warmer::specialise(const Launch& launch, const std::string& level, Outcome& outcome) const {
+  if (device_.info.target != std::string_view("native")) return {};
+  const std::vector<edf::Pin> pins = edf::shape_pins(launch.kernel->signature, launch.arguments);
+  const Stopwatch stopwatch;
+  edf::Image image;
+  try {
+    const auto compile = [&] {
+      std::string code;
+      const edf::Json json = edf::image_to_json(targets::native::specialise(launch.kernel->entry, level, pins), code);
+      return edf::dump(json) + '\n' + code;
+    };
+    const std::string reply = contained(compile, compile_timeout);
+    const std::size_t line = reply.find('\n');
+    image = edf::image_from_json(edf::parse(reply.substr(0, line)), reply.substr(line + 1));
+  } catch (const Error& error) {
+    outcome.notes.push_back(cat("the compiler could not specialise it: ", error.what()));
+  }
+  outcome.compile_seconds = stopwatch.seconds();
+  return image;
+}
+
+// A kernel may write anywhere in the process that runs it. So that process sends back a name, and the code that is
+// stored has never been in its hands.
+tuning::Choice Warmer::tune(const Launch& launch, const edf::Image& image, const tuning::Key& key,
+                            Outcome& outcome) const {
+  const edf::Entry& entry = launch.kernel->entry;
+  edf::Image specialised = specialise(launch, image.level, outcome);
+  const auto race = [&] {
+    detail::WarmLaunch warm(device_.name, entry, launch.arguments);
+    const DryRun dry;
+    warm.issue();
+    const auto [variant, gain, wrong] = warm.race(specialised);
+    return edf::dump({{"variant", variant}, {"gain", gain}, {"wrong", wrong}});
+  };
+
+  tuning::Choice choice{key, entry.identity.name, image.variants.front().name};
+  const Stopwatch stopwatch;
+  try {
+    const edf::Json winner = edf::parse(contained(race, options_.timeout));
+    choice.variant = winner.at("variant");
+    choice.gain = winner.at("gain");
+    if (const std::vector<std::string> wrong = winner.at("wrong"); !wrong.empty())
+      outcome.notes.push_back("left out, since their output was not the default's: " + join(wrong, ", "));
+  } catch (const std::exception& error) {
+    choice.untimed = cat("on made-up data: ", error.what());
+  }
+  outcome.tuning_seconds = stopwatch.seconds();
+
+  std::erase_if(specialised.variants, [&](const edf::Variant& variant) { return variant.name != choice.variant; });
+  if (!specialised.variants.empty()) choice.specialised = std::move(specialised);
+  return choice;
+}
+
+void Warmer::execute(const Launch& launch, Outcome& outcome) const {
+  const auto run = [&] {
+    detail::WarmLaunch(device_.name, launch.kernel->entry, launch.arguments).issue();
+    return std::string();
+  };
+  try {
+    contained(run, options_.timeout);
+    outcome.executed = true;
+  } catch (const Error& error) {
+    outcome.notes.push_back(cat("it failed to execute on made-up data: ", error.what()));
+  }
+}
+
+Outcome Warmer::warm(const Launch& launch) {
+  const auto& [entry, signature] = *launch.kernel;
+  Outcome outcome;
+  const edf::Image* image = edf::best_image(entry, device_.info.target, device_.levels());
+  if (image == nullptr) {
+    outcome.notes.push_back(cat("it has no code that the device ", device_.name, " can run"));
+    return outcome;
+  }
+  const tuning::Cache& cache = settings_.cache;
+  const tuning::Keys keys(entry, *image, device_.info);
+  const tuning::Key bucket = keys.for_bucket(signature, launch.arguments);
+  const tuning::Key exact = keys.for_exact_shape(signature, launch.arguments);
+  const bool frozen = settings_.tune == detail::Tune::Frozen;
+  for (const tuning::Key& key : {bucket, exact})
+    if (!frozen && entries_.insert(key.file_name()).second && options_.force) cache.remove(key);
+
+  const auto nearby = cache.find(bucket);
+  auto choice = nearby ? cache.find(exact) : std::nullopt;
+  if (frozen && !choice) choice = nearby;
+  outcome.cached = choice.has_value();
+  if (!choice && frozen) {
+    outcome.notes.emplace_back("VCC_TUNE=frozen, and there is no stored choice");
+    return outcome;
+  }
+  if (!choice) {
+    choice = tune(launch, *image, exact, outcome);
+    if (!cache.find(bucket)) cache.store({bucket, choice->kernel, image->variants.front().name, 1, choice->untimed});
+    cache.store(*choice);
+  }
+
+  outcome.winner = choice->variant;
+  outcome.gain = choice->gain;
+  if (!choice->untimed.empty()) {
+    outcome.notes.push_back("not timed, so it keeps the default: " + choice->untimed);
+  } else if (!options_.dry_run) {
+    execute(launch, outcome);
+  }
+  return outcome;
+}
+
+std::size_t Warmer::evicted() const {
+  std::error_code ignored;
+  const auto is_gone = [&](const std::string& name) { return !fs::exists(settings_.cache.folder() / name, ignored); };
+  return static_cast<std::size_t>(std::ranges::count_if(entries_, is_gone));
+}
+
+}  // namespace vcc::warmup

@@ -1,0 +1,12 @@
+# The programs that fix the public interface. They are never edited.
+foreach(program tour modes)
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${program})
+  add_executable(acceptance_${program} ${program}/main.cpp)
+  target_link_libraries(acceptance_${program} PRIVATE vcc::runtime Threads::Threads)
+  set_target_properties(acceptance_${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${folder} OUTPUT_NAME app)
+  vcc_build_kernels(acceptance_${program} OUTPUT ${folder}/vcc-out SOURCES ${program}/main.cpp)
+  foreach(device native cpu)
+    add_test(NAME acceptance.${program}.${device} COMMAND with_empty_cache $<TARGET_FILE:acceptance_${program}>)
+    set_tests_properties(acceptance.${program}.${device} PROPERTIES ENVIRONMENT "VCC_DEVICE=${device};VCC_FALLBACK=error")
+  endforeach()
+endforeach()

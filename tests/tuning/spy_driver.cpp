@@ -1,0 +1,54 @@
+#include "tuning/spy_driver.hpp"
+
+#include <vcc/dry_run.hpp>
+
+#include <map>
+#include <thread>
+
+#include "runtime/device.hpp"
+
+namespace vcc::test {
+namespace {
+
+const VccDriver& native() {
+  static const VccDriver& driver = *detail::find_device("native").driver;
+  return driver;
+}
+
+std::map<VccModule*, std::vector<std::string>> variants;
+
+VccStatus load(VccDevice* device, const VccImage* image, VccModule** module, VccMessage* why) {
+  const VccStatus status = native().load(device, image, module, why);
+  variants[*module].clear();
+  for (std::uint32_t i = 0; i < image->entry_count; ++i) {
+    const std::string symbol = image->entries[i];
+    variants[*module].push_back(symbol.substr(symbol.rfind('.') + 1));
+  }
+  return status;
+}
+
+VccStatus run(VccDevice* device, VccModule* module, std::uint32_t entry, const VccLaunch* launch, VccMessage* why) {
+  const std::string& variant = spy().runs.emplace_back(variants[module][entry]);
+  spy().ran_while_skipping |= launch_mode() == LaunchMode::Skip;
+  if (variant == spy().idle) return VCC_OK;
+  if (!spy().favoured.empty() && variant != spy().favoured) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  return native().run(device, module, entry, launch, why);
+}
+
+}  // namespace
+
+Spy& spy() {
+  static const VccDriver driver = [] {
+    VccDriver copy = native();
+    copy.name = "spy";
+    copy.load = load;
+    copy.run = run;
+    return copy;
+  }();
+  VccMessage why;
+  [[maybe_unused]] static const VccStatus registered = vcc_register_driver(&driver, &why);
+  static Spy state;
+  return state;
+}
+
+}  // namespace vcc::test
