@@ -10,7 +10,8 @@ endfunction()
 # What both halves share.
 vcc_library(vcc_support support Threads::Threads)
 target_include_directories(vcc_support SYSTEM PRIVATE ${VCC_XXHASH_INCLUDE})
-vcc_library(vcc_edf edf vcc_support nlohmann_json::nlohmann_json)
+vcc_library(vcc_layout layout vcc_support)
+vcc_library(vcc_edf edf vcc_layout nlohmann_json::nlohmann_json)
 
 vcc_library(vcc_tuning tuning vcc_edf)
 

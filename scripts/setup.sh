@@ -9,7 +9,10 @@ packages=(
 )
 case "${1-}" in
   "") ;;
-  --dev) packages+=(doctest-dev gdb qemu-user libomp-22-dev clang-format-22 clang-tidy-22 shellcheck git python3-venv) ;;
+  --dev) packages+=(
+    doctest-dev librapidcheck-dev libasio-dev libdlpack-dev libclang-rt-22-dev gdb qemu-user libomp-22-dev
+    clang-format-22 clang-tidy-22 shellcheck git python3-venv
+  ) ;;
   *) echo "usage: $0 [--dev]" >&2; exit 2 ;;
 esac
 

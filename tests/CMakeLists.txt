@@ -1,4 +1,5 @@
 find_package(doctest 2.4 REQUIRED)
+find_package(rapidcheck REQUIRED)
 
 add_library(vcc_test_main OBJECT main.cpp)
 target_include_directories(vcc_test_main PUBLIC
@@ -26,7 +27,9 @@ add_subdirectory(edf)
 add_subdirectory(runtime)
 add_subdirectory(conformance)
 add_subdirectory(acceptance)
+add_subdirectory(layout)
 add_subdirectory(tuning)
+add_subdirectory(sanitizers)
 add_subdirectory(errors)
 add_subdirectory(passes)
 add_subdirectory(tools)

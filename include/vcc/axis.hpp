@@ -27,6 +27,12 @@ struct Extent {
   Index size;
 };
 
+// The distance in cells between neighbours along axis A, written `Row.stride(80)`.
+template <class A>
+struct Stride {
+  Index cells;
+};
+
 template <AxisName Name, Index Size = dynamic>
 struct Axis {
   static_assert(Size >= 0 || Size == dynamic, "vcc: an axis cannot have a negative size");
@@ -36,6 +42,7 @@ struct Axis {
   using Dynamic = Axis<Name>;
 
   constexpr Extent<Axis> operator()(Index count) const { return {count}; }
+  constexpr Stride<Axis> stride(Index cells) const { return {cells}; }
 };
 
 namespace detail {

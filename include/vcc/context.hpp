@@ -40,12 +40,24 @@ class Context {
   template <class T, class M, class Chip = Mapping<>, class... Given>
   HbmTensor<T, M, Chip> alloc(Extent<Given>... given) {
     using Tensor = HbmTensor<T, M, Chip>;
-    const auto extents = detail::make_extents<M>(given...);
+    const auto sizes = detail::make_sizes<M>(given...);
     if (!detail::compiling_kernels && host_ == nullptr)
-      return detail::Access::make<Tensor>(detail::allocate_cells<T, M>(checked_state(), extents));
-    void* address = detail::vcc_allocate(host_, detail::count_cells<T>(extents) * Index{sizeof(T)});
-    return detail::Access::make<Tensor>(
-        detail::Cells<T, M>{static_cast<T*>(address), extents, detail::dense_strides(extents), {}}, host_);
+      return detail::Access::make<Tensor>(detail::allocate_cells<T, M>(checked_state(), sizes));
+    void* address = detail::vcc_allocate(host_, detail::count_cells<T, M>(sizes) * Index{sizeof(T)});
+    return detail::Access::make<Tensor>(detail::dense_cells<T, M>({{}, address}, sizes), host_);
+  }
+
+  // A device tensor over the memory of `host`, or over a copy where the device cannot reach that. Leave the memory
+  // alone from the first work that uses the tensor until sync(); it then holds what that work wrote. Memory that is
+  // const gives a View.
+  template <class T, class M>
+  auto share(const HostTensor<T, M>& host) {
+    detail::host_only("share a HostTensor");
+    const auto& cells = detail::Access::cells(host);
+    detail::Allocation memory = detail::share(checked_state(), cells.window(), !std::is_const_v<T>);
+    using Shared = std::conditional_t<std::is_const_v<T>, View<T, M>, HbmTensor<T, M>>;
+    return detail::Access::make<Shared>(
+        detail::Cells<T, M>{static_cast<T*>(memory.address), cells.sizes, cells.strides, std::move(memory.buffer)});
   }
 
   // Queues a copy between any two tensors or views, changing the layout as needed.
@@ -54,9 +66,8 @@ class Context {
     detail::host_only("queue a copy");
     constexpr bool is_view = !requires { target.data(); } && !requires { target.view(); };
     static_assert(is_view || !std::is_const_v<std::remove_reference_t<Target>>, "vcc: cannot copy into a const tensor");
-    detail::Task* task = detail::transfer(detail::Access::cells(source), detail::Access::cells(target),
-                                          [&](auto&& copy) { return queue_copy(checked_state(), copy); });
-    return {task, [](detail::Task*, const detail::Slot*) {}};
+    const detail::Transfer transfer = detail::transfer(detail::Access::cells(source), detail::Access::cells(target));
+    return {detail::queue_copy(checked_state(), transfer), [](detail::Task*, const detail::Slot*) {}};
   }
 
   template <class Target>
@@ -65,7 +76,8 @@ class Context {
     return copy(HostTensor<decltype(value), Mapping<>>::from_vector({value}), std::forward<Target>(target));
   }
 
-  // Waits for all work issued so far, and throws the first error whose future was dropped.
+  // Waits for all work issued so far, brings shared memory up to date, and throws the first error whose future was
+  // dropped.
   void sync() {
     detail::host_only("wait for a context");
     detail::sync(checked_state());

@@ -145,10 +145,10 @@ constexpr Problem result_problem() {
       return first_problem(result_problem<Items, Parameters...>()...);
     }(std::type_identity<T>{});
   } else if constexpr (kind == Kind::Tensor) {
-    return []<class... Axes>(Mapping<Axes...>) {
+    return []<class... Axes>(AxisList<Axes...>) {
       const bool known = ((Axes::size != dynamic || carries_axis<Axes, std::tuple<Parameters...>>()) && ...);
       return known ? Problem::None : Problem::UnknownAxis;
-    }(typename T::Layout{});
+    }(typename T::Layout::Axes{});
   } else {
     return parameter_problem<T>();
   }

@@ -34,7 +34,7 @@ typedef struct VccMessage {
 } VccMessage;
 
 typedef enum VccDeviceFlag {
-  VCC_DEVICE_HOST_MEMORY = 1, /* its addresses are host pointers, which the runtime may use directly */
+  VCC_DEVICE_HOST_MEMORY = 1, /* its addresses are host pointers, and it can use any of those */
   VCC_DEVICE_EMULATED = 2     /* it is opened only by name */
 } VccDeviceFlag;
 

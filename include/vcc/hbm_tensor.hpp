@@ -32,7 +32,7 @@ class HbmTensor {
     if (lender_ != nullptr) detail::vcc_release(lender_, cells_.data);
   }
 
-  View<T, M> view() { return detail::Access::make<View<T, M>>(cells_); }
+  detail::ViewOf<T, M> view() { return detail::Access::make<detail::ViewOf<T, M>>(cells_); }
   View<const T, M> view() const { return detail::Access::make<View<const T, M>>(cells_); }
 
   template <AnyAxis A>
@@ -40,12 +40,15 @@ class HbmTensor {
     return cells_.template extent<A>();
   }
 
-  // Where the first cell is, in the device's own address space.
-  std::uint64_t address() const { return reinterpret_cast<std::uintptr_t>(cells_.data); }
+  // Where the first cell is, in the device's own address space. For a tensor that was placed, it is that Address.
+  std::uint64_t address() const {
+    if (!detail::compiling_kernels && cells_.owner.get() != nullptr) return detail::public_address(cells_.owner.get());
+    return reinterpret_cast<std::uintptr_t>(cells_.data);
+  }
 
   template <class M2 = M, class... Given>
   Future<HostTensor<T, M2>> to_host(Extent<Given>... given) const {
-    return view().template to_host<M2>(given...);
+    return detail::read_back<M2>(cells_, given...);
   }
 
   // These are View's.
@@ -56,12 +59,12 @@ class HbmTensor {
   auto rename(AnyAxis auto... pairs) { return view().rename(pairs...); }
   auto rename(AnyAxis auto... pairs) const { return view().rename(pairs...); }
   template <class M2, class... Given>
-  View<T, M2> as(Extent<Given>... given) {
-    return view().template as<M2>(given...);
+  detail::ViewOf<T, M2> as(Extent<Given>... given) {
+    return detail::reinterpreted<M2, T>(cells_, true, given...);
   }
   template <class M2, class... Given>
   View<const T, M2> as(Extent<Given>... given) const {
-    return view().template as<M2>(given...);
+    return detail::reinterpreted<M2, const T>(cells_, true, given...);
   }
 
  private:

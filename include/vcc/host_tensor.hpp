@@ -1,10 +1,14 @@
 // A tensor in the host's memory.
 #pragma once
 
+#include <vcc/address.hpp>
+#include <vcc/detail/borrow.hpp>
 #include <vcc/detail/cells.hpp>
 
 #include <cstddef>
 #include <optional>
+#include <span>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -14,16 +18,18 @@ namespace vcc {
 template <class T>
 using Opt = std::optional<T>;
 
-// A value: a copy has its own cells.
+// A value: a copy has its own cells. `HostTensor<const T, M>` borrows memory that must not be written.
 template <class T, class M>
 class HostTensor {
+  using Value = std::remove_const_t<T>;
+
  public:
   using Element = T;
   using Layout = M;
 
   HostTensor() = default;
   HostTensor(const HostTensor& other) {
-    if (other.cells_.data != nullptr) cells_ = other.template copied<M>(nullptr, other.cells_.extents);
+    if (other.cells_.owner.get() != nullptr) *this = HostTensor(detail::Access{}, other.template copied<M>(nullptr));
   }
   HostTensor(HostTensor&& other) noexcept : cells_(std::exchange(other.cells_, {})) {}
   HostTensor& operator=(HostTensor other) noexcept {
@@ -32,42 +38,105 @@ class HostTensor {
   }
   ~HostTensor() = default;
 
-  // `values` are the cells in buffer order.
+  // `values` are the cells in buffer order. Those that stand on padding are dropped.
   template <class... Given>
-  static HostTensor from_vector(const std::vector<T>& values, Extent<Given>... given) {
-    HostTensor tensor = sized_for(values.size(), given...);
-    T* cell = tensor.cells_.data;
-    for (const T value : values) *cell++ = value;
-    detail::mark_all_defined(tensor.cells_.owner.get());
-    return tensor;
+  static HostTensor from_vector(const std::vector<Value>& values, Extent<Given>... given) {
+    const auto cells = detail::allocate_cells<Value, M>(nullptr, sizes_for(values.size(), given...));
+    Value* cell = cells.data;
+    for (const Value value : values) *cell++ = value;
+    detail::mark_all_defined(cells.owner.get());
+    return HostTensor(detail::Access{}, cells);
+  }
+
+  // Takes over the vector's memory. On an error the vector keeps it.
+  template <class... Given>
+    requires(!std::is_same_v<Value, bool>)
+  static HostTensor from_vector(std::vector<Value>&& values, Extent<Given>... given) {
+    const auto sizes = sizes_for(values.size(), given...);
+    auto* kept = new std::vector<Value>(std::move(values));
+    const detail::Lender lender{kept, [](void* vector) { delete static_cast<std::vector<Value>*>(vector); }};
+    return HostTensor(detail::Access{}, detail::dense_cells<Value, M>(
+                                            detail::adopt(kept->data(), std::ssize(*kept), sizeof(T), lender), sizes));
   }
 
   template <class... Given>
-  static HostTensor from_buf(const std::vector<Opt<T>>& values, Extent<Given>... given) {
-    HostTensor tensor = sized_for(values.size(), given...);
+  static HostTensor from_buf(const std::vector<Opt<Value>>& values, Extent<Given>... given) {
+    const auto cells = detail::allocate_cells<Value, M>(nullptr, sizes_for(values.size(), given...));
+    bool all = true;
+    for (const Opt<Value>& value : values) all &= value.has_value();
+    if (all) detail::mark_all_defined(cells.owner.get());
     for (std::size_t i = 0; i < values.size(); ++i) {
-      tensor.cells_.data[i] = values[i].value_or(T{});
-      if (values[i]) detail::mark_defined(tensor.cells_.owner.get(), static_cast<Index>(i));
+      cells.data[i] = values[i].value_or(Value{});
+      if (!all && values[i]) detail::mark_defined(cells.owner.get(), static_cast<Index>(i));
     }
-    return tensor;
+    return HostTensor(detail::Access{}, cells);
   }
 
-  std::vector<T> to_vector() const { return std::vector<T>(cells_.data, cells_.data + size()); }
+  // Over the program's own memory, which must outlast the tensor, what shares it, and the work queued on those.
+  // It takes sizes, and for an axis whose neighbours lie further apart than usual, a stride: `Row.stride(pitch)`.
+  template <class... Shape>
+  static HostTensor borrow(std::span<T> memory, Shape... shape) {
+    return HostTensor(detail::Access{}, detail::borrowed_cells<T, M>(memory, shape...));
+  }
 
-  // As to_vector(), with uninitialised cells empty.
-  std::vector<Opt<T>> to_buf() const {
-    std::vector<Opt<T>> values(static_cast<std::size_t>(size()));
-    for (std::size_t i = 0; i < values.size(); ++i)
-      if (detail::is_defined(cells_.owner.get(), static_cast<Index>(i))) values[i] = cells_.data[i];
-    return values;
+  // The file's shape is that of the axes, in the order in which they first appear in M. A size that is given is
+  // checked.
+  template <class... Given>
+  static HostTensor load_npy(const std::string& path, Extent<Given>... given) {
+    using Plain = decltype(detail::plain_mapping(typename M::Axes{}));
+    detail::Cells<Value, Plain> read{nullptr, M::sizes, {}, {}};
+    ((read.sizes[read.template place<Given>()] = given.size), ...);
+    detail::Allocation memory =
+        detail::read_npy(path, detail::element_name<Value>(), Plain::form, read.sizes.data(), read.strides.data());
+    read.data = static_cast<Value*>(memory.address);
+    read.owner = std::move(memory.buffer);
+    if constexpr (std::is_same_v<M, Plain>) {
+      detail::check_sizes<M>(read.sizes);
+      if (read.strides == detail::dense_strides<M>(read.sizes)) return HostTensor(detail::Access{}, read);
+    }
+    return HostTensor(detail::Access{},
+                      detail::Access::make<HostTensor<Value, Plain>>(read).template copied<M>(nullptr));
+  }
+
+  // A coordinate that the tensor has no value for is written as zero.
+  void save_npy(const std::string& path) const {
+    using Plain = decltype(detail::plain_mapping(typename M::Axes{}));
+    if constexpr (std::is_same_v<M, Plain>) {
+      detail::write_npy(path, detail::element_name<Value>(), cells_.window());
+    } else {
+      detail::write_npy(path, detail::element_name<Value>(), copied<Plain>(nullptr).window());
+    }
+  }
+
+  // The cells in buffer order, with padding and uninitialised cells as zero.
+  std::vector<Value> to_vector() const {
+    const detail::Allocation values = detail::clean_cells(cells_.window(), nullptr);
+    const auto* first = static_cast<const Value*>(values.address);
+    return std::vector<Value>(first, first + size());
+  }
+
+  // The same, with those cells empty.
+  std::vector<Opt<Value>> to_buf() const {
+    std::vector<char> present(static_cast<std::size_t>(size()));
+    const detail::Allocation values = detail::clean_cells(cells_.window(), present.data());
+    std::vector<Opt<Value>> cells(present.size());
+    for (std::size_t i = 0; i < cells.size(); ++i)
+      if (present[i] != 0) cells[i] = static_cast<const Value*>(values.address)[i];
+    return cells;
   }
 
   // A snapshot on the context's device, laid out as M2. Sizes are needed for the run-time axes that only M2 has.
   template <class M2 = M, class Chip = Mapping<>, class... Given>
-  HbmTensor<T, M2, Chip> to_hbm(Context& context, Extent<Given>... given) const {
-    detail::host_only("upload a tensor");
-    return detail::Access::make<HbmTensor<T, M2, Chip>>(
-        copied<M2>(detail::Access::state(context), detail::resolve_extents<M2, M>(cells_.extents, given...)));
+  HbmTensor<Value, M2, Chip> to_hbm(Context& context, Extent<Given>... given) const {
+    return detail::Access::make<HbmTensor<Value, M2, Chip>>(
+        copied<M2>(detail::Access::state(context), nullptr, given...));
+  }
+
+  // The same, at that offset in the context's arena.
+  template <class M2 = M, class Chip = Mapping<>, class... Given>
+  HbmTensor<Value, M2, Chip> to_hbm(Context& context, Address place, Extent<Given>... given) const {
+    return detail::Access::make<HbmTensor<Value, M2, Chip>>(
+        copied<M2>(detail::Access::state(context), &place, given...));
   }
 
   template <AnyAxis A>
@@ -75,36 +144,77 @@ class HostTensor {
     return cells_.template extent<A>();
   }
 
-  // The number of cells.
-  Index size() const { return cells_.data == nullptr ? 0 : detail::count_cells<T>(cells_.extents); }
+  // The number of cells, padding included.
+  Index size() const { return cells_.owner.get() == nullptr ? 0 : detail::count_cells<T, M>(cells_.sizes); }
 
-  const T* data() const { return cells_.data; }
+  // One cell, by the indices that a view takes. They are checked.
+  template <class... Indices>
+  const Value& operator()(Indices... indices) const {
+    return cells_.data[checked_offset(indices...)];
+  }
+
+  // From here on the cell counts as holding a value.
+  template <class... Indices>
+    requires(!std::is_const_v<T> && !M::form.repeats())
+  T& operator()(Indices... indices) {
+    const Index cell = checked_offset(indices...);
+    detail::mark_defined(cells_.owner.get(), cell);
+    return cells_.data[cell];
+  }
+
+  const Value* data() const { return cells_.data; }
 
   // Any cell may be written through this pointer, so from here on all count as holding a value.
   T* data() {
-    if (cells_.data != nullptr) detail::mark_all_defined(cells_.owner.get());
+    if (cells_.owner.get() != nullptr) detail::mark_all_defined(cells_.owner.get());
     return cells_.data;
   }
 
  private:
   friend detail::Access;
+  template <class, class>
+  friend class HostTensor;
 
-  HostTensor(detail::Access, detail::Cells<T, M> cells) : cells_(std::move(cells)) {}
+  template <class U>
+  HostTensor(detail::Access, detail::Cells<U, M> cells)
+      : cells_{cells.data, cells.sizes, cells.strides, std::move(cells.owner)} {}
 
   template <class... Given>
-  static HostTensor sized_for(std::size_t values, Extent<Given>... given) {
+  static detail::Sizes<M> sizes_for(std::size_t values, Extent<Given>... given) {
     detail::host_only("make a HostTensor");
-    const auto extents = detail::make_extents<M>(given...);
-    const Index cells = detail::count_cells<T>(extents);
+    const auto sizes = detail::make_sizes<M>(given...);
+    const Index cells = detail::count_cells<T, M>(sizes);
     const auto count = static_cast<Index>(values);
-    if (cells != count) detail::fail("%d values were given for a tensor of %d cells", "", count, cells);
-    return HostTensor(detail::Access{}, detail::allocate_cells<T, M>(nullptr, extents));
+    if (cells != count)
+      detail::fail("%d values were given for %s, which has %d cells", detail::text_of<M>.data(), count, cells);
+    return sizes;
   }
 
-  template <class M2>
-  detail::Cells<T, M2> copied(detail::ContextState* context, const detail::PerAxis<M2>& extents) const {
-    auto target = detail::allocate_cells<T, M2>(context, extents);
-    detail::transfer(cells_, target, detail::copy_now);
+  template <class... Indices>
+  Index checked_offset(Indices... indices) const {
+    static_assert(M::form.regular, "vcc: this mapping cuts through the rows of a group, so it cannot be indexed");
+    if (cells_.owner.get() == nullptr)
+      detail::fail("the tensor has no memory: it was default-constructed or moved from");
+    const std::array<Index, sizeof...(Indices)> all{static_cast<Index>(indices)...};
+    detail::unrolled<sizeof...(Indices) == M::rank ? M::rank : 0>([&](auto axis) {
+      const Index size = detail::extent_of<M, axis>(cells_.sizes[axis]);
+      if (all[axis] < 0 || all[axis] >= size)
+        detail::fail("axis %s has no index %d: its size is %d", M::names[axis], all[axis], size);
+    });
+    return cells_.offset(indices...);
+  }
+
+  template <class M2, class... Given>
+  detail::Cells<Value, M2> copied(detail::ContextState* context, const Address* place = nullptr,
+                                  Extent<Given>... given) const {
+    detail::host_only("copy or upload a HostTensor");
+    const auto sizes = detail::resolve_sizes<M2, M>(cells_.sizes, given...);
+    const Index count = detail::count_cells<T, M2>(sizes);
+    auto target =
+        detail::dense_cells<Value, M2>(place != nullptr ? detail::allocate_at(context, *place, count, sizeof(T))
+                                                        : detail::allocate(context, count, sizeof(T)),
+                                       sizes);
+    detail::copy_now(detail::transfer(cells_, target));
     return target;
   }
 

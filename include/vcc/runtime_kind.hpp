@@ -7,8 +7,8 @@ namespace vcc {
 
 // Under every kind, a readback shows the tensor as it was when to_host was called.
 enum class RuntimeKind {
-  Sync = 0,   // a readback may put off its copy until the data is first touched
-  Async = 1,  // a readback's copy is complete when its future is, and issuing work never waits for other work
+  Sync = 0,   // a thread that issues work far ahead of the device stops to help with it
+  Async = 1,  // it never does, so that an event loop can issue work and await it
   NoStd = 2   // no thread, artifact folder or cache: embedded kernels run on the calling thread
 };
 

@@ -1,6 +1,7 @@
 // Everything a program needs to write and launch kernels.
 #pragma once
 
+#include <vcc/address.hpp>
 #include <vcc/atomic.hpp>
 #include <vcc/attribute.hpp>
 #include <vcc/axis.hpp>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <vcc/detail/cells.hpp>
+#include <vcc/detail/edits.hpp>
 #include <vcc/future.hpp>
 #include <vcc/host_tensor.hpp>
 
@@ -9,10 +10,69 @@
 #include <utility>
 
 namespace vcc {
+namespace detail {
+
+template <class From, class To>
+inline constexpr bool can_view = fits(From::form, To::form);
+
+// A view of a mapping that repeats its data only reads, since a write would reach one of the copies.
+template <class T, class M>
+using ViewOf = View<std::conditional_t<M::form.repeats(), const T, T>, M>;
+
+template <class M2, class T, class M, class... Given>
+Future<HostTensor<std::remove_const_t<T>, M2>> read_back(const Cells<T, M>& cells, Extent<Given>... given) {
+  host_only("read a tensor back to the host");
+  using Value = std::remove_const_t<T>;
+  const auto target = allocate_cells<Value, M2>(nullptr, resolve_sizes<M2, M>(cells.sizes, given...));
+  return {queue_copy(nullptr, transfer(cells, target)), [](Task* done, const Slot* slots) {
+            return Access::make<HostTensor<Value, M2>>(load_cells<Value, M2>(slots, take_result_buffer(done, 0)));
+          }};
+}
+
+// `owns_padding` is false for a view, which may be a slice whose padding is another's data.
+template <class M2, class U, class T, class M, class... Given>
+ViewOf<U, M2> reinterpreted(const Cells<T, M>& cells, bool owns_padding, Extent<Given>... given) {
+  check_sizes<M>(cells.sizes);
+  const auto sizes = resolve_sizes<M2, M>(cells.sizes, given...);
+  const Index have = count_cells<T, M>(cells.sizes);
+  const Index want = count_cells<T, M2>(sizes);
+  if (have != want) fail("as() cannot read %d cells as %s, which has %d", text_of<M2>.data(), have, want);
+
+  if constexpr (M::form.regular) {
+    const auto dense = dense_strides<M>(cells.sizes);
+    Index held = 1;
+    unrolled<M::rank>([&](auto axis) { held *= extent_of<M, axis>(cells.sizes[axis]); });
+    unrolled<M::form.stride_count>([&](auto i) {
+      constexpr std::size_t axis = M::form.digits[i].axis;
+      constexpr Index step = M::form.digits[i].step;
+      constexpr const char* name = M::names[axis];
+      if (have != 0 && cells.sizes[axis] > step && cells.strides[i] != dense[i])
+        fail("as() needs contiguous cells, but this view has gaps along axis %s", name);
+    });
+    if (held != have && !owns_padding && (compiling_kernels || !begins_buffer(cells.window(), have)))
+      fail(
+          "as() needs contiguous cells, but the padding of this view of %s may not be its own; call as() on the tensor",
+          text_of<M>.data());
+  }
+  return Access::make<ViewOf<U, M2>>(Cells<T, M2>{cells.data, sizes, dense_strides<M2>(sizes), cells.owner});
+}
+
+}  // namespace detail
 
 // `View<const T, M>` only reads. On the host a view keeps its tensor alive.
 template <class T, class M>
 class View {
+  static_assert(M::form.regular,
+                "vcc: this mapping cuts through the rows of a group, so it can be stored and copied, but not indexed");
+  static_assert(
+      std::is_const_v<T> || !M::form.repeats(),
+      "vcc: this mapping repeats its data, and a writable View has one cell for each coordinate; use View<const T, M>");
+
+  template <class U, class From>
+  static constexpr bool accepts =
+      (std::is_const_v<T> ? std::is_same_v<const U, T> : std::is_same_v<U, T> && !From::form.repeats()) &&
+      detail::can_view<From, M>;
+
  public:
   using Element = T;
   using Layout = M;
@@ -20,29 +80,25 @@ class View {
   View() = default;
 
   template <class U, class From>
-    requires(std::is_same_v<const U, T> || std::is_same_v<U, T>) && detail::fits<From, M>
+    requires accepts<U, From>
   View(const View<U, From>& other) : View(detail::Access{}, detail::Access::cells(other)) {}
 
   template <class U, class From, class Chip>
-    requires std::is_same_v<std::remove_const_t<T>, U> && detail::fits<From, M>
-  View(HbmTensor<U, From, Chip>& tensor) : View(tensor.view()) {}
+    requires accepts<U, From>
+  View(HbmTensor<U, From, Chip>& tensor) : View(detail::Access{}, detail::Access::cells(tensor)) {}
 
   template <class U, class From, class Chip>
-    requires std::is_same_v<std::remove_const_t<T>, U> && detail::fits<From, M>
-  View(HbmTensor<U, From, Chip>&& tensor) : View(tensor.view()) {}  // NOLINT(bugprone-forwarding-reference-overload)
+    requires accepts<U, From>
+  View(HbmTensor<U, From, Chip>&& tensor) : View(tensor) {}  // NOLINT(bugprone-forwarding-reference-overload)
 
   template <class U, class From, class Chip>
-    requires std::is_same_v<const U, T> && detail::fits<From, M>
-  View(const HbmTensor<U, From, Chip>& tensor) : View(tensor.view()) {}
+    requires accepts<const U, From>
+  View(const HbmTensor<U, From, Chip>& tensor) : View(detail::Access{}, detail::Access::cells(tensor)) {}
 
-  // One index for each axis, in the mapping's order.
+  // One index for each axis, in the order in which they first appear in M.
   template <class... Indices>
   T& operator()(Indices... indices) const {
-    static_assert(sizeof...(Indices) == M::rank, "vcc: a view takes one index for each of its axes");
-    static_assert(((std::is_integral_v<Indices> || std::is_enum_v<Indices>) && ...), "vcc: an index is an integer");
-    return [&]<std::size_t... Axes>(std::index_sequence<Axes...>) -> T& {
-      return cells_.data[(Index{0} + ... + (static_cast<Index>(indices) * cells_.strides[Axes]))];
-    }(std::index_sequence_for<Indices...>{});
+    return cells_.data[cells_.offset(indices...)];
   }
 
   template <AnyAxis A>
@@ -50,31 +106,39 @@ class View {
     return cells_.template extent<A>();
   }
 
-  // `count` coordinates of axis A from `begin`, indexed from 0.
+  // `count` coordinates of axis A from `begin`, indexed from 0. An axis that is split is cut between its tiles.
   template <AnyAxis A>
   auto slice(A axis, Index begin, Index count) const {
-    constexpr std::size_t place = M::template position<A>;
+    constexpr std::size_t place = Cells::template place<A>();
+    static_assert(detail::can_open<A>(M{}), "vcc: slice cannot take an axis out of a group that is cut; use as<>");
+    static_assert(M::form.holds_all(place) || M::form.digits_of(place) == 1,
+                  "vcc: slice needs an axis that is one term, or whose terms together hold all of it; use as<>");
+    constexpr Index tile = M::form.digits[M::form.first_digit(place)].period;
     const Index size = extent(axis);
     if (begin < 0 || count < 0 || begin > size || count > size - begin)
       detail::fail("cannot slice axis %s from %d, %d long: its size is %d", A::name, begin, count, size);
-    auto part = relabelled<typename detail::Edited<M, A>::Sliced>();
+    if (count != 0 && (begin % tile != 0 || (count % tile != 0 && begin + count != size)))
+      detail::fail("cannot slice axis %s from %d, %d long: it is cut only between its tiles of %d", A::name, begin,
+                   count, tile);
+    auto part = relabelled<detail::SliceOf<M, A>>();
     // An empty slice keeps the address, which then stays inside the buffer.
-    detail::Access::cells(part).data += (count == 0 ? 0 : begin) * cells_.strides[place];
-    detail::Access::cells(part).extents[place] = count;
+    detail::Access::cells(part).data += detail::offset_of<M, place>(cells_.strides, count == 0 ? 0 : begin);
+    detail::Access::cells(part).sizes[place] = count;
     return part;
   }
 
   // The view without axis A, at coordinate `index` of it.
   template <AnyAxis A>
   auto at(A axis, Index index) const {
-    using Rest = typename detail::Edited<M, A>::Without;
-    constexpr std::size_t place = M::template position<A>;
+    constexpr std::size_t place = Cells::template place<A>();
+    static_assert(detail::can_open<A>(M{}), "vcc: at cannot take an axis out of a group that is cut; use as<>");
+    using Rest = detail::Without<M, A>;
     const Index size = extent(axis);
     if (index < 0 || index >= size) detail::fail("axis %s has no index %d: its size is %d", A::name, index, size);
-    detail::Cells<T, Rest> rest{cells_.data + index * cells_.strides[place], {}, {}, cells_.owner};
-    detail::unrolled<Rest::rank>([&](auto kept) {
-      constexpr std::size_t from = kept < place ? kept : kept + 1;
-      rest.extents[kept] = cells_.extents[from];
+    detail::Cells<T, Rest> rest{cells_.data + detail::offset_of<M, place>(cells_.strides, index), {}, {}, cells_.owner};
+    detail::unrolled<Rest::rank>([&](auto kept) { rest.sizes[kept] = cells_.sizes[kept < place ? kept : kept + 1]; });
+    detail::unrolled<Rest::form.stride_count>([&](auto kept) {
+      constexpr std::size_t from = kept < M::form.first_digit(place) ? kept : kept + M::form.digits_of(place);
       rest.strides[kept] = cells_.strides[from];
     });
     return detail::Access::make<View<T, Rest>>(rest);
@@ -84,55 +148,38 @@ class View {
   template <AnyAxis... Pairs>
   auto rename(Pairs...) const {
     using Renamed = typename detail::Renamed<M, Pairs...>::Type;
-    detail::unrolled<M::rank>([&](auto axis) { detail::check_extent<Renamed, axis>(cells_.extents[axis]); });
+    detail::check_fixed_sizes<Renamed>(cells_.sizes);
     return relabelled<Renamed>();
   }
 
   // The same contiguous cells under another mapping. An axis that both mappings have keeps its size, unless given.
   template <class M2, class... Given>
-  View<T, M2> as(Extent<Given>... given) const {
-    const auto extents = detail::resolve_extents<M2, M>(cells_.extents, given...);
-    const Index have = detail::count_cells<T>(cells_.extents);
-    const Index want = detail::count_cells<T>(extents);
-    if (have != want) detail::fail("cannot read %d cells under a mapping of %d", "", have, want);
-    const auto dense = detail::dense_strides(cells_.extents);
-    detail::unrolled<M::rank>([&](auto axis) {
-      constexpr const char* name = M::names[axis];
-      if (have != 0 && cells_.extents[axis] > 1 && cells_.strides[axis] != dense[axis])
-        detail::fail("as() needs contiguous cells, but this view has gaps along axis %s", name);
-    });
-    return detail::Access::make<View<T, M2>>(
-        detail::Cells<T, M2>{cells_.data, extents, detail::dense_strides(extents), cells_.owner});
+  detail::ViewOf<T, M2> as(Extent<Given>... given) const {
+    return detail::reinterpreted<M2, T>(cells_, false, given...);
   }
 
   // Reads the cells back as they are at this point of the context's queue, laid out as M2.
   template <class M2 = M, class... Given>
   Future<HostTensor<std::remove_const_t<T>, M2>> to_host(Extent<Given>... given) const {
-    detail::host_only("read a tensor back to the host");
-    using Value = std::remove_const_t<T>;
-    using Result = HostTensor<Value, M2>;
-    const auto target =
-        detail::allocate_cells<Value, M2>(nullptr, detail::resolve_extents<M2, M>(cells_.extents, given...));
-    detail::Task* task = detail::transfer(cells_, target, [](auto&& copy) { return queue_copy(nullptr, copy); });
-    return {task, [](detail::Task* done, const detail::Slot* slots) {
-              return detail::Access::make<Result>(
-                  detail::load_cells<Value, M2, true>(slots, detail::take_result_buffer(done, 0)));
-            }};
+    return detail::read_back<M2>(cells_, given...);
   }
 
  private:
   friend detail::Access;
+  using Cells = detail::Cells<T, M>;
 
   template <class U, class From>
   View(detail::Access, const detail::Cells<U, From>& cells)
-      : cells_{cells.data, cells.extents, cells.strides, cells.owner} {}
+      : cells_{cells.data, cells.sizes, cells.strides, cells.owner} {}
 
   template <class M2>
   View<T, M2> relabelled() const {
+    static_assert(detail::same_digits(M::form, M2::form),
+                  "vcc: with a run-time size, this mapping would cut its group elsewhere; use as<>");
     return detail::Access::make<View<T, M2>>(cells_);
   }
 
-  detail::Cells<T, M> cells_;
+  Cells cells_;
 };
 
 }  // namespace vcc

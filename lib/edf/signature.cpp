@@ -13,24 +13,58 @@ namespace {
 // Far above what a host compiler would take, and low enough that a damaged signature allocates little.
 constexpr std::size_t most_slots = 1 << 20;
 
-Element element_named(const std::string& name) {
-  const auto* found = std::ranges::find(element_names, name);
-  if (found == element_names.end()) throw Error(cat("a signature has the unknown element '", name, "'"));
-  return static_cast<Element>(found - element_names.begin());
-}
-
 void add_scalars(const Json& type, std::size_t count, SlotRow& row) {
   if (count > most_slots || row.slots + count > most_slots) throw Error("a signature has too many slots");
-  const Element element = element_named(type.at("element"));
+  const Element element = element_named(type.at("element").get<std::string>());
   for (std::size_t i = 0; i < count; ++i) row.scalars.push_back({row.types.size(), row.slots++, element});
 }
 
-std::string element_type(const std::string& element) {
-  if (element == "f32") return "float";
-  if (element == "f64") return "double";
-  if (element.starts_with('i')) return cat("int", element.substr(1), "_t");
-  if (element.starts_with('u')) return cat("uint", element.substr(1), "_t");
-  return element;
+// The axes' names live as long as the form that points at them.
+struct NamedForm {
+  std::vector<AxisUse> axes;
+  layout::Form form;
+};
+
+void add_terms(const Json& terms, detail::Formula& formula) {
+  using detail::Op;
+  std::size_t depth = 0;
+  std::size_t leaves = 0;
+  std::size_t cuts = 0;
+  for (const Json& term : terms) {
+    const std::string name = term.at(0);
+    const auto* found = std::ranges::find(detail::op_names, name);
+    if (found == std::end(detail::op_names)) throw Error(cat("a signature has the unknown term '", name, "'"));
+    const detail::Node node{static_cast<Op>(found - std::begin(detail::op_names)), term.at(1)};
+    const std::size_t operands = node.is_leaf() ? 0 : node.is_pair() ? 2 : 1;
+    leaves += operands == 0 ? 1 : 0;
+    cuts += operands == 1 ? 1 : 0;
+    if (depth < operands || std::max(leaves, cuts) > detail::most_terms ||
+        (node.op == Op::Axis && static_cast<std::size_t>(node.n) >= formula.rank))
+      throw Error("a signature has a malformed mapping");
+    depth = depth - operands + 1;
+    formula.add(node.op, node.n);
+  }
+  if (depth != 1) throw Error("a signature has a malformed mapping");
+}
+
+std::shared_ptr<const layout::Form> read_form(const Json& type, const std::vector<AxisUse>& axes) {
+  if (axes.size() > detail::most_terms) throw Error("a signature has too many axes");
+  const auto named = std::make_shared<NamedForm>();
+  named->axes = axes;
+  detail::Formula formula;
+  Json plain = Json::array();
+  for (const AxisUse& axis : named->axes) {
+    if (axis.size < dynamic) throw Error("a signature has an axis of negative size");
+    plain.push_back({"axis", formula.rank});
+    if (formula.rank != 0) plain.push_back({",", 0});
+    formula.names[formula.rank] = axis.name.c_str();
+    formula.fixed_sizes[formula.rank++] = axis.size;
+  }
+  if (plain.empty()) plain.push_back({"number", 1});
+  add_terms(type.value("terms", plain), formula);
+  named->form = detail::normal_form(formula);
+  if (named->form.flaw != detail::Flaw::None) throw Error("a signature has a mapping that is not valid");
+  return {named, &named->form};
 }
 
 std::string add_tensor(const Json& type, SlotRow& row) {
@@ -41,16 +75,14 @@ std::string add_tensor(const Json& type, SlotRow& row) {
                    .cell_size = size_of(element_named(element)),
                    .writable = type.at("writable"),
                    .is_view = type.at("kind") == "view",
-                   .axes = {}};
-  std::vector<std::string> terms;
-  for (const Json& use : type.at("axes")) {
-    const AxisUse& axis = tensor.axes.emplace_back(AxisUse{use.at(0), use.at(1)});
-    terms.push_back(axis.size == dynamic ? axis.name : cat(axis.name, '(', axis.size, ')'));
-  }
-  row.slots += 1 + 2 * tensor.axes.size();
+                   .axes = {},
+                   .form = {}};
+  for (const Json& use : type.at("axes")) tensor.axes.push_back({use.at(0), use.at(1)});
+  tensor.form = read_form(type, tensor.axes);
+  row.slots = tensor.stride_slot(tensor.stride_count());
   row.tensors.push_back(tensor);
 
-  const std::string arguments = cat(element_type(element), ", m<", join(terms, ", "), ">>");
+  const std::string arguments = cat(type_spelling(element), ", ", layout::text_of(*tensor.form), '>');
   const char* constness = tensor.writable ? "" : "const ";
   return tensor.is_view ? cat("View<", constness, arguments) : cat(constness, "HbmTensor<", arguments);
 }
@@ -62,12 +94,12 @@ std::string add_type(const Json& type, SlotRow& row, int depth = 0) {
   if (kind == "view" || kind == "tensor") return add_tensor(type, row);
   if (kind == "scalar") {
     add_scalars(type, 1, row);
-    return element_type(type.at("element"));
+    return type_spelling(type.at("element").get<std::string>());
   }
   if (kind == "array") {
     const std::size_t size = type.at("size");
     add_scalars(type, size, row);
-    return cat("array<", element_type(type.at("element")), ", ", size, '>');
+    return cat("array<", type_spelling(type.at("element").get<std::string>()), ", ", size, '>');
   }
   if (kind == "tuple") {
     std::vector<std::string> items;
@@ -97,31 +129,38 @@ void find_axes(Signature& signature) {
 
 }  // namespace
 
-Index TensorUse::store_dense(const AxisSizes& sizes, std::span<Slot> slots) const {
-  Index cells = 1;
-  Index bytes = cell_size;
-  for (std::size_t axis = axes.size(); axis-- != 0;) {
-    const Index size = axes[axis].size != dynamic ? axes[axis].size : sizes.at(axes[axis].name);
-    if (__builtin_mul_overflow(bytes, std::max<Index>(size, 1), &bytes))
-      throw Error("the tensor's size in bytes does not fit in 63 bits");
-    slots[extent_slot(axis)].bits = size;
-    slots[stride_slot(axis)].bits = cells;
-    cells *= size;
-  }
-  return cells;
+Element element_named(std::string_view name) {
+  const auto* found = std::ranges::find(element_names, name);
+  if (found == element_names.end()) throw Error(cat("a signature has the unknown element '", name, "'"));
+  return static_cast<Element>(found - element_names.begin());
 }
 
+std::string type_spelling(std::string_view element) {
+  if (element == "f32") return "float";
+  if (element == "f64") return "double";
+  if (element.starts_with('i')) return cat("int", element.substr(1), "_t");
+  if (element.starts_with('u')) return cat("uint", element.substr(1), "_t");
+  return std::string(element);
+}
+
+layout::Shape TensorUse::shape(std::span<const Slot> slots) const {
+  const auto* sizes = reinterpret_cast<const Index*>(slots.data() + extent_slot(0));
+  return {*form, sizes, sizes + axes.size()};
+}
+
+Index TensorUse::store_dense(const AxisSizes& sizes, std::span<Slot> slots) const {
+  for (std::size_t axis = 0; axis < axes.size(); ++axis)
+    slots[extent_slot(axis)].bits = axes[axis].size != dynamic ? axes[axis].size : sizes.at(axes[axis].name);
+  const layout::Shape dense{*form, shape(slots).sizes, nullptr};
+  layout::check_sizes(*form, dense.sizes, cell_size);
+  for (std::size_t digit = 0; digit < stride_count(); ++digit) slots[stride_slot(digit)].bits = dense.stride(digit);
+  return dense.cells();
+}
+
+// A tensor, unlike a view, can reach its padding through as().
 Index TensorUse::span(std::span<const Slot> slots) const {
-  Index cells = 1;
-  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-    const Index extent = slots[extent_slot(axis)].bits;
-    if (extent == 0) return 0;
-    Index reach = 0;
-    if (__builtin_mul_overflow(extent - 1, slots[stride_slot(axis)].bits, &reach) || reach > (INT64_MAX >> 4) - cells)
-      throw Error("the tensor's size in bytes does not fit in 63 bits");
-    cells += reach;
-  }
-  return cells;
+  const layout::Shape whole = shape(slots);
+  return is_view ? whole.span() : std::max(whole.span(), whole.cells());
 }
 
 ByteRange TensorUse::bytes(std::span<const Slot> slots) const {
@@ -141,7 +180,15 @@ std::string Signature::declaration(std::string_view name, const std::vector<std:
   std::vector<std::string> declared = parameters.types;
   for (std::size_t i = 0; i < declared.size() && i < parameter_names.size(); ++i)
     if (!parameter_names[i].empty()) declared[i] += ' ' + parameter_names[i];
-  return cat(result.types.front(), ' ', name, '(', join(declared, ", "), ')');
+  AxisSizes fixed = fixed_axes;
+  for (const TensorUse& tensor : result.tensors)
+    for (const AxisUse& axis : tensor.axes)
+      if (axis.size != dynamic) fixed.emplace(axis.name, axis.size);
+  std::vector<std::string> sizes;
+  sizes.reserve(fixed.size());
+  for (const auto& [axis, size] : fixed) sizes.push_back(cat(axis, " = ", size));
+  return cat(result.types.front(), ' ', name, '(', join(declared, ", "), ')', sizes.empty() ? "" : " with ",
+             join(sizes, ", "));
 }
 
 std::vector<Pin> shape_pins(const Signature& signature, std::span<const Slot> arguments) {

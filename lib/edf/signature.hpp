@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <map>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,6 +14,7 @@
 
 #include "edf/artifact.hpp"
 #include "edf/element.hpp"
+#include "layout/shape.hpp"
 
 namespace vcc::edf {
 
@@ -43,13 +45,21 @@ struct TensorUse {
   bool writable = false;
   bool is_view = false;
   std::vector<AxisUse> axes;
+  std::shared_ptr<const layout::Form> form;
 
   std::size_t extent_slot(std::size_t axis) const { return first_slot + 1 + axis; }
-  std::size_t stride_count() const { return axes.size(); }
+  std::size_t stride_count() const { return form->stride_count; }
   std::size_t stride_slot(std::size_t digit) const { return first_slot + 1 + axes.size() + digit; }
 
   // Writes the sizes and strides of a tensor with no gaps, and returns its cells. Throws vcc::Error for a bad size.
   Index store_dense(const AxisSizes& sizes, std::span<Slot> slots) const;
+
+  layout::Shape shape(std::span<const Slot> slots) const;
+
+  // The indices of the cell at this offset from its address, or nothing for padding and gaps.
+  std::optional<std::vector<Index>> coordinates(std::span<const Slot> slots, Index cell) const {
+    return shape(slots).indices_of(cell);
+  }
 
   // The number of cells from its first to its last.
   Index span(std::span<const Slot> slots) const;
@@ -86,9 +96,15 @@ struct Signature {
   AxisSizes fixed_axes;                  // the others
   std::vector<std::size_t> shape_slots;  // the sizes and strides of all the parameters
 
-  // "void name(float a, View<float, m<N>> x)". Parameter names are optional.
+  // "void name(float a, View<float, m<N>> x) with N = 8". Parameter names are optional.
   std::string declaration(std::string_view name, const std::vector<std::string>& parameter_names = {}) const;
 };
+
+// Throws vcc::Error for an unknown name.
+Element element_named(std::string_view name);
+
+// "float" for "f32". Any other text stays as it is.
+std::string type_spelling(std::string_view element);
 
 // What code for this very shape may take for granted.
 std::vector<Pin> shape_pins(const Signature& signature, std::span<const Slot> arguments);

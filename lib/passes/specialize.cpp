@@ -84,10 +84,14 @@ void unify_axes(Function& entry, const edf::Signature& signature) {
 std::vector<edf::Pin> dense_pins(const edf::Signature& signature) {
   std::vector<edf::Pin> pins;
   for (const edf::TensorUse& tensor : signature.parameters.tensors) {
-    Index stride = tensor.is_view ? 1 : 0;
-    for (std::size_t axis = tensor.axes.size(); axis-- != 0 && stride > 0 && stride <= widest_pinned_stride;) {
-      pins.push_back({tensor.stride_slot(axis), stride});
-      stride *= std::min(tensor.axes[axis].size, widest_pinned_stride + 1);
+    const layout::Form& form = *tensor.form;
+    for (std::size_t digit = form.stride_count; form.regular && digit-- != 0;) {
+      const detail::Quantity stride = form.digits[digit].stride;
+      // A slice or at() leaves a tile as it is, but not the distance between tiles.
+      const bool is_split = form.digits_of(form.digits[digit].axis) > 1;
+      const bool lasts = is_split ? !form.is_highest(digit) : stride.factor <= widest_pinned_stride;
+      if (stride.is_fixed() && stride.factor > 0 && (lasts || !tensor.is_view))
+        pins.push_back({tensor.stride_slot(digit), stride.factor});
     }
   }
   return pins;

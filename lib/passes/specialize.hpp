@@ -17,7 +17,7 @@ class Optimizer;
 // True of every launch: an extent is not negative, and an axis has one size, so its first slot stands for the others.
 void unify_axes(llvm::Function& entry, const edf::Signature& signature);
 
-// The strides that a view has unless it was cut across its rows: 1 for the last axis, and whatever else is constant.
+// The constant strides that a tensor has unless it was cut across its rows, or borrowed with a pitch.
 std::vector<edf::Pin> dense_pins(const edf::Signature& signature);
 
 // Replaces the loads of these slots with their values.

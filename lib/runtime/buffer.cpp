@@ -5,28 +5,53 @@
 #include <algorithm>
 
 #include "runtime/context_state.hpp"
-#include "support/host_memory.hpp"
+#include "support/text.hpp"
 
 namespace vcc::detail {
 
+namespace {
+
+Pool& pool_of(ContextState* context) { return context != nullptr ? context->pool() : Pool::host(); }
+
+}  // namespace
+
 // An empty tensor still gets memory, so that its address names it.
 BufferRef Buffer::create(ContextState* context, Index bytes, Index cell_size) {
-  return BufferRef::adopt(new Buffer(context, static_cast<std::uint64_t>(std::max(bytes, cell_size)), cell_size));
+  const auto size = static_cast<std::uint64_t>(std::max(bytes, cell_size));
+  const Pool::Block block = pool_of(context).take(size);
+  auto* buffer = new Buffer(context, block.address, size, cell_size);
+  buffer->block_ = block;
+  return BufferRef::adopt(buffer);
 }
 
-Buffer::Buffer(ContextState* context, std::uint64_t bytes, Index cell_size)
+BufferRef Buffer::over(ContextState* context, VccAddress address, std::uint64_t bytes, Index cell_size,
+                       std::function<void()> give_back) {
+  auto* buffer = new Buffer(context, address, bytes, cell_size);
+  buffer->give_back_ = std::move(give_back);
+  return BufferRef::adopt(buffer);
+}
+
+Buffer::Buffer(ContextState* context, VccAddress address, std::uint64_t bytes, Index cell_size)
     : context_(context != nullptr ? context->shared_from_this() : nullptr),
       bytes_(bytes),
       cell_size_(cell_size),
-      address_(context != nullptr ? context->device().allocate(bytes)
-                                  : reinterpret_cast<VccAddress>(allocate_host_memory(bytes))) {}
+      address_(address),
+      public_address_(address) {}
 
 Buffer::~Buffer() {
-  if (context_) {
-    context_->device().free(address_, bytes_);
+  if (give_back_) {
+    give_back_();
   } else {
-    free_host_memory(reinterpret_cast<void*>(address_), bytes_);
+    pool_of(context()).give_back(block_);
   }
+}
+
+void Buffer::prepare() const {
+  if (mirrored_) context_->mirrors().prepare(*this);
+}
+
+void Buffer::mark_written() const {
+  if (mirrored_) context_->mirrors().mark_written(*this);
 }
 
 const Device* Buffer::remote_device() const {
@@ -52,19 +77,37 @@ void release(Buffer* buffer) noexcept {
   if (buffer->references_.fetch_sub(1, std::memory_order_acq_rel) == 1) delete buffer;
 }
 
-Allocation allocate(ContextState* context, Index cells, Index cell_size) {
-  BufferRef buffer = Buffer::create(context, cells * cell_size, cell_size);
-  void* address = reinterpret_cast<void*>(buffer.get()->address());
+Allocation allocation_of(BufferRef buffer) {
+  void* address = first_cell(buffer.get());
   return {std::move(buffer), address};
 }
 
+Allocation allocate(ContextState* context, Index cells, Index cell_size) {
+  return allocation_of(Buffer::create(context, cells * cell_size, cell_size));
+}
+
+Allocation adopt(void* memory, Index cells, Index cell_size, Lender lender) {
+  // An empty vector or span may have no address at all.
+  const BufferRef stand_in = cells == 0 ? Buffer::create(nullptr, 0, cell_size) : BufferRef();
+  const VccAddress address = cells == 0 ? stand_in.get()->address() : reinterpret_cast<VccAddress>(memory);
+  if (address == 0 || address % static_cast<std::uint64_t>(cell_size) != 0)
+    throw Error(cat("the memory is null, or not aligned to its cells' ", cell_size, " bytes"));
+  BufferRef buffer =
+      Buffer::over(nullptr, address, static_cast<std::uint64_t>(cells * cell_size), cell_size, [lender, stand_in] {
+        if (lender.release != nullptr) lender.release(lender.state);
+      });
+  buffer.get()->set_defined(Defined::All);
+  return allocation_of(std::move(buffer));
+}
+
+void* first_cell(const Buffer* buffer) { return reinterpret_cast<void*>(buffer->address()); }
+
+std::uint64_t public_address(const Buffer* buffer) { return buffer->public_address(); }
+
 void mark_all_defined(Buffer* buffer) { buffer->set_defined(Defined::All); }
 
-void mark_defined(Buffer* buffer, Index cell) { buffer->editable_mask()[static_cast<std::size_t>(cell)] = 1; }
-
-bool is_defined(const Buffer* buffer, Index cell) {
-  if (buffer->defined() != Defined::Some) return buffer->defined() == Defined::All;
-  return buffer->mask()[static_cast<std::size_t>(cell)] != 0;
+void mark_defined(Buffer* buffer, Index cell) {
+  if (buffer->defined() != Defined::All) buffer->editable_mask()[static_cast<std::size_t>(cell)] = 1;
 }
 
 }  // namespace vcc::detail

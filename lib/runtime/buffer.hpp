@@ -5,8 +5,11 @@
 #include <vcc/detail/runtime.hpp>
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <vector>
+
+#include "runtime/pool.hpp"
 
 namespace vcc::detail {
 
@@ -20,6 +23,10 @@ class Buffer {
   // A null context means the host's memory.
   static BufferRef create(ContextState* context, Index bytes, Index cell_size);
 
+  // Over memory that has another owner. `give_back` is called after its last use.
+  static BufferRef over(ContextState* context, VccAddress address, std::uint64_t bytes, Index cell_size,
+                        std::function<void()> give_back);
+
   Buffer(const Buffer&) = delete;
   Buffer& operator=(const Buffer&) = delete;
 
@@ -30,10 +37,20 @@ class Buffer {
   Index cell_size() const { return cell_size_; }
   void set_cell_size(Index size) { cell_size_ = size; }
 
+  std::uint64_t public_address() const { return public_address_; }
+  void set_public_address(std::uint64_t address) { public_address_ = address; }
+
+  // Queued work calls the first for each buffer that it uses, and then the second for each that it may write. They
+  // matter only for a copy of the host's memory (mirrors.hpp).
+  void prepare() const;
+  void mark_written() const;
+  void set_mirrored() { mirrored_ = true; }
+
   // The device whose read and write reach this memory, or null if the host can address it.
   const Device* remote_device() const;
 
-  // Which cells hold a value. Only queued work changes this for a device's buffer, so it follows the queue's order.
+  // Which cells hold a value, padding aside. Only queued work changes this for a device's buffer, so it follows the
+  // queue's order.
   Defined defined() const { return defined_.load(std::memory_order_relaxed); }
   void set_defined(Defined state) { defined_.store(state, std::memory_order_relaxed); }
 
@@ -54,7 +71,7 @@ class Buffer {
   friend void retain(Buffer* buffer) noexcept;
   friend void release(Buffer* buffer) noexcept;
 
-  Buffer(ContextState* context, std::uint64_t bytes, Index cell_size);
+  Buffer(ContextState* context, VccAddress address, std::uint64_t bytes, Index cell_size);
   ~Buffer();
 
   std::atomic<long> references_{1};
@@ -62,11 +79,17 @@ class Buffer {
   std::uint64_t bytes_;
   Index cell_size_;
   VccAddress address_;
+  std::uint64_t public_address_;
+  Pool::Block block_;  // if it is the pool's
+  std::function<void()> give_back_;
+  bool mirrored_ = false;
   std::atomic<Defined> defined_{Defined::None};
   std::vector<char> mask_;
   std::atomic<const Kernel*> skipped_writer_{nullptr};
   std::atomic<bool> suspect_{false};
 };
+
+Allocation allocation_of(BufferRef buffer);
 
 // Throws for the buffer of a default-constructed or moved-from tensor, and otherwise shares it.
 BufferRef share_buffer(Buffer* buffer);

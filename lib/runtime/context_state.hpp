@@ -4,7 +4,9 @@
 #include <memory>
 #include <vector>
 
+#include "runtime/arena.hpp"
 #include "runtime/device.hpp"
+#include "runtime/mirrors.hpp"
 #include "runtime/queue.hpp"
 #include "runtime/recorder.hpp"
 #include "runtime/settings.hpp"
@@ -31,6 +33,9 @@ class ContextState : public std::enable_shared_from_this<ContextState> {
   const Device& device() const { return device_; }
   const Settings& settings() const { return settings_; }
   Queue& queue() { return *queue_; }
+  Pool& pool() { return own_pool_ ? *own_pool_ : Pool::host(); }
+  Arena& arena() { return arena_; }
+  Mirrors& mirrors() { return mirrors_; }
   Recorder* recorder() const { return recorder_; }
 
   // Loads on first use, and warns if the original body will stand in.
@@ -43,10 +48,13 @@ class ContextState : public std::enable_shared_from_this<ContextState> {
   Settings settings_;
   Recorder* recorder_;
   Device device_;
+  std::optional<Pool> own_pool_;
+  Arena arena_{*this};
+  Mirrors mirrors_{*this};
   std::shared_ptr<Queue> queue_;
   std::shared_ptr<ContextState> self_;  // the share of the vcc::Context
   ForkSafeMutex launchers_mutex_;
-  std::vector<std::unique_ptr<Launcher>> launchers_;  // by Kernel::number
+  std::vector<std::unique_ptr<Launcher>> launchers_;  // two for each Kernel::number: the second is for NoStd
 };
 
 template <class Source>

@@ -1,58 +1,83 @@
 // Copies between tensors, wherever each one lives.
+#include <vcc/detail/equivalence.hpp>
 #include <vcc/error.hpp>
 
 #include <algorithm>
-#include <cstring>
 
-#include "runtime/buffer.hpp"
 #include "runtime/context_state.hpp"
 #include "runtime/modes.hpp"
 #include "runtime/strided_copy.hpp"
+#include "runtime/window.hpp"
 #include "support/text.hpp"
 
 namespace vcc::detail {
 namespace {
 
+using layout::Box;
+
 // Larger copies go to the queue's thread.
 constexpr Index small_copy_bytes = Index{256} << 10;
 
+struct Side {
+  explicit Side(const Window& window)
+      : buffer(share_buffer(window.buffer)),
+        address(reinterpret_cast<VccAddress>(window.address)),
+        whole(is_whole(window)),
+        span(whole ? shape_of(window).cells() : shape_of(window).span()),
+        bytes(static_cast<std::uint64_t>(span * window.cell_size)),
+        first_cell(static_cast<Index>(address - window.buffer->address()) / window.cell_size) {}
+
+  BufferRef buffer;
+  VccAddress address;
+  bool whole;
+  Index span;  // cells from its first to its last
+  std::uint64_t bytes;
+  Index first_cell;
+
+  void* pointer() const { return reinterpret_cast<void*>(address); }
+  const Device* remote() const { return buffer.get()->remote_device(); }
+  bool overlaps(const Side& other) const {
+    return remote() == other.remote() && address < other.address + other.bytes && other.address < address + bytes;
+  }
+};
+
 class Copy {
  public:
-  explicit Copy(const Transfer& transfer)
-      : from_{share_buffer(transfer.from.buffer), reinterpret_cast<VccAddress>(transfer.from.address)},
-        to_{share_buffer(transfer.to.buffer), reinterpret_cast<VccAddress>(transfer.to.address)},
-        cell_size_(transfer.cell_size) {
-    for (std::size_t axis = 0; axis < transfer.extents.size(); ++axis) {
-      const Dimension& dimension = dimensions_.emplace_back(
-          Dimension{transfer.extents[axis], transfer.from.strides[axis], transfer.to.strides[axis]});
-      cells_ *= dimension.extent;
-      from_.span += (dimension.extent - 1) * dimension.from_stride;
-      to_.span += (dimension.extent - 1) * dimension.to_stride;
+  explicit Copy(const Transfer& transfer) : from_(transfer.from), to_(transfer.to), cell_size_(transfer.to.cell_size) {
+    const layout::Shape from = shape_of(transfer.from);
+    const layout::Shape to = shape_of(transfer.to);
+    for (const Side* side : {&from_, &to_})
+      if (const ContextState* context = side->buffer.get()->context()) threads_ = context->settings().threads;
+    if (from_.whole && to_.whole && has_same_sizes(from, to) &&
+        (&from.form == &to.form || are_equivalent(from.form, to.form))) {
+      boxes_.push_back({0, 0, {{to_.span, 1, 1}}});
+      cells_ = to_.span;
+      return;
     }
+    boxes_ = layout::plan_copy(from, to);
+    cells_ = layout::count_cells(boxes_);
+    if (cells_ == to_.span) return;
+    targets_ = layout::held_cells(to);
+    if (layout::count_cells(targets_) == cells_) targets_.clear();
   }
 
   Index bytes() const { return cells_ * cell_size_; }
 
   void perform() const {
-    if (cells_ == 0) return;
-    copy_values();
+    if (cells_ == 0 && targets_.empty()) return;
+    from_.buffer.get()->prepare();
+    to_.buffer.get()->prepare();
+    to_.buffer.get()->mark_written();
+    if (cells_ != 0) copy_values();
     copy_definedness();
     copy_history();
   }
 
  private:
-  struct Side {
-    BufferRef buffer;
-    VccAddress address;
-    Index span = 1;  // cells from its first to its last
-
-    void* pointer() const { return reinterpret_cast<void*>(address); }
-    const Device* remote() const { return buffer.get()->remote_device(); }
-  };
-
-  std::uint64_t span_bytes(const Side& side) const { return static_cast<std::uint64_t>(side.span * cell_size_); }
-  Index first_cell(const Side& side) const {
-    return static_cast<Index>(side.address - side.buffer.get()->address()) / cell_size_;
+  static bool has_same_sizes(const layout::Shape& from, const layout::Shape& to) {
+    for (std::size_t axis = 0; axis < from.form.rank; ++axis)
+      if (from.sizes[axis] != to.sizes[find_axis(to.form, from.form.names[axis])]) return false;
+    return true;
   }
 
   // A host copy of everything from the side's first cell to its last.
@@ -60,55 +85,59 @@ class Copy {
     Allocation stage = allocate(nullptr, side.span, cell_size_);
     if (!with_content) return stage;
     if (side.remote() != nullptr) {
-      side.remote()->read(stage.address, side.address, span_bytes(side));
+      side.remote()->read(stage.address, side.address, side.bytes);
     } else {
-      std::memcpy(stage.address, side.pointer(), span_bytes(side));
+      copy_boxes(side.pointer(), stage.address, {{0, 0, {{side.span, 1, 1}}}}, cell_size_, threads_);
     }
     return stage;
   }
 
+  bool is_one_run() const {
+    if (boxes_.size() != 1 || cells_ != from_.span || cells_ != to_.span) return false;
+    const std::vector<layout::Dimension> loops = layout::simplified(boxes_[0].dimensions);
+    return loops.size() == 1 && loops[0].from_stride == 1 && loops[0].to_stride == 1;
+  }
+
   void copy_values() const {
-    const std::vector<Dimension> runs = simplified(dimensions_);
-    const bool plain = runs.size() == 1 && runs[0].from_stride == 1 && runs[0].to_stride == 1;
-    if (plain && from_.remote() != nullptr && to_.remote() == nullptr)
-      return from_.remote()->read(to_.pointer(), from_.address, span_bytes(from_));
+    if (from_.remote() != nullptr && to_.remote() == nullptr && is_one_run())
+      return from_.remote()->read(to_.pointer(), from_.address, from_.bytes);
 
-    const bool overlapping = from_.buffer.get() == to_.buffer.get() && from_.address < to_.address + span_bytes(to_) &&
-                             to_.address < from_.address + span_bytes(from_);
     const Allocation source =
-        from_.remote() != nullptr || overlapping ? staged(from_, true) : Allocation{{}, from_.pointer()};
-    if (to_.remote() == nullptr) return strided_copy(source.address, to_.pointer(), runs, cell_size_);
-    if (plain) return to_.remote()->write(to_.address, source.address, span_bytes(to_));
+        from_.remote() != nullptr || from_.overlaps(to_) ? staged(from_, true) : Allocation{{}, from_.pointer()};
+    if (to_.remote() == nullptr) return copy_boxes(source.address, to_.pointer(), boxes_, cell_size_, threads_);
+    if (is_one_run()) return to_.remote()->write(to_.address, source.address, to_.bytes);
 
-    // The gaps between the target's cells have to come back unchanged.
-    const Allocation target = staged(to_, to_.span != cells_);
-    strided_copy(source.address, target.address, runs, cell_size_);
-    to_.remote()->write(to_.address, target.address, span_bytes(to_));
+    // The gaps between a view's cells have to come back unchanged.
+    const Allocation target = staged(to_, to_.span != cells_ && !to_.whole);
+    copy_boxes(source.address, target.address, boxes_, cell_size_, threads_);
+    to_.remote()->write(to_.address, target.address, to_.bytes);
   }
 
   void copy_definedness() const {
     const Buffer& from = *from_.buffer.get();
     Buffer& to = *to_.buffer.get();
-    if (from.defined() == Defined::Some) {
-      const std::vector<char> mask = from.mask();  // a copy, since both may be one buffer
-      strided_copy(mask.data() + first_cell(from_), to.editable_mask().data() + first_cell(to_), dimensions_, 1);
-    } else if (static_cast<std::uint64_t>(bytes()) == to.bytes() || from.defined() == to.defined()) {
-      to.set_defined(from.defined());
-    } else {
-      const char flag = from.defined() == Defined::All ? 1 : 0;
-      std::vector<Dimension> repeated = dimensions_;
-      for (Dimension& dimension : repeated) dimension.from_stride = 0;
-      strided_copy(&flag, to.editable_mask().data() + first_cell(to_), repeated, 1);
+    // Taken first, since both may be one buffer.
+    const Defined state = from.defined();
+    std::vector<char> mask;
+    if (state == Defined::Some)
+      mask.assign(from.mask().begin() + from_.first_cell, from.mask().begin() + from_.first_cell + from_.span);
+
+    if (to_.whole && targets_.empty() && state != Defined::Some) return to.set_defined(state);
+    if (!targets_.empty() && to.defined() != Defined::None)
+      fill_boxes(to.editable_mask().data() + to_.first_cell, targets_, 0);
+    if (state == Defined::Some) {
+      copy_boxes(mask.data(), to.editable_mask().data() + to_.first_cell, boxes_, 1);
+    } else if (state != to.defined()) {
+      fill_boxes(to.editable_mask().data() + to_.first_cell, boxes_, state == Defined::All ? 1 : 0);
     }
   }
 
   void copy_history() const {
     const Buffer& from = *from_.buffer.get();
     Buffer& to = *to_.buffer.get();
-    const bool whole = static_cast<std::uint64_t>(bytes()) == to.bytes();
     const Kernel* writer = from.skipped_writer();
-    to.set_history(writer != nullptr || whole ? writer : to.skipped_writer(),
-                   from.is_suspect() || (!whole && to.is_suspect()));
+    to.set_history(writer != nullptr || to_.whole ? writer : to.skipped_writer(),
+                   from.is_suspect() || (!to_.whole && to.is_suspect()));
     if (to.context() != nullptr || !from.is_suspect()) return;
     note_skipped_data_on_host();
     if (writer != nullptr)
@@ -119,18 +148,20 @@ class Copy {
   Side from_;
   Side to_;
   Index cell_size_;
-  Index cells_ = 1;
-  std::vector<Dimension> dimensions_;
+  unsigned threads_ = 1;
+  std::vector<Box> boxes_;
+  Index cells_ = 0;
+  std::vector<Box> targets_;  // all of the target's cells, if the source has no value for some
 };
 
 class CopyTask final : public Task {
  public:
-  CopyTask(Copy copy, const Transfer& transfer, bool gives_target) : copy_(std::move(copy)) {
-    if (!gives_target) return;
-    results_.push_back({static_cast<Index>(reinterpret_cast<VccAddress>(transfer.to.address))});
-    for (const Index extent : transfer.extents) results_.push_back({extent});
-    for (const Index stride : std::span(transfer.to.strides, transfer.extents.size())) results_.push_back({stride});
-    result_buffers_.push_back(share_buffer(transfer.to.buffer));
+  CopyTask(Copy copy, const Window* result) : copy_(std::move(copy)) {
+    if (result == nullptr) return;
+    results_.push_back({static_cast<Index>(reinterpret_cast<VccAddress>(result->address))});
+    for (const Index size : std::span(result->sizes, result->form->rank)) results_.push_back({size});
+    for (const Index stride : std::span(result->strides, result->form->stride_count)) results_.push_back({stride});
+    result_buffers_.push_back(share_buffer(result->buffer));
   }
 
  private:
@@ -156,7 +187,7 @@ Task* queue_copy(ContextState* context, const Transfer& transfer) {
     foreign = true;
   }
   const Work work = copy.bytes() <= small_copy_bytes ? Work::Small : Work::Large;
-  return context->queue().submit(std::make_unique<CopyTask>(std::move(copy), transfer, readback),
+  return context->queue().submit(std::make_unique<CopyTask>(std::move(copy), readback ? &transfer.to : nullptr),
                                  foreign ? Work::Blocking : work);
 }
 

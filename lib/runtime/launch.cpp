@@ -34,6 +34,7 @@ class LaunchTask final : public Task {
   void run() override {
     const std::vector<BufferRef> buffers = std::move(buffers_);
     try {
+      for (const BufferRef& buffer : buffers) buffer.get()->prepare();
       if (plan_.tune_first) plan_.code = launcher_.tuner.tune({arguments_, buffers}, mode_);
       if (mode_ == LaunchMode::Skip) {
         skip(buffers);
@@ -50,6 +51,7 @@ class LaunchTask final : public Task {
         std::ranges::any_of(buffers, [](const BufferRef& buffer) { return buffer.get()->is_suspect(); });
     for (std::size_t i = 0; i < buffers.size(); ++i) {
       if (!kernel_.signature.parameters.tensors[i].writable) continue;
+      buffers[i].get()->mark_written();
       buffers[i].get()->set_defined(Defined::All);
       buffers[i].get()->set_history(nullptr, suspect);
     }

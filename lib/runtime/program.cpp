@@ -1,10 +1,12 @@
 #include "runtime/program.hpp"
 
 #include <vcc/error.hpp>
+#include <vcc/runtime_kind.hpp>
 
 #include <algorithm>
 #include <cmath>
 
+#include "runtime/embedded.hpp"
 #include "support/text.hpp"
 
 namespace vcc::detail {
@@ -25,8 +27,15 @@ std::string remedy(const fs::path& folder, const DeviceListing& device) {
 Program::Program(const Kernel& kernel, const Device& device, const Settings& settings)
     : kernel_(kernel), device_(device), name_(kernel.name.qualified()) {
   if (device.listing().info.target == nullptr) return;
-  std::vector<std::string> searched;
   std::string first_fault;
+  if (load_embedded(first_fault)) return;
+  if (runtime_kind() == RuntimeKind::NoStd) {
+    problem_ = !first_fault.empty() ? first_fault
+                                    : "the runtime kind NoStd uses only embedded artifacts, and there is none for it; "
+                                      "link the file from `vcc build --embed FILE`";
+    return;
+  }
+  std::vector<std::string> searched;
   for (const fs::path& folder : settings.kernel_folders) {
     const fs::path path = kernel.name.artifact_path(folder.string());
     try {
@@ -49,6 +58,22 @@ Program::Program(const Kernel& kernel, const Device& device, const edf::Entry& e
   } catch (const Error& error) {
     throw Error(cat("its artifact ", error.what()));
   }
+}
+
+bool Program::load_embedded(std::string& fault) {
+  const std::string path = fs::path(kernel_.name.artifact_path("out")).lexically_relative("out");
+  for (const std::string& bytes : embedded_artifacts(path)) {
+    try {
+      for (const edf::Entry& entry : edf::decode(bytes).entries) {
+        if (!entry.identity.matches(kernel_.name.id, kernel_.type)) continue;
+        load(entry);
+        return true;
+      }
+    } catch (const Error& error) {
+      fault = cat("the embedded ", path, ' ', error.what(), "; run `vcc build --embed` and link again");
+    }
+  }
+  return false;
 }
 
 // False if nothing is there. Throws if something is there that cannot be used.

@@ -15,7 +15,8 @@ namespace vcc::detail {
 
 class Program {
  public:
-  // Looks through the kernel folders for code that is whole, current, and made for this signature and device.
+  // Looks in the program, then in the kernel folders, for code that is whole, current, and made for this signature and
+  // device.
   Program(const Kernel& kernel, const Device& device, const Settings& settings);
 
   // Throws vcc::Error if the device cannot run the entry.
@@ -44,6 +45,7 @@ class Program {
   bool is_steered_by(const edf::TensorUse& tensor, std::span<const Slot> arguments) const;
 
  private:
+  bool load_embedded(std::string& fault);
   bool load_from(const fs::path& artifact_path);
   void load(const edf::Entry& entry);
 

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <vcc/error.hpp>
+#include <vcc/runtime_kind.hpp>
 
 #include <chrono>
 #include <cstdlib>
@@ -14,7 +15,7 @@
 namespace vcc::detail {
 namespace {
 
-// An issuer that gets this far ahead helps out, so that the queue's memory is bounded.
+// An issuer that gets this far ahead helps out, so that the queue's memory is bounded. One in an event loop must not.
 constexpr std::size_t longest_backlog = 4096;
 
 // In a loop of launch(...).get() the issuer runs each task itself, and a wake-up would only take a core from the
@@ -98,9 +99,10 @@ Task* Queue::submit(std::unique_ptr<Task> task, Work work) {
   pending_.push_back(task.get());
   Task* queued = task.release();
   ++issued_;
-  if (closed_ || work == Work::Blocking || (idle && work == Work::Small)) {
+  const RuntimeKind kind = runtime_kind();
+  if (closed_ || kind == RuntimeKind::NoStd || work == Work::Blocking || (idle && work == Work::Small)) {
     work_until(lock, [&] { return queued->done(); });
-  } else if (pending_.size() > longest_backlog) {
+  } else if (pending_.size() > longest_backlog && kind == RuntimeKind::Sync) {
     work_until(lock, [&] { return pending_.size() <= longest_backlog / 2; });
   } else {
     hand_over(lock, !issuer_waits_ || !idle);
@@ -142,7 +144,7 @@ void Queue::run_next(Lock& lock) {
   running_ = false;
   ++finished_;
   if (task->error_ && task->dropped_) keep_error(task->error_);
-  for (const std::coroutine_handle<> waiter : task->waiters_) resumable_.push_back(waiter);
+  for (const Waiter waiter : task->waiters_) resumable_.push_back(waiter);
   task->done_.store(true, std::memory_order_release);
   task_finished_.notify_all();
   task->let_go();
@@ -159,6 +161,8 @@ void Queue::hand_over(Lock& lock, bool at_once) {
     if (at_once || !thread_is_polling_) work_arrived_.notify_one();
     return;
   }
+  // Each issuer is then waiting for its own task.
+  if (runtime_kind() == RuntimeKind::NoStd) return;
   try {
     thread_ = start_thread("vcc-queue", [self = shared_from_this()] { self->serve(); });
   } catch (const std::system_error&) {
@@ -171,10 +175,10 @@ void Queue::serve() {
   std::uint64_t issued_at_last_look = 0;
   for (;;) {
     if (!resumable_.empty()) {
-      const std::coroutine_handle<> waiter = resumable_.front();
+      const Waiter waiter = resumable_.front();
       resumable_.pop_front();
       lock.unlock();
-      waiter.resume();
+      waiter.call(waiter.state);
       lock.lock();
     } else if (closed_ && !thread_.joinable()) {
       // Not before close() has finished the work, whose last tasks may have coroutines to resume.
@@ -212,11 +216,24 @@ void Queue::sync() {
   throw_kept_error();
 }
 
-bool Queue::resume_when_done(Task& task, std::coroutine_handle<> waiter) {
+void Queue::finish() {
+  Lock lock(mutex_);
+  refuse_own_task();
+  drain(lock);
+}
+
+void Queue::keep(std::exception_ptr error) {
+  const Lock lock(mutex_);
+  keep_error(std::move(error));
+}
+
+bool Queue::call_when_done(Task& task, Waiter waiter) {
+  if (task.done()) return false;
   Lock lock(mutex_);
   hand_over(lock, true);
-  // With no thread to resume it, the coroutine goes on here, and waits in get().
-  if (task.done() || closed_ || !thread_.joinable()) return false;
+  // With no thread to make the call, the wait happens here.
+  if (closed_ || !thread_.joinable()) work_until(lock, [&] { return task.done(); });
+  if (task.done()) return false;
   task.waiters_.push_back(waiter);
   return true;
 }

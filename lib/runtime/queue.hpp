@@ -30,7 +30,13 @@ class Queue : public std::enable_shared_from_this<Queue> {
   void wait(Task& task);
   void sync();
 
-  bool resume_when_done(Task& task, std::coroutine_handle<> waiter);
+  // Waits for the work so far, and throws nothing of its errors.
+  void finish();
+
+  // For the next wait to throw.
+  void keep(std::exception_ptr error);
+
+  bool call_when_done(Task& task, Waiter waiter);
   void drop(Task& task) noexcept;
 
   // Finishes the work and ends the thread. Later tasks run as they are issued.
@@ -55,7 +61,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
   std::condition_variable task_finished_;
   std::condition_variable work_arrived_;
   std::deque<Task*> pending_;
-  std::deque<std::coroutine_handle<>> resumable_;
+  std::deque<Waiter> resumable_;
   std::deque<std::exception_ptr> kept_errors_;
   std::atomic<bool> has_kept_errors_{false};
   std::uint64_t issued_ = 0;

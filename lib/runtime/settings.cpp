@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "drivers/native/processor.hpp"
 #include "support/machine.hpp"
 #include "support/text.hpp"
 
@@ -27,6 +28,8 @@ Settings Settings::from_environment() {
   settings.fallback = static_cast<Fallback>(choice("VCC_FALLBACK", {"warn", "error", "allow"}));
   settings.tune = static_cast<Tune>(choice("VCC_TUNE", {"cached", "online", "frozen"}));
   settings.cache = tuning::Cache(settings.tune == Tune::Frozen);
+  settings.threads = native::thread_count();
+  settings.arena_bytes = size_setting("VCC_ARENA_SIZE");
   choice("VCC_PERF_MAP", {"0", "1"});
   settings.variant = environment("VCC_VARIANT").value_or("");
 

@@ -17,6 +17,8 @@ struct VCC_API Settings {
   Tune tune = Tune::Cached;
   tuning::Cache cache;
   fs::path record;
+  unsigned threads = 1;  // for copies
+  std::optional<std::uint64_t> arena_bytes;
   std::string variant;                   // VCC_VARIANT: used wherever its preconditions hold
   std::vector<fs::path> kernel_folders;  // in the order to search them
 

@@ -1,22 +1,17 @@
 // Copies between two layouts in the host's memory.
 #pragma once
 
-#include <vcc/detail/builtins.hpp>
-
 #include <vector>
+
+#include "layout/copy_plan.hpp"
 
 namespace vcc::detail {
 
-struct Dimension {
-  Index extent;
-  Index from_stride;  // in cells
-  Index to_stride;
-};
-
-// Drops dimensions of one cell, and joins those that are consecutive on both sides. Outermost first.
-std::vector<Dimension> simplified(const std::vector<Dimension>& dimensions);
-
 // The two sides must not overlap. `cell_size` is 1, 2, 4 or 8.
-void strided_copy(const void* from, void* to, const std::vector<Dimension>& dimensions, Index cell_size);
+void copy_boxes(const void* from, void* to, const std::vector<layout::Box>& boxes, Index cell_size,
+                unsigned threads = 1);
+
+// Sets the targets of the boxes, in cells of one byte.
+void fill_boxes(char* to, std::vector<layout::Box> boxes, char value);
 
 }  // namespace vcc::detail

@@ -21,8 +21,8 @@ BufferRef take_result_buffer(Task* task, std::size_t index) { return task->take_
 
 bool is_done(const Task* task) { return task == nullptr || task->done(); }
 
-bool resume_when_done(Task* task, std::coroutine_handle<> waiter) {
-  return task->queue().resume_when_done(*task, waiter);
+bool call_when_done(Task* task, Waiter waiter) {
+  return task != nullptr && task->queue().call_when_done(*task, waiter);
 }
 
 void drop(Task* task) noexcept { task->queue().drop(*task); }

@@ -4,7 +4,6 @@
 #include <vcc/detail/runtime.hpp>
 
 #include <atomic>
-#include <coroutine>
 #include <exception>
 #include <memory>
 #include <vector>
@@ -48,7 +47,7 @@ class Task {
   // Guarded by the queue's mutex.
   bool dropped_ = false;
   bool error_seen_ = false;
-  std::vector<std::coroutine_handle<>> waiters_;
+  std::vector<Waiter> waiters_;
 };
 
 }  // namespace vcc::detail

@@ -64,13 +64,18 @@ std::optional<std::string> read_file(const fs::path& path, Privacy privacy) {
 }
 
 void write_file_atomically(const fs::path& path, std::string_view content, Privacy privacy) {
+  write_file_atomically(path, {content}, privacy);
+}
+
+void write_file_atomically(const fs::path& path, std::initializer_list<std::string_view> parts, Privacy privacy) {
   make_parent(path, privacy);
   // Processes in two containers may share both a folder and a process id.
   std::random_device random;
   const fs::path draft = path.parent_path() / cat(".vcc-", std::hex, random(), random(), ".tmp");
   const Descriptor file(
       open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, privacy == Privacy::Owner ? 0600 : 0666));
-  if (file.get() < 0 || !file.write_all(content) || rename(draft.c_str(), path.c_str()) != 0) {
+  const auto write_part = [&](std::string_view part) { return file.write_all(part); };
+  if (file.get() < 0 || !std::ranges::all_of(parts, write_part) || rename(draft.c_str(), path.c_str()) != 0) {
     const int cause = errno;
     unlink(draft.c_str());
     throw failure("write", path, cause);

@@ -3,8 +3,11 @@
 #include <pthread.h>
 #include <sched.h>
 #include <sys/sysinfo.h>
+#include <vcc/error.hpp>
 
 #include <algorithm>
+#include <cctype>
+#include <charconv>
 #include <csignal>
 #include <cstdlib>
 #include <fstream>
@@ -49,6 +52,17 @@ std::optional<std::string> environment(const char* name) {
   const char* value = std::getenv(name);
   if (value == nullptr || *value == '\0') return std::nullopt;
   return value;
+}
+
+std::optional<std::uint64_t> size_setting(const char* name) {
+  const auto text = environment(name);
+  if (!text) return std::nullopt;
+  std::uint32_t count = 0;
+  const auto [unit, code] = std::from_chars(text->data(), text->data() + text->size(), count);
+  const std::size_t power = std::string_view("KMG").find(static_cast<char>(std::toupper(*unit)));
+  if (code != std::errc() || count == 0 || power == std::string_view::npos || unit[1] != '\0')
+    throw Error(cat(name, " is '", *text, "', which is not a size such as 512K, 64M or 2G"));
+  return std::uint64_t{count} << (10 * (power + 1));
 }
 
 unsigned usable_cores() {

@@ -12,6 +12,9 @@ namespace vcc {
 // An empty variable counts as unset.
 std::optional<std::string> environment(const char* name);
 
+// A variable such as "64M", in bytes. Throws vcc::Error for anything else.
+std::optional<std::uint64_t> size_setting(const char* name);
+
 // The affinity mask's cores, capped by the cgroup's CPU quota.
 unsigned usable_cores();
 

@@ -8,7 +8,6 @@
 #include <array>
 #include <atomic>
 #include <cctype>
-#include <charconv>
 #include <ctime>
 #include <tuple>
 
@@ -29,17 +28,6 @@ fs::path folder_from_environment() {
   if (const auto base = environment("XDG_CACHE_HOME"); base && base->starts_with('/')) return fs::path(*base) / "vcc";
   if (const auto home = environment("HOME")) return fs::absolute(*home, ignored) / ".cache/vcc";
   return {};
-}
-
-std::uint64_t limit_from_environment() {
-  const auto text = environment("VCC_CACHE_LIMIT");
-  if (!text) return default_limit;
-  std::uint32_t count = 0;
-  const auto [unit, code] = std::from_chars(text->data(), text->data() + text->size(), count);
-  const std::size_t power = std::string_view("KMG").find(static_cast<char>(std::toupper(*unit)));
-  if (code != std::errc() || count == 0 || power == std::string_view::npos || unit[1] != '\0')
-    throw Error(cat("VCC_CACHE_LIMIT is '", *text, "', which is not a size such as 512K, 64M or 2G"));
-  return std::uint64_t{count} << (10 * (power + 1));
 }
 
 std::uint64_t on_disk(std::uint64_t bytes) { return (bytes + disk_block - 1) / disk_block * disk_block; }
@@ -79,7 +67,10 @@ void remove_file(const fs::path& path) {
 
 }  // namespace
 
-Cache::Cache(bool frozen) : folder_(folder_from_environment()), limit_(limit_from_environment()), frozen_(frozen) {}
+Cache::Cache(bool frozen)
+    : folder_(folder_from_environment()),
+      limit_(size_setting("VCC_CACHE_LIMIT").value_or(default_limit)),
+      frozen_(frozen) {}
 
 std::string Cache::obstacle() const {
   if (folder_.empty()) return "there is no cache, since none of VCC_CACHE_DIR, XDG_CACHE_HOME and HOME is set";

@@ -1,5 +1,5 @@
 # The programs that fix the public interface. They are never edited.
-foreach(program tour modes)
+foreach(program tour layouts modes)
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/${program})
   add_executable(acceptance_${program} ${program}/main.cpp)
   target_link_libraries(acceptance_${program} PRIVATE vcc::runtime Threads::Threads)

@@ -49,7 +49,7 @@ TEST_CASE("the runtime and the headers agree on where each slot is") {
 
 TEST_CASE("a signature prints as a user would write it") {
   const auto signature = edf::parse_signature(text_of<double, std::uint8_t, View<const float, m<N, Col>>>());
-  CHECK(signature.declaration("f", {"", "x"}) == "double f(uint8_t, View<const float, m<N, Col(8)>> x)");
+  CHECK(signature.declaration("f", {"", "x"}) == "double f(uint8_t, View<const float, m<N, Col>> x) with Col = 8");
 }
 
 TEST_CASE("any character may be in an axis's name") {

@@ -10,6 +10,13 @@
 
 namespace vcc::test {
 
+// What a long test divides its rounds by.
+#ifdef VCC_SANITIZED
+inline constexpr int slowdown = 20;
+#else
+inline constexpr int slowdown = 1;
+#endif
+
 // To vcc, an empty value means unset.
 class Setting {
  public:

@@ -61,7 +61,7 @@ VccStatus allocate(VccDevice* device, std::uint64_t bytes, VccAddress* address, 
   if (start + bytes > first_address + remote_memory_bytes) return failed(why, "the remote device is full");
   device->blocks[start].assign(bytes, 1);
   *address = start;
-  ++remote_activity().live_allocations;
+  ++remote_activity().allocations;
   return VCC_OK;
 }
 
@@ -69,7 +69,6 @@ void free(VccDevice* device, VccAddress address, std::uint64_t bytes) {
   const std::lock_guard lock(device->mutex);
   if (device->blocks.at(address).size() != bytes) std::abort();
   device->blocks.erase(address);
-  --remote_activity().live_allocations;
 }
 
 // Null unless all the bytes lie in one allocation.

@@ -29,7 +29,7 @@ template <class T, class M>
 vcc::View<T, M> view_of(const vcc::detail::BufferRef& owner, const Window& window) {
   vcc::detail::Cells<T, M> cells{static_cast<T*>(window.data), {}, {}, owner};
   for (std::size_t axis = 0; axis < M::rank; ++axis) {
-    cells.extents[axis] = window.extents[axis];
+    cells.sizes[axis] = window.extents[axis];
     cells.strides[axis] = window.strides[axis];
   }
   return vcc::detail::Access::make<vcc::View<T, M>>(cells);

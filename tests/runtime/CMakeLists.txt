@@ -1,4 +1,4 @@
-vcc_add_test(runtime_test SOURCES context_test.cpp driver_test.cpp queue_test.cpp
+vcc_add_test(runtime_test SOURCES await_test.cpp context_test.cpp driver_test.cpp queue_test.cpp
              LIBRARIES vcc::runtime vcc_test_remote_driver Threads::Threads)
 
 foreach(which first second)
@@ -11,7 +11,7 @@ endforeach()
 add_executable(outlives_main outlives_main.cpp)
 target_link_libraries(outlives_main PRIVATE vcc::runtime)
 
-vcc_add_test(process_test SOURCES process_test.cpp cpu_only.cpp without_rtti.cpp
+vcc_add_test(process_test SOURCES process_test.cpp threads_test.cpp cpu_only.cpp without_rtti.cpp
              LIBRARIES vcc::runtime vcc_test_project first_library second_library)
 set_source_files_properties(without_rtti.cpp PROPERTIES COMPILE_OPTIONS -fno-rtti)
 add_dependencies(process_test outlives_main)

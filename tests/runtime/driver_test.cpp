@@ -90,15 +90,18 @@ TEST_CASE("a tensor that a kernel only reads is not written back") {
   CHECK(remote_activity().writes == 0);
 }
 
-TEST_CASE("a launch leaves only its result allocated, and nothing if it fails") {
+TEST_CASE("a launch gives back all but its result, and everything if it fails") {
   const Setting fallback("VCC_FALLBACK", "allow");
   vcc::Context ctx{"remote"};
   const auto like = upload(ctx, Ints{1});
-  CHECK(error_of([&] { launch<allocate_twice>(ctx, like, false).get(); }) == Mentions{"told to fail"});
-  CHECK(remote_activity().live_allocations == 1);
-  const auto result = launch<allocate_twice>(ctx, like, true).get();
-  CHECK(remote_activity().live_allocations == 2);
-  CHECK((result.address() >> 31) == 1);
+  const auto round = [&] {
+    CHECK(error_of([&] { launch<allocate_twice>(ctx, like, false).get(); }) == Mentions{"told to fail"});
+    CHECK((launch<allocate_twice>(ctx, like, true).get().address() >> 31) == 1);
+  };
+  round();
+  remote_activity().allocations = 0;
+  for (int i = 0; i < 10; ++i) round();
+  CHECK(remote_activity().allocations == 0);
 }
 
 TEST_CASE("a driver's failure is a vcc::Error with its words, and the context recovers") {

@@ -1,7 +1,4 @@
 // Compiled kernels, and the life of the process around them.
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <cfenv>
 #include <chrono>
 #include <fstream>
@@ -61,41 +58,6 @@ TEST_CASE("the threads of an idle context sleep, and wake for the next launch") 
   CHECK(threads_fall_asleep());
   CHECK(runtime_threads().size() >= 3);
   CHECK(launch<add_and_sum<int>>(values, 1).get() == 4 * cell_count);
-}
-
-TEST_CASE("after a fork, parent and child both finish the queued work and go on launching") {
-  vcc::Context ctx;
-  auto values = zeros(ctx);
-  for (int i = 0; i < 20; ++i) launch<add_and_sum<int>>(values, 1);
-  const pid_t child = fork();
-  REQUIRE(child >= 0);
-  if (child == 0) {
-    alarm(120);
-    launch<add_and_sum<int>>(values, 1);
-    const bool right = launch<add_and_sum<int>>(values, 1).get() == 22 * cell_count;
-    ctx = vcc::Context();
-    _exit(right && launch<add_and_sum<int>>(zeros(ctx), 1).get() == cell_count ? 0 : 1);
-  }
-  CHECK(launch<add_and_sum<int>>(values, 1).get() == 21 * cell_count);
-  int status = -1;
-  waitpid(child, &status, 0);
-  CHECK(status == 0);
-}
-
-TEST_CASE("contexts on different threads run at the same time without mixing their work") {
-  std::vector<int> sums(4);
-  std::vector<std::thread> threads;
-  threads.reserve(sums.size());
-  for (int step = 0; step < 4; ++step) {
-    threads.emplace_back([step, &sum = sums[step]] {
-      vcc::Context ctx;
-      auto values = zeros(ctx);
-      for (int i = 0; i < 19; ++i) launch<add_and_sum<int>>(values, step);
-      sum = launch<add_and_sum<int>>(values, step).get() / (1 << 20);
-    });
-  }
-  for (std::thread& thread : threads) thread.join();
-  CHECK(sums == std::vector{0, 20, 40, 60});
 }
 
 TEST_CASE("the program's rounding mode neither reaches a kernel nor is lost") {

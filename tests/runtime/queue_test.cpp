@@ -1,69 +1,22 @@
 // The order of a context's work, and what becomes of its errors. The functions here run as original bodies, so they
 // can hold the queue still.
 #include <atomic>
-#include <coroutine>
-#include <future>
 #include <optional>
 #include <thread>
 
 #include "harness/environment.hpp"
-#include "harness/tensors.hpp"
+#include "runtime/gate.hpp"
 
 namespace {
 
-using vcc::test::warnings_of;
+using namespace vcc::test;
 
-std::atomic<bool> gate_open;
-std::atomic<bool> at_gate;
 vcc::Context* outer_context = nullptr;
 
-void wait_at_gate(vcc::Context&) {
-  at_gate = true;
-  at_gate.notify_all();
-  gate_open.wait(false);
-}
-
-// Keeps the queue's thread busy, so that later work is sure to be pending.
-class Gate {
- public:
-  explicit Gate(vcc::Context& ctx) {
-    gate_open = at_gate = false;
-    launch<wait_at_gate>(ctx);
-    at_gate.wait(false);
-  }
-  Gate(const Gate&) = delete;
-  Gate& operator=(const Gate&) = delete;
-  ~Gate() { open(); }
-
-  static void open() {
-    gate_open = true;
-    gate_open.notify_all();
-  }
-};
-
 void append_digit(View<int, m<N>> number, int digit) { number(0) = number(0) * 10 + digit; }
-void increment(View<int, m<N>> number) { ++number(0); }
-int first(View<const int, m<N>> values) { return values(0); }
-void fail_with(vcc::Context&, int which) { vcc::require(false, which == 1 ? "first failure" : "second failure"); }
 void throw_number(vcc::Context&) { throw 7; }
 void wait_for_own_context(vcc::Context&) { outer_context->sync(); }
 HbmTensor<int, m<>> make_tensor(vcc::Context& ctx) { return ctx.alloc<int, m<>>(); }
-
-// A coroutine that starts at once, and whose outcome a thread can wait for.
-struct Job {
-  std::future<int> outcome;
-
-  struct promise_type {
-    std::promise<int> promise;
-    Job get_return_object() { return {promise.get_future()}; }
-    std::suspend_never initial_suspend() { return {}; }
-    std::suspend_never final_suspend() noexcept { return {}; }
-    void return_value(int value) { promise.set_value(value); }
-    void unhandled_exception() { promise.set_exception(std::current_exception()); }
-  };
-};
-
-Job await(const vcc::Future<int>& future) { co_return co_await future; }
 
 TEST_CASE("launches, copies and fills happen in the order they were issued") {
   vcc::Context ctx{"cpu"};
@@ -189,43 +142,6 @@ TEST_CASE("an empty future, or a tensor taken twice, is a vcc::Error") {
   const auto future = launch<make_tensor>(ctx);
   future.get();
   CHECK(error_of([&] { future.get(); }) == Mentions{"already taken"});
-}
-
-TEST_CASE("co_await frees the thread, and resumes every coroutine that waits") {
-  vcc::Context ctx{"cpu"};
-  const Gate gate(ctx);
-  const auto future = launch<first>(upload(ctx, Ints{42}));
-  Job one = await(future);
-  Job other = await(future);
-  Gate::open();
-  CHECK(one.outcome.get() == 42);
-  CHECK(other.outcome.get() == 42);
-}
-
-TEST_CASE("a coroutine may go on launching after it resumes, and co_await throws errors") {
-  vcc::Context ctx{"cpu"};
-  auto number = upload(ctx, Ints{0});
-  const auto count_then_fail = [](vcc::Context& context, View<int, m<N>> view) -> Job {
-    for (int i = 0; i < 100; ++i) co_await launch<increment>(view);
-    co_await launch<fail_with>(context, 1);
-    co_return 0;
-  };
-  Job job = count_then_fail(ctx, number);
-  CHECK(error_of([&] { job.outcome.get(); }) == Mentions{"first failure"});
-  CHECK(cells(number) == Ints{100});
-}
-
-TEST_CASE("closing a context resumes the coroutines that wait for its work") {
-  for (int round = 0; round < 200; ++round) {
-    std::optional<vcc::Context> ctx(std::in_place, "cpu");
-    auto number = upload(*ctx, Ints{0});
-    for (int i = 0; i < 50; ++i) launch<increment>(number);
-    const auto future = launch<first>(number);
-    Job job = await(future);
-    ctx.reset();
-    REQUIRE(job.outcome.wait_for(std::chrono::seconds(0)) == std::future_status::ready);
-    CHECK(job.outcome.get() == 50);
-  }
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 add_subdirectory(peers)
 
-add_executable(bench cases.cpp chart.cpp contenders.cpp main.cpp measure.cpp problem.cpp report.cpp tuning.cpp)
+add_executable(bench cases.cpp chart.cpp contenders.cpp main.cpp measure.cpp moves.cpp problem.cpp report.cpp tuning.cpp)
 target_link_libraries(bench PRIVATE vcc::runtime vcc_tuning CLI11::CLI11 ${CMAKE_DL_LIBS})
 set_target_properties(bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set_property(SOURCE contenders.cpp PROPERTY COMPILE_DEFINITIONS

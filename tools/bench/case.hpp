@@ -94,18 +94,17 @@ template <class T, class M>
 struct Parameter<vcc::View<T, M>> {
   static Operand operand(Filler filler) {
     Operand array = Parameter<std::remove_const_t<T>>::operand(std::move(filler), !std::is_const_v<T>);
-    array.cells = [](const Sizes& sizes) { return vcc::detail::count_cells<T>(extents_of<M>(sizes)); };
+    array.cells = [](const Sizes& sizes) { return vcc::detail::count_cells<T, M>(extents_of<M>(sizes)); };
     return array;
   }
 
-  // Every contender runs on the very same pages, but a tensor belongs to one context. So this points a view of a
-  // one-cell tensor at that memory, which is sound on the devices whose addresses are the host's.
+  // Every contender runs on the very same pages.
   static vcc::View<T, M> argument(vcc::Context& context, const Sizes& sizes, void* memory) {
-    using vcc::detail::Access;
-    const auto anchor = context.alloc<std::remove_const_t<T>, vcc::m<>>();
     const auto extents = extents_of<M>(sizes);
-    return Access::make<vcc::View<T, M>>(vcc::detail::Cells<T, M>{
-        static_cast<T*>(memory), extents, vcc::detail::dense_strides(extents), Access::cells(anchor).owner});
+    const std::span cells(static_cast<T*>(memory), static_cast<std::size_t>(vcc::detail::count_cells<T, M>(extents)));
+    return [&]<class... Axes>(vcc::Mapping<Axes...>) {
+      return context.share(vcc::HostTensor<T, M>::borrow(cells, Axes{}(extents[M::template position<Axes>])...));
+    }(M{});
   }
 };
 

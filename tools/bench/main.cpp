@@ -6,6 +6,7 @@
 #include <cmath>
 #include <iostream>
 
+#include "moves.hpp"
 #include "report.hpp"
 #include "support/files.hpp"
 #include "support/machine.hpp"
@@ -38,7 +39,7 @@ bool matches(const std::string& filter, const Case& row, Group group) {
 }
 
 std::string check_filter(const std::string& filter) {
-  std::vector<std::string> known{"speed", "more", "machine", "tuning"};
+  std::vector<std::string> known{"speed", "more", "machine", "moves", "tuning"};
   bool found = std::ranges::count(known, filter) != 0;
   for (const Group group : groups) {
     for (const Case& row : cases(group)) {
@@ -82,7 +83,9 @@ class Session {
       report.rows[group].push_back(measure_case(row, group, seconds));
       if (with_machine && group == Group::Speed) measure_arithmetic(report);
     });
-    if (std::ranges::count(options_.filters, "tuning") != 0) report.figures = measure_tuning();
+    for (const auto& [name, measure_figures] : {std::pair{"moves", &measure_moves}, {"tuning", &measure_tuning}})
+      if (std::ranges::count(options_.filters, name) != 0)
+        std::ranges::move(measure_figures(), std::back_inserter(report.figures));
     show_progress("");
     return report;
   }
@@ -193,7 +196,7 @@ int main(int argc, char** argv) {
   app.footer("Example: bench matmul softmax --variants");
   app.add_option("filters", options.filters,
                  "Kernels, or parts of their names; 'speed' or 'more' for a table; 'machine' for launches and limits; "
-                 "'tuning', which runs only when named, for dry runs and warm-up")
+                 "'moves' and 'tuning', which run only when named, for copies and for warm-up")
       ->check(bench::check_filter);
   app.add_option("--threads", options.threads, "Threads for every contender (default: all the cores)")
       ->envname("VCC_THREADS")

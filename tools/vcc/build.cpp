@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <iostream>
 
+#include "build/embed.hpp"
 #include "commands.hpp"
 #include "edf/metadata.hpp"
 #include "support/text.hpp"
@@ -62,7 +63,12 @@ int build_command(const BuildArguments& arguments) {
   if (fs::exists(output) && !fs::is_directory(output))
     throw Error(cat("the output ", display_path(output), " is not a folder"));
 
+  if (const auto old = arguments.embed.empty() ? std::nullopt : read_file(arguments.embed);
+      old && !old->empty() && !old->starts_with(build::embedding_mark))
+    throw Error(cat("--embed would replace ", arguments.embed, ", which vcc did not write"));
+
   const build::Report report = build_kernels(tree, {output, {}, arguments.flags, arguments.fast_math, arguments.jobs});
+  if (!arguments.embed.empty()) write_file_atomically(arguments.embed, build::embedding_source(report, output));
   if (arguments.json) {
     print_json(report, output);
   } else if (!arguments.quiet) {

@@ -12,6 +12,7 @@ namespace vcc::cli {
 struct BuildArguments {
   std::vector<std::string> paths;
   std::string output;
+  std::string embed;
   std::vector<std::string> flags;
   bool fast_math = false;
   unsigned jobs = 1;

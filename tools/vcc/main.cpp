@@ -26,6 +26,8 @@ CLI::App* add_build(CLI::App& app, BuildArguments& arguments) {
   command->add_option("PATH", arguments.paths, "Folders or source files (default: .)")->type_name("");
   command->add_option("-o,--output", arguments.output, "Where artifacts go (default: vcc-out in the tree)")
       ->type_name("DIR");
+  command->add_option("--embed", arguments.embed, "Also write the artifacts as a C++ file, to link into the program")
+      ->type_name("FILE");
   command->add_option("--target", "Comma-separated kinds of device (default: native)")
       ->type_name("LIST")
       ->delimiter(',')

@@ -19,25 +19,51 @@ class HbmTensor;
 
 namespace detail {
 
+// As a signature spells it.
+template <class T>
+constexpr const char* element_name() {
+  constexpr const char* integers[2][4] = {{"u8", "u16", "u32", "u64"}, {"i8", "i16", "i32", "i64"}};
+  if (std::is_same_v<T, bool>) return "bool";
+  if (std::is_integral_v<T>) return integers[std::is_signed_v<T>][sizeof(T) == 8 ? 3 : sizeof(T) / 2];
+  return std::is_same_v<T, bf16> ? "bf16" : sizeof(T) == 2 ? "f16" : sizeof(T) == 4 ? "f32" : "f64";
+}
+
 template <class T, class M>
 struct Cells {
   static_assert(Scalar<std::remove_const_t<T>>,
                 "vcc: a tensor holds bool, 8- to 64-bit integers, float, double, vcc::bf16 or vcc::f16");
 
   T* data = nullptr;  // a device address, which the host may be unable to read
-  PerAxis<M> extents{};
-  PerAxis<M> strides{};
+  Sizes<M> sizes{};
+  Strides<M> strides{};
   BufferRef owner;
 
   template <class A>
-  Index extent() const {
+  static constexpr std::size_t place() {
     static_assert(M::template has<A>, "vcc: this tensor has no such axis");
-    constexpr std::size_t place = M::template position<A>;
-    constexpr Index fixed = M::sizes[place];
-    return fixed == dynamic ? extents[place] : fixed;
+    return M::template has<A> ? M::template position<A> : 0;
   }
 
-  Window window() const { return {owner.get(), data, strides.data()}; }
+  template <class A>
+  Index extent() const {
+    if constexpr (M::form.regular) {
+      return extent_of<M, place<A>()>(sizes[place<A>()]);
+    } else {
+      host_only("count the coordinates of a mapping that cuts through the rows of a group");
+      return count_coordinates(window(), place<A>());
+    }
+  }
+
+  template <class... Indices>
+  Index offset(Indices... indices) const {
+    static_assert(sizeof...(Indices) == M::rank, "vcc: a view takes one index for each of its axes");
+    static_assert(((std::is_integral_v<Indices> || std::is_enum_v<Indices>) && ...), "vcc: an index is an integer");
+    return [&]<std::size_t... Places>(std::index_sequence<Places...>) {
+      return (Index{0} + ... + offset_of<M, Places>(strides, static_cast<Index>(indices)));
+    }(std::index_sequence_for<Indices...>{});
+  }
+
+  Window window() const { return {owner.get(), data, &M::form, sizes.data(), strides.data(), sizeof(T)}; }
 };
 
 // The one friend of the tensor types and of Context.
@@ -61,55 +87,44 @@ struct Access {
 };
 
 template <class T, class M>
-Cells<T, M> allocate_cells(ContextState* context, const PerAxis<M>& extents) {
-  Allocation memory = allocate(context, count_cells<T>(extents), sizeof(T));
-  return {static_cast<T*>(memory.address), extents, dense_strides(extents), std::move(memory.buffer)};
+Cells<T, M> dense_cells(Allocation memory, const Sizes<M>& sizes) {
+  return {static_cast<T*>(memory.address), sizes, dense_strides<M>(sizes), std::move(memory.buffer)};
 }
 
-// Hands `send` the transfer that stores the tensor `from` in `to`. Axes that only `to` has repeat the data.
-template <class T, class U, class From, class... Axes, class Send>
-auto transfer(const Cells<T, From>& from, const Cells<U, Mapping<Axes...>>& to, Send send) {
-  using To = Mapping<Axes...>;
+template <class T, class M>
+Cells<T, M> allocate_cells(ContextState* context, const Sizes<M>& sizes) {
+  return dense_cells<T, M>(allocate(context, count_cells<T, M>(sizes), sizeof(T)), sizes);
+}
+
+// The transfer that stores the tensor `from` in `to`.
+template <class T, class U, class From, class To>
+Transfer transfer(const Cells<T, From>& from, const Cells<U, To>& to) {
   static_assert(std::is_same_v<std::remove_const_t<T>, U>,
                 "vcc: a copy needs a writable target with the source's element type");
-  static_assert((0U + ... + unsigned{From::template has<Axes>}) == From::rank,
+  static_assert([]<class... Axes>(AxisList<Axes...>) { return (To::template has<Axes> && ...); }(typename From::Axes{}),
                 "vcc: the source has an axis that the target lacks");
-  [[maybe_unused]] const auto source_stride = [&]<class A>(A) -> Index {
-    if constexpr (From::template has<A>) {
-      const Index have = from.template extent<A>();
-      const Index want = to.template extent<A>();
-      if (have != want) fail("axis %s is %d in the source of a copy but %d in its target", A::name, have, want);
-      return from.strides[From::template position<A>];
-    } else {
-      return 0;
-    }
-  };
-  const PerAxis<To> strides{source_stride(Axes{})...};
-  return send(Transfer{{from.owner.get(), from.data, strides.data()}, to.window(), to.extents, sizeof(T)});
+  return {from.window(), to.window()};
 }
 
-// A tensor's slots: its address, its extents, then its strides.
+// A tensor's slots: its address, its sizes, then its strides.
 template <class M>
-inline constexpr std::size_t tensor_slots = 1 + 2 * M::rank;
+inline constexpr std::size_t tensor_slots = 1 + M::rank + M::form.stride_count;
 
 template <class T, class M>
 void store_cells(const Cells<T, M>& cells, Slot* slots) {
   slots[0].address = const_cast<std::remove_const_t<T>*>(cells.data);
-  unrolled<M::rank>([&](auto axis) {
-    slots[1 + axis].bits = cells.extents[axis];
-    slots[1 + M::rank + axis].bits = cells.strides[axis];
-  });
+  unrolled<M::rank>([&](auto axis) { slots[1 + axis].bits = cells.sizes[axis]; });
+  unrolled<M::form.stride_count>([&](auto digit) { slots[1 + M::rank + digit].bits = cells.strides[digit]; });
 }
 
-template <class T, class M, bool Dense>
+template <class T, class M>
 Cells<T, M> load_cells(const Slot* slots, BufferRef owner = {}) {
   Cells<T, M> cells{static_cast<T*>(slots[0].address), {}, {}, std::move(owner)};
   unrolled<M::rank>([&](auto axis) {
     constexpr Index fixed = M::sizes[axis];
-    cells.extents[axis] = fixed == dynamic ? slots[1 + axis].bits : fixed;
-    cells.strides[axis] = slots[1 + M::rank + axis].bits;
+    cells.sizes[axis] = fixed == dynamic ? slots[1 + axis].bits : fixed;
   });
-  if constexpr (Dense) cells.strides = dense_strides(cells.extents);
+  unrolled<M::form.stride_count>([&](auto digit) { cells.strides[digit] = slots[1 + M::rank + digit].bits; });
   return cells;
 }
 

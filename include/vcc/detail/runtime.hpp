@@ -3,10 +3,8 @@
 
 #include <vcc/detail/builtins.hpp>
 
-#include <coroutine>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <string_view>
 #include <utility>
 
@@ -15,6 +13,7 @@ namespace vcc::detail {
 class Buffer;
 class ContextState;
 class Task;
+struct Form;
 
 VCC_API void retain(Buffer* buffer) noexcept;
 VCC_API void release(Buffer* buffer) noexcept;
@@ -61,24 +60,59 @@ struct Allocation {
 
 VCC_API Allocation allocate(ContextState* context, Index cells, Index cell_size);
 
+// In the context's arena.
+VCC_API Allocation allocate_at(ContextState* context, std::uint64_t offset, Index cells, Index cell_size);
+
+// Who to tell once the program's memory is no longer used.
+struct Lender {
+  void* state = nullptr;
+  void (*release)(void* state) = nullptr;
+};
+
+// Over host memory of the program's, all of which holds values. If this throws, the lender is not told.
+VCC_API Allocation adopt(void* memory, Index cells, Index cell_size, Lender lender);
+
+VCC_API void* first_cell(const Buffer* buffer);
+// The offset in the arena, for a buffer that was placed there.
+VCC_API std::uint64_t public_address(const Buffer* buffer);
+
 // Which cells of a host buffer hold a value.
 VCC_API void mark_all_defined(Buffer* buffer);
 VCC_API void mark_defined(Buffer* buffer, Index cell);
-VCC_API bool is_defined(const Buffer* buffer, Index cell);
 
-// Copies.
+// Tensors, with their types erased.
 
 struct Window {
   Buffer* buffer;
   const void* address;
-  const Index* strides;  // in cells, one for each extent of the transfer
+  const Form* form;
+  const Index* sizes;    // one for each axis
+  const Index* strides;  // in cells, one for each digit
+  Index cell_size;
 };
+
+// Fills in each stride that is `dynamic`, and returns the cells from the first to the last. The mapping is plain.
+VCC_API Index complete_strides(const Form& form, const Index* sizes, Index* strides, bool writable);
+VCC_API Index count_coordinates(const Window& window, std::size_t axis);
+// Whether the window is at the start of a buffer of that many cells.
+VCC_API bool begins_buffer(const Window& window, Index cells);
+
+// A host tensor's cells in buffer order, with zero where there is no value. `present` may be null, or gets a flag for
+// each.
+VCC_API Allocation clean_cells(const Window& window, char* present);
+
+// The device's buffer for Context::share.
+VCC_API Allocation share(ContextState* context, const Window& host, bool writable);
+
+// Checks `sizes` that are not `dynamic`, and sets them all, with the strides of the cells that it returns.
+VCC_API Allocation read_npy(std::string_view path, const char* element, const Form& form, Index* sizes, Index* strides);
+VCC_API void write_npy(std::string_view path, const char* element, const Window& window);
+
+// Copies.
 
 struct Transfer {
   Window from;
   Window to;
-  std::span<const Index> extents;
-  Index cell_size;
 };
 
 // For a host source and a target that no queued work can know yet.
@@ -125,8 +159,14 @@ VCC_API const char* name_of_thrown_type(void (*thrower)());
 VCC_API const Slot* wait(Task* task);
 VCC_API BufferRef take_result_buffer(Task* task, std::size_t index);
 VCC_API bool is_done(const Task* task);
-// Returns false, and keeps nothing, if the task is already done.
-VCC_API bool resume_when_done(Task* task, std::coroutine_handle<> waiter);
+
+struct Waiter {
+  void* state;
+  void (*call)(void* state);
+};
+
+// Returns false, and keeps nothing, if the task is done by then. A waiter is forgotten when the future is dropped.
+VCC_API bool call_when_done(Task* task, Waiter waiter);
 VCC_API void drop(Task* task) noexcept;
 
 }  // namespace vcc::detail

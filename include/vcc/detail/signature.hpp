@@ -11,27 +11,7 @@
 
 namespace vcc::detail {
 
-// With no `out`, it only counts.
-struct SignatureWriter {
-  char* out = nullptr;
-  std::size_t size = 0;
-
-  constexpr void put(char letter) {
-    if (out != nullptr) out[size] = letter;
-    ++size;
-  }
-
-  constexpr void put(const char* text) {
-    while (*text != '\0') put(*text++);
-  }
-
-  constexpr void number(Index value) {
-    if (value < 0) put('-');
-    if (value < 0) value = -value;
-    if (value >= 10) number(value / 10);
-    put(static_cast<char>('0' + value % 10));
-  }
-
+struct SignatureWriter : TextWriter {
   constexpr void quoted(const char* text) {
     put('"');
     for (; *text != '\0'; ++text) {
@@ -49,14 +29,8 @@ struct SignatureWriter {
 
   template <class T>
   constexpr void element() {
-    put(R"(,"element":")");
-    if constexpr (std::is_same_v<T, bool>) {
-      put("bool");
-    } else {
-      put(std::is_same_v<T, bf16> ? "bf" : !std::is_integral_v<T> ? "f" : std::is_signed_v<T> ? "i" : "u");
-      number(8 * sizeof(T));
-    }
-    put('"');
+    put(R"(,"element":)");
+    quoted(element_name<T>());
   }
 
   template <class... Items>
@@ -75,6 +49,16 @@ struct SignatureWriter {
       quoted(M::names[axis]);
       put(',');
       number(M::sizes[axis]);
+      put(']');
+    }
+    put(']');
+    if (is_plain<M>) return;
+    put(R"(,"terms":[)");
+    for (std::size_t at = 0; at != M::form.length; ++at) {
+      put(at == 0 ? "[" : ",[");
+      quoted(op_names[static_cast<int>(M::form.nodes[at].op)]);
+      put(',');
+      number(M::form.nodes[at].n);
       put(']');
     }
     put(']');
@@ -119,7 +103,7 @@ struct SignatureWriter {
 template <class R, class... Parameters>
 inline constexpr auto signature_text = [] {
   std::array<char, SignatureWriter{}.signature<R, Parameters...>() + 1> text{};
-  SignatureWriter{text.data()}.signature<R, Parameters...>();
+  SignatureWriter{{text.data()}}.signature<R, Parameters...>();
   return text;
 }();
 

@@ -171,9 +171,7 @@ struct Wire<View<T, M>, Kind::View> {
     send_cells(sender, Access::cells(tensor));
   }
 
-  static View<T, M> unpack(const Slot* slot, Context&) {
-    return Access::make<View<T, M>>(load_cells<T, M, false>(slot));
-  }
+  static View<T, M> unpack(const Slot* slot, Context&) { return Access::make<View<T, M>>(load_cells<T, M>(slot)); }
 };
 
 template <class T, class M, class Chip>
@@ -188,10 +186,10 @@ struct Wire<HbmTensor<T, M, Chip>, Kind::Tensor> {
 
   static Tensor receive(Receiver& receiver) {
     const Slot* slot = std::exchange(receiver.slot, receiver.slot + slots);
-    return Access::make<Tensor>(load_cells<T, M, true>(slot, take_result_buffer(receiver.task, receiver.tensor++)));
+    return Access::make<Tensor>(load_cells<T, M>(slot, take_result_buffer(receiver.task, receiver.tensor++)));
   }
 
-  static Tensor unpack(const Slot* slot, Context&) { return Access::make<Tensor>(load_cells<T, M, true>(slot)); }
+  static Tensor unpack(const Slot* slot, Context&) { return Access::make<Tensor>(load_cells<T, M>(slot)); }
 
   static void pack(Tensor& tensor, Slot* slot) {
     store_cells(Access::cells(tensor), slot);

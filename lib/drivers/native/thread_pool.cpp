@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+#include <vcc/runtime_kind.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -56,6 +57,7 @@ ThreadPool& ThreadPool::instance() {
 }
 
 void ThreadPool::run(unsigned threads, Work work, void* state, std::int64_t count) {
+  if (runtime_kind() == RuntimeKind::NoStd) threads = 1;
   // While another context has the pool, this thread gets on with its own tasks.
   for (std::int64_t task = 0; task < count; ++task) {
     if (threads > 1 && count - task > 1 && !instance().busy_.exchange(true, std::memory_order_acquire)) {

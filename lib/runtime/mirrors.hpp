@@ -1,0 +1,51 @@
+// Context::share on a device that cannot reach the host's memory. A copy goes there when work first uses it, and what
+// was written comes back at sync(), or when the tensor is gone. After a sync() the program may have written too, so
+// the next use sends it again.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "layout/copy_plan.hpp"
+#include "runtime/buffer.hpp"
+#include "support/fork_safe_mutex.hpp"
+
+namespace vcc::detail {
+
+class Mirrors {
+ public:
+  explicit Mirrors(ContextState& context) : context_(context) {}
+
+  BufferRef add(const Window& host, Index cells);
+  bool empty();
+
+  // For queued work: the first for each buffer that it uses, and then the second for each that it writes.
+  void prepare(const Buffer& buffer);
+  void mark_written(const Buffer& buffer);
+
+  // Must be in the queue's order.
+  void return_to_host();
+
+ private:
+  enum class Newer { Host, Neither, Device };
+
+  struct Mirror {
+    BufferRef host;
+    char* begin;
+    char* end;
+    Index cell_size;
+    std::vector<layout::Box> cells;  // empty if there are no gaps between them
+    Newer newer = Newer::Host;
+
+    bool overlaps(const Mirror& other) const { return this != &other && begin < other.end && other.begin < end; }
+  };
+
+  void write_back(VccAddress address, Mirror& mirror) const;
+  void remove(VccAddress address) noexcept;
+
+  ContextState& context_;
+  ForkSafeMutex mutex_;
+  std::map<VccAddress, Mirror> mirrors_;
+};
+
+}  // namespace vcc::detail
