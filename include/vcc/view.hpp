@@ -2,6 +2,7 @@
 #pragma once
 
 #include <vcc/detail/cells.hpp>
+#include <vcc/detail/check.hpp>
 #include <vcc/detail/edits.hpp>
 #include <vcc/future.hpp>
 #include <vcc/host_tensor.hpp>
@@ -98,7 +99,10 @@ class View {
   // One index for each axis, in the order in which they first appear in M.
   template <class... Indices>
   T& operator()(Indices... indices) const {
-    return cells_.data[cells_.offset(indices...)];
+    T* cell = cells_.data + cells_.offset(indices...);
+    if constexpr (detail::checks_indices && sizeof...(Indices) == M::rank)
+      cell = detail::checked(cell, cells_, std::make_index_sequence<M::rank>{}, static_cast<Index>(indices)...);
+    return *cell;
   }
 
   template <AnyAxis A>

@@ -39,6 +39,7 @@ struct Job {
 
 std::vector<Unit> parse_tree(const SourceTree& tree, const Options& options) {
   frontend::ParseOptions parse{options.vcc_include, options.flags};
+  if (options.check) parse.flags.emplace_back("-D__VCC_CHECK__");
   llvm::append_range(parse.flags, tree.include_flags());
   std::vector<Unit> units;
   const auto parse_all = [&](const std::vector<fs::path>& files) {
@@ -124,7 +125,7 @@ void make_entry(Job& job, const Linker& linker, const SourceTree& tree, const Op
 
   const auto files = llvm::make_first_range(linked.sources);
   passes::SourceMap sources({files.begin(), files.end()}, kernel.location);
-  job.warnings = passes::make_portable(*linked.module, edf::parse_signature(kernel.signature), sources);
+  job.warnings = passes::make_portable(*linked.module, edf::parse_signature(kernel.signature), sources, options.check);
 
   edf::Entry& entry = job.entry;
   entry.identity = kernel.identity;
@@ -132,8 +133,11 @@ void make_entry(Job& job, const Linker& linker, const SourceTree& tree, const Op
   entry.signature = kernel.signature;
   entry.parameter_names = kernel.parameter_names;
   entry.fast_math = options.fast_math;
-  entry.work = passes::launch_work(passes::entry_of(*linked.module));
-  entry.steering = passes::steering_tensors(*linked.module);
+  entry.checked = options.check;
+  if (!options.check) {
+    entry.work = passes::launch_work(passes::entry_of(*linked.module));
+    entry.steering = passes::steering_tensors(*linked.module);
+  }
   entry.bitcode = passes::write_bitcode(*linked.module);
   const bool travels_with_tree =
       llvm::any_of(tree.roots, [&](const fs::path& root) { return is_within(options.output, root); });
@@ -157,7 +161,9 @@ std::vector<Diagnostic> attempt(const Job& job, Work work) {
 
 void compile(std::vector<Job>& jobs, const std::vector<Unit>& units, const SourceTree& tree, const Options& options) {
   const Linker linker(units);
-  const std::vector<std::string> levels = targets::native::levels();
+  std::vector<std::string> levels = targets::native::levels();
+  // Checked code has no use for vectors, and every processor has the first level.
+  if (options.check) levels.resize(1);
   run_jobs(options.jobs, jobs.size(), [&](std::size_t i) {
     jobs[i].diagnostics = attempt(jobs[i], [&] { make_entry(jobs[i], linker, tree, options); });
     jobs[i].entry.images.resize(levels.size());

@@ -13,6 +13,7 @@ struct Options {
   fs::path vcc_include;
   std::vector<std::string> flags;
   bool fast_math = false;
+  bool check = false;
   unsigned jobs = 1;
 };
 

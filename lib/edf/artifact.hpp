@@ -71,6 +71,7 @@ struct Entry {
   std::vector<std::string> parameter_names;
   std::vector<Source> sources;
   bool fast_math = false;
+  bool checked = false;                       // its code takes the hooks of check_abi.hpp
   std::optional<std::vector<WorkTerm>> work;  // their sum bounds a launch's operations; empty if nothing does
   // The first slots of the tensors whose data decides addresses, loop counts or divisors. Empty if that is not known.
   std::optional<std::vector<std::size_t>> steering;

@@ -101,6 +101,7 @@ Json entry_to_json(const Entry& entry, std::string& payload) {
           {"parameter_names", entry.parameter_names},
           {"sources", entry.sources},
           {"fast_math", entry.fast_math},
+          {"checked", entry.checked},
           {"work", entry.work ? Json(*entry.work) : Json()},
           {"steering", entry.steering ? Json(*entry.steering) : Json()},
           {"bitcode", append_blob(entry.bitcode, payload)},
@@ -115,6 +116,7 @@ Entry entry_from_json(const Json& json, std::string_view payload) {
   json.at("parameter_names").get_to(entry.parameter_names);
   json.at("sources").get_to(entry.sources);
   json.at("fast_math").get_to(entry.fast_math);
+  entry.checked = json.value("checked", false);
   if (!json.at("work").is_null()) entry.work = json.at("work").get<std::vector<WorkTerm>>();
   if (!json.value("steering", Json()).is_null()) entry.steering = json.at("steering").get<std::vector<std::size_t>>();
   entry.bitcode = read_blob(json.at("bitcode"), payload);

@@ -42,7 +42,8 @@ bool is_io(StringRef symbol) {
 }
 
 bool is_builtin(StringRef symbol) {
-  return symbol == fail_name || symbol == allocate_name || symbol == release_name || symbol.starts_with("vcc_region_");
+  return symbol == fail_name || symbol == allocate_name || symbol == release_name ||
+         symbol.starts_with("vcc_region_") || symbol.starts_with("vcc_check_");
 }
 
 std::string call_problem(const CallBase& call) {

@@ -18,10 +18,6 @@ using namespace llvm;
 
 namespace {
 
-constexpr StringLiteral open_name = "vcc_region_open";
-
-enum OpenOperand : unsigned { Kind, Rank, Count, Total = Count + 3, Size, Alignment };
-
 std::uint64_t constant_operand(const CallInst& call, unsigned position) {
   return cast<ConstantInt>(call.getArgOperand(position))->getZExtValue();
 }
@@ -123,7 +119,7 @@ class Outliner {
 
   void run() {
     Function& parent = *open_.getFunction();
-    if (iteration_.carries_values() || merging_.carries_values()) {
+    if (runs_in_order(open_)) {
       keep_in_order();
     } else {
       outline();
@@ -283,9 +279,14 @@ Instruction* find_inside(CallInst& open, Predicate predicate) {
 
 }  // namespace
 
+bool runs_in_order(CallInst& open) {
+  return MarkedLoop(open, "vcc_region_more").carries_values() ||
+         MarkedLoop(open, "vcc_region_merging").carries_values();
+}
+
 std::vector<Diagnostic> check_regions(Function& entry, SourceMap& sources) {
   std::vector<Diagnostic> warnings;
-  for (CallInst* open : calls_to(entry, open_name)) {
+  for (CallInst* open : calls_to(entry, region_open_name)) {
     if (MarkedLoop(*open, "vcc_region_more").carries_values()) {
       warnings.push_back(sources.diagnose(
           *open,
@@ -305,10 +306,11 @@ std::vector<Diagnostic> check_regions(Function& entry, SourceMap& sources) {
 
 void outline_regions(Function& entry) {
   const auto is_innermost = [](CallInst* open) {
-    return find_inside(*open, [](const Instruction& instruction) { return callee_name(instruction) == open_name; }) ==
-           nullptr;
+    return find_inside(*open, [](const Instruction& instruction) {
+             return callee_name(instruction) == region_open_name;
+           }) == nullptr;
   };
-  for (auto opens = calls_to(entry, open_name); !opens.empty(); opens = calls_to(entry, open_name))
+  for (auto opens = calls_to(entry, region_open_name); !opens.empty(); opens = calls_to(entry, region_open_name))
     Outliner(**find_if(opens, is_innermost)).run();
 }
 

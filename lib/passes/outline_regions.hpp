@@ -9,15 +9,19 @@
 // stays where it is and runs in order, which is always right.
 #pragma once
 
-#include "passes/diagnostic.hpp"
+#include <llvm/IR/Instructions.h>
 
-namespace llvm {
-class Function;
-}
+#include "passes/diagnostic.hpp"
 
 namespace vcc::passes {
 
 class SourceMap;
+
+inline constexpr llvm::StringLiteral region_open_name = "vcc_region_open";
+enum OpenOperand : unsigned { Kind, Rank, Count, Total = Count + 3, Size, Alignment };
+
+// Whether the region that `open` starts carries a value from one iteration to the next.
+bool runs_in_order(llvm::CallInst& open);
 
 // Throws Refused for an allocation inside a region, and returns a warning for each that has to run in order.
 std::vector<Diagnostic> check_regions(llvm::Function& entry, SourceMap& sources);

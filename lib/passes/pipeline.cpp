@@ -5,6 +5,7 @@
 #include "passes/builtins.hpp"
 #include "passes/check_body.hpp"
 #include "passes/flatten.hpp"
+#include "passes/instrument.hpp"
 #include "passes/isolate.hpp"
 #include "passes/localize_constants.hpp"
 #include "passes/lower_exceptions.hpp"
@@ -28,8 +29,10 @@ void prepare_unit(llvm::Module& module) {
   module.setModuleInlineAsm("");
 }
 
-std::vector<Diagnostic> make_portable(llvm::Module& module, const edf::Signature& signature, SourceMap& sources) {
+std::vector<Diagnostic> make_portable(llvm::Module& module, const edf::Signature& signature, SourceMap& sources,
+                                      bool checked) {
   llvm::Function& entry = entry_of(module);
+  if (checked) prepare_checks(module);
   flatten(entry, sources);
   localize_constants(entry, sources);
   check_body(entry, sources);
@@ -37,7 +40,11 @@ std::vector<Diagnostic> make_portable(llvm::Module& module, const edf::Signature
   isolate(module);
   sources.compact(module);
   unify_axes(entry, signature);
-  outline_regions(entry);
+  if (checked) {
+    instrument(entry, signature);
+  } else {
+    outline_regions(entry);
+  }
   verify(module, "outlining");
 
   Optimizer optimizer;

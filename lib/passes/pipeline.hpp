@@ -15,7 +15,8 @@ class SourceMap;
 // For each parsed file, before it is linked with others.
 void prepare_unit(llvm::Module& module);
 
-// Throws Refused if the kernel cannot run on a device. Returns warnings.
-std::vector<Diagnostic> make_portable(llvm::Module& module, const edf::Signature& signature, SourceMap& sources);
+// Throws Refused if the kernel cannot run on a device. Returns warnings. A `checked` one is left with no regions.
+std::vector<Diagnostic> make_portable(llvm::Module& module, const edf::Signature& signature, SourceMap& sources,
+                                      bool checked);
 
 }  // namespace vcc::passes

@@ -58,6 +58,10 @@ class Buffer {
   const std::vector<char>& mask() const { return mask_; }
   std::vector<char>& editable_mask();
 
+  // Where checked kernels left cells unwritten that count as defined: a byte for each cell, 1 where it really holds a
+  // value. Otherwise it is empty.
+  std::vector<char>& written() { return written_; }
+
   // The skipped launch that should have been the last to write here, if there is one.
   const Kernel* skipped_writer() const { return skipped_writer_.load(std::memory_order_relaxed); }
   // Whether any cell may stem from what a skipped launch should have written.
@@ -85,6 +89,7 @@ class Buffer {
   bool mirrored_ = false;
   std::atomic<Defined> defined_{Defined::None};
   std::vector<char> mask_;
+  std::vector<char> written_;
   std::atomic<const Kernel*> skipped_writer_{nullptr};
   std::atomic<bool> suspect_{false};
 };

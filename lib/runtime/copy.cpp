@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "runtime/checker_written.hpp"
 #include "runtime/context_state.hpp"
 #include "runtime/modes.hpp"
 #include "runtime/strided_copy.hpp"
@@ -69,6 +70,10 @@ class Copy {
     to_.buffer.get()->prepare();
     to_.buffer.get()->mark_written();
     if (cells_ != 0) copy_values();
+    track_copy(*from_.buffer.get(), *to_.buffer.get(), [this](const char* from, char* to) {
+      fill_boxes(to + to_.first_cell, targets_, 0);
+      copy_boxes(from + from_.first_cell, to + to_.first_cell, boxes_, 1);
+    });
     copy_definedness();
     copy_history();
   }

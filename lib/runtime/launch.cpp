@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "runtime/checker.hpp"
 #include "runtime/original_body.hpp"
 #include "support/text.hpp"
 
@@ -49,14 +50,19 @@ class LaunchTask final : public Task {
   void execute(const std::vector<BufferRef>& buffers) {
     const bool suspect =
         std::ranges::any_of(buffers, [](const BufferRef& buffer) { return buffer.get()->is_suspect(); });
+    const auto checker =
+        launcher_.program.is_checked() ? std::make_unique<Checker>(launcher_.program, arguments_, buffers) : nullptr;
     for (std::size_t i = 0; i < buffers.size(); ++i) {
       if (!kernel_.signature.parameters.tensors[i].writable) continue;
       buffers[i].get()->mark_written();
       buffers[i].get()->set_defined(Defined::All);
+      if (!checker) buffers[i].get()->written().clear();
       buffers[i].get()->set_history(nullptr, suspect);
     }
     KernelHost host{&context_, {}};
-    if (plan_.code) {
+    if (checker) {
+      checker->run(plan_.code, host, results_);
+    } else if (plan_.code) {
       plan_.code.run(host, arguments_, results_);
     } else {
       run_original_body(kernel_, host, arguments_, buffers, results_);

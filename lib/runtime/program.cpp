@@ -122,6 +122,7 @@ void Program::load(const edf::Entry& entry) {
     throw Error(cat("cannot be loaded on ", device.name, ": ", error.what()));
   }
   keys_.emplace(entry, *image, device.info);
+  checked_ = entry.checked;
   work_ = entry.work;
   steering_ = entry.steering;
 }

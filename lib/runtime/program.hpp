@@ -30,6 +30,9 @@ class Program {
   // Set if that is because of a fault: the cause, then the command that mends it.
   const std::string& problem() const { return problem_; }
 
+  // Whether the code was built with --check, and so runs only under a Checker.
+  bool is_checked() const { return checked_; }
+
   // With its template arguments, where an artifact gives them.
   const std::string& name() const { return name_; }
   const std::vector<std::string>& parameter_names() const { return parameter_names_; }
@@ -53,6 +56,7 @@ class Program {
   const Device& device_;
   std::optional<Module> module_;
   std::optional<tuning::Keys> keys_;
+  bool checked_ = false;
   std::string problem_;
   std::string name_;
   std::vector<std::string> parameter_names_;

@@ -51,6 +51,10 @@ class Unsaved {
 
 Tuner::Tuner(ContextState& context, const Program& program)
     : context_(context), program_(program), signature_(program.kernel().signature) {
+  if (program.is_checked()) {
+    forced_ = {program.module(), 0};
+    return;
+  }
   const std::string& wanted = context.settings().variant;
   if (wanted.empty() || program.module() == nullptr) return;
   forced_ = program.module()->named(wanted);

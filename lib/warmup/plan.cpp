@@ -149,7 +149,7 @@ class Planner {
     for (const edf::FreeAxis& axis : kernel.signature.free_axes)
       if (!axes.contains(axis.name)) unsized.push_back("--axis " + shell_quoted(axis.name + "=SIZES"));
     if (!unsized.empty()) {
-      if (!shapes_.contains(&kernel))
+      if (!shapes_.contains(&kernel) && !kernel.entry.checked)
         plan.omissions.push_back(
             {name, cat("it has no sizes; give ", join(unsized, " "), ", or a --workload that launches it")});
       return;
@@ -188,7 +188,12 @@ class Planner {
 
 Plan make_plan(const Sources& sources) {
   Planner planner(sources);
-  return std::move(planner.plan);
+  Plan plan = std::move(planner.plan);
+  std::erase_if(plan.launches, [](const Launch& launch) { return launch.kernel->entry.checked; });
+  for (const Kernel& kernel : plan.kernels)
+    if (kernel.entry.checked)
+      plan.omissions.push_back({kernel.entry.identity.name, "it was built with --check, and has nothing to tune"});
+  return plan;
 }
 
 }  // namespace vcc::warmup

@@ -9,4 +9,8 @@ foreach(program tour layouts modes)
     add_test(NAME acceptance.${program}.${device} COMMAND with_empty_cache $<TARGET_FILE:acceptance_${program}>)
     set_tests_properties(acceptance.${program}.${device} PROPERTIES ENVIRONMENT "VCC_DEVICE=${device};VCC_FALLBACK=error")
   endforeach()
+  vcc_build_kernels(acceptance_${program} OUTPUT ${folder}/checked SOURCES ${program}/main.cpp OPTIONS --check)
+  add_test(NAME acceptance.${program}.checked COMMAND with_empty_cache $<TARGET_FILE:acceptance_${program}>)
+  set_tests_properties(acceptance.${program}.checked PROPERTIES
+    ENVIRONMENT "VCC_DEVICE=native;VCC_FALLBACK=error;VCC_KERNEL_DIR=${folder}/checked")
 endforeach()

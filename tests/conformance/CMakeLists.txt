@@ -11,6 +11,8 @@ add_executable(conformance ${sources})
 target_link_libraries(conformance PRIVATE vcc_test_main vcc_test_remote_driver vcc::runtime)
 vcc_build_kernels(conformance OUTPUT ${kernels} SOURCES ${kernel_sources} DEPENDS ${headers}
                   OPTIONS -- -I${PROJECT_SOURCE_DIR}/tests)
+vcc_build_kernels(conformance OUTPUT ${kernels}_checked SOURCES ${kernel_sources} DEPENDS ${headers}
+                  OPTIONS --check -- -I${PROJECT_SOURCE_DIR}/tests)
 
 # conformance_run(<name> [SETTINGS <NAME=value>...] [COMMAND <words>...]): by default, compiled code on native.
 function(conformance_run name)
@@ -28,6 +30,7 @@ conformance_run(one_thread SETTINGS VCC_THREADS=1)
 conformance_run(three_threads SETTINGS VCC_THREADS=3)
 # Each thread count is tuned by itself, and two variants may round a sum differently.
 conformance_run(tuned_online SETTINGS VCC_TUNE=online COMMAND $<TARGET_FILE:conformance> "--test-case-exclude=*same bits*")
+conformance_run(checked SETTINGS VCC_KERNEL_DIR=${kernels}_checked)
 conformance_run(cpu SETTINGS VCC_DEVICE=cpu)
 conformance_run(no_artifacts SETTINGS VCC_KERNEL_DIR= VCC_FALLBACK=allow)
 conformance_run(remote_memory SETTINGS VCC_DEVICE=remote VCC_FALLBACK=allow)

@@ -67,7 +67,8 @@ int build_command(const BuildArguments& arguments) {
       old && !old->empty() && !old->starts_with(build::embedding_mark))
     throw Error(cat("--embed would replace ", arguments.embed, ", which vcc did not write"));
 
-  const build::Report report = build_kernels(tree, {output, {}, arguments.flags, arguments.fast_math, arguments.jobs});
+  const build::Report report =
+      build_kernels(tree, {output, {}, arguments.flags, arguments.fast_math, arguments.check, arguments.jobs});
   if (!arguments.embed.empty()) write_file_atomically(arguments.embed, build::embedding_source(report, output));
   if (arguments.json) {
     print_json(report, output);

@@ -15,6 +15,7 @@ struct BuildArguments {
   std::string embed;
   std::vector<std::string> flags;
   bool fast_math = false;
+  bool check = false;
   unsigned jobs = 1;
   bool json = false;
   bool quiet = false;
@@ -24,6 +25,7 @@ struct RunArguments {
   std::string path;
   std::string device;
   bool fast_math = false;
+  bool check = false;
   unsigned jobs = 1;
   std::vector<std::string> program_arguments;
 };

@@ -34,7 +34,7 @@ Json describe(const edf::Image& image, const edf::Entry& entry, const InspectArg
 std::vector<std::string> steering_parameters(const edf::Entry& entry) {
   std::vector<std::string> names;
   for (const edf::TensorUse& tensor : edf::parse_signature(entry.signature).parameters.tensors)
-    if (edf::steers(entry.steering, tensor.first_slot))
+    if (!entry.checked && edf::steers(entry.steering, tensor.first_slot))
       names.push_back(edf::parameter_key(entry.parameter_names, tensor.parameter));
   return names;
 }
@@ -58,6 +58,7 @@ Json describe(const edf::Entry& entry, const fs::path& path, const InspectArgume
       {"sources", entry.sources},
       {"changed_source", changed ? Json(changed->string()) : Json()},
       {"fast_math", entry.fast_math},
+      {"checked", entry.checked},
       {"bounded_work", entry.work.has_value()},
       {"steered_by", steering_parameters(entry)},
       {"images", images}};
@@ -84,7 +85,8 @@ void print_image(const Json& image) {
 
 void print_kernel(const Json& kernel) {
   std::cout << text_at(kernel, "signature") << "\n  in " << display_path(text_at(kernel, "artifact")) << ", from "
-            << display_path(text_at(kernel, "location")) << (kernel["fast_math"] ? ", with --fast-math" : "") << '\n';
+            << display_path(text_at(kernel, "location")) << (kernel["fast_math"] ? ", with --fast-math" : "")
+            << (kernel["checked"] ? ", with --check" : "") << '\n';
   if (!kernel["changed_source"].is_null())
     std::cout << "  stale: " << display_path(text_at(kernel, "changed_source")) << " has changed\n";
   if (const std::vector<std::string> steering = kernel["steered_by"]; !steering.empty())

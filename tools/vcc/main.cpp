@@ -13,9 +13,10 @@ using namespace vcc::cli;
 
 constexpr int wrong_usage = 2;
 
-void add_compiler_options(CLI::App& command, bool& fast_math, unsigned& jobs) {
+void add_compiler_options(CLI::App& command, bool& fast_math, bool& check, unsigned& jobs) {
   jobs = vcc::usable_cores();
   command.add_flag("--fast-math", fast_math, "Let arithmetic be reordered and approximated");
+  command.add_flag("--check", check, "Stop kernels at a bad index, an uninitialised read or a race; slow");
   command.add_option("-j,--jobs", jobs, "Files and kernels to compile at once (default: the cores)")
       ->type_name("N")
       ->check(CLI::Range(1, 1024).description(""));
@@ -33,7 +34,7 @@ CLI::App* add_build(CLI::App& app, BuildArguments& arguments) {
       ->delimiter(',')
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
       ->check(CLI::IsMember({"native"}));
-  add_compiler_options(*command, arguments.fast_math, arguments.jobs);
+  add_compiler_options(*command, arguments.fast_math, arguments.check, arguments.jobs);
   command->add_flag("--json", arguments.json, "Report as JSON");
   command->add_flag("-q,--quiet", arguments.quiet, "Print only problems");
   command->footer(
@@ -48,7 +49,7 @@ CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
       ->type_name("")
       ->required();
   command->add_option("--device", arguments.device, "The default context's device")->type_name("NAME");
-  add_compiler_options(*command, arguments.fast_math, arguments.jobs);
+  add_compiler_options(*command, arguments.fast_math, arguments.check, arguments.jobs);
   command->footer(
       "Arguments after -- go to the program. CXX names the host compiler; CXXFLAGS go to both compilers,\n"
       "and LDFLAGS to the link.\n\n"

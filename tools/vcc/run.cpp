@@ -91,7 +91,8 @@ int run_command(const RunArguments& arguments) {
   const Words flags = words_of("CXXFLAGS");
   const TemporaryFolder folder;
   const fs::path program = folder.path() / "program";
-  if (build_kernels(tree, {folder.path() / "vcc-out", {}, flags, arguments.fast_math, arguments.jobs}).failed ||
+  if (build_kernels(tree, {folder.path() / "vcc-out", {}, flags, arguments.fast_math, arguments.check, arguments.jobs})
+          .failed ||
       !compile_program(tree, flags, arguments.jobs, program))
     return 1;
 

@@ -45,6 +45,10 @@ class ImageBuilder {
   }
 
   edf::Image build(std::string* final_ir) {
+    if (entry_.checked) {
+      add("checked", specialise({}, false), Width::Single);
+      return emit(final_ir);
+    }
     const std::vector<edf::Pin> pins = dense_pins(edf::parse_signature(entry_.signature));
     if (add_fast_variants(pins, "default", "")) add("overlap", specialise(pins, false), Width::Chosen);
     if (!pins.empty()) add("general", specialise({}, false), Width::Single);
