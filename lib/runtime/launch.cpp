@@ -156,7 +156,7 @@ Task* queue_launch(ContextState& context, Launcher& launcher, const Arguments& a
     kernel.fail(cat("VCC_FALLBACK=error forbids running the original body, and ", program.problem()));
 
   const Tuner::Plan plan = launcher.tuner.plan(slots, mode);
-  Work work = !plan.tune_first && program.is_small(slots) ? Work::Small : Work::Large;
+  Work work = program.is_small(slots) ? Work::Small : Work::Large;
   // When a dry run ends, its choices are in the cache.
   if (mode == LaunchMode::Skip) work = plan.tune_first ? Work::Blocking : Work::Small;
   return context.queue().submit(std::make_unique<LaunchTask>(context, launcher, arguments, plan, mode), work);

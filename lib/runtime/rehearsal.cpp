@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "runtime/context_state.hpp"
+#include "runtime/strided_copy.hpp"
 #include "tuning/cells.hpp"
 
 namespace vcc::detail {
@@ -66,8 +67,15 @@ void Rehearsal::copy_area(Area& area) {
     area.start = on_host(area.range.begin, bytes, false);
   }
   if (area.written) return;
-  context_.device().write(area.address, area.start.address, bytes);
+  restore(area);
   area.start = {};
+}
+
+// On all the threads, which leaves them awake and the data spread over their caches, as an earlier launch would.
+void Rehearsal::restore(const Area& area) const {
+  if (!context_.device().has_host_memory()) return context_.device().write(area.address, area.start.address, area.range.size());
+  const layout::Box all{0, 0, {{static_cast<Index>(area.range.size()), 1, 1}}};
+  copy_boxes(area.start.address, reinterpret_cast<void*>(area.address), {all}, 1, context_.settings().threads);
 }
 
 Allocation Rehearsal::on_host(VccAddress address, std::uint64_t bytes, bool snapshot) const {
@@ -94,7 +102,7 @@ double Rehearsal::time(std::size_t contender) {
   host_.zeroes_memory = !has_run_[contender];
   has_run_[contender] = true;
   for (const Area& area : areas_)
-    if (area.written) context_.device().write(area.address, area.start.address, area.range.size());
+    if (area.written) restore(area);
   const Stopwatch stopwatch;
   contenders_[contender].run(host_, arguments_, results_);
   return stopwatch.seconds();

@@ -52,6 +52,7 @@ class Rehearsal final : public tuning::Track {
 
   void find_areas(const Program& program, const Operands& operands);
   void copy_area(Area& area);
+  void restore(const Area& area) const;
   Allocation on_host(VccAddress address, std::uint64_t bytes, bool snapshot) const;
   std::vector<Output> outputs(bool snapshot);
 

@@ -11,7 +11,7 @@ namespace vcc::detail {
 namespace {
 
 // The program is waiting, so this stays under a tenth of a thousand launches.
-constexpr tuning::Budget budget{60, 0.02, 0.8};
+constexpr tuning::Budget budget{60, 0.01, 0.8};
 
 // A program whose shapes never repeat must not grow.
 constexpr std::size_t most_shapes = 4096;

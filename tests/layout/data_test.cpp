@@ -127,6 +127,22 @@ TEST_CASE("a DLPack tensor that does not fit is an error, and stays its producer
   CHECK(producer.deletions == 0);
 }
 
+TEST_CASE("a versioned DLPack tensor that is read-only is taken only as const") {
+  // The members of DLManagedTensorVersioned, which DLPack has had since 1.0.
+  struct Versioned {
+    struct {
+      std::uint32_t major, minor;
+    } version;
+    void (*deleter)(Versioned*);
+    std::uint64_t flags;
+    DLTensor dl_tensor;
+  };
+  const Producer producer;
+  Versioned read_only{{1, 0}, nullptr, 1, producer.managed.dl_tensor};
+  CHECK(error_of([&] { vcc::from_dlpack<int, m<Row, Col>>(&read_only); }) == Mentions{"read-only"});
+  CHECK(vcc::from_dlpack<const int, m<Row, Col>>(&read_only)(2, 1) == 7);
+}
+
 TEST_CASE("alloc in a loop asks nothing of the driver, and idle memory is given up when it is needed") {
   vcc::Context ctx("remote");
   const auto round = [&](Index step) {

@@ -17,6 +17,8 @@ function(sanitized_test name sanitizers)
   target_link_options(${name} PRIVATE -fsanitize=${sanitizers})
   target_link_libraries(${name} PRIVATE doctest::doctest nlohmann_json::nlohmann_json rapidcheck Threads::Threads
                         ${CMAKE_DL_LIBS})
+  target_precompile_headers(${name} PRIVATE <condition_variable> <deque> <random> <set> <sstream> <thread>
+                            <nlohmann/json.hpp>)
   # clang-tidy would otherwise check each file once for each build of it.
   set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   add_dependencies(${name} process_test_vcc-out tuner_test_vcc-out)
