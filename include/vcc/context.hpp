@@ -64,9 +64,10 @@ class Context {
   template <class Source, class Target>
   Future<void> copy(const Source& source, Target&& target) {
     detail::host_only("queue a copy");
-    constexpr bool is_view = !requires { target.data(); } && !requires { target.view(); };
+    constexpr bool is_view = !requires { target.view(); };
     static_assert(is_view || !std::is_const_v<std::remove_reference_t<Target>>, "vcc: cannot copy into a const tensor");
-    const detail::Transfer transfer = detail::transfer(detail::Access::cells(source), detail::Access::cells(target));
+    const detail::Transfer transfer =
+        detail::transfer(detail::Access::cells(source), detail::Access::cells(target), !is_view);
     return {detail::queue_copy(checked_state(), transfer), [](detail::Task*, const detail::Slot*) {}};
   }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <dlpack/dlpack.h>
-#include <vcc/host_tensor.hpp>
+#include <vcc/view.hpp>
 
 #include <cstdint>
 #include <type_traits>

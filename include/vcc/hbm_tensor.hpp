@@ -12,7 +12,7 @@ namespace vcc {
 
 // Owns its memory, so it moves and does not copy. Views and queued work keep that memory alive after it is gone.
 template <class T, class M, class Chip>
-class HbmTensor {
+class HbmTensor : public detail::ViewMembers<HbmTensor<T, M, Chip>, T> {
   static_assert(!std::is_const_v<T>, "vcc: write `const HbmTensor<T, M>&` or `View<const T, M>` for read-only data");
   static_assert(std::is_same_v<Chip, Mapping<>>, "vcc: a context has one chip, so the Chip mapping must be m<>");
 
@@ -49,22 +49,6 @@ class HbmTensor {
   template <class M2 = M, class... Given>
   Future<HostTensor<T, M2>> to_host(Extent<Given>... given) const {
     return detail::read_back<M2>(cells_, given...);
-  }
-
-  // These are View's.
-  auto slice(AnyAxis auto axis, Index begin, Index count) { return view().slice(axis, begin, count); }
-  auto slice(AnyAxis auto axis, Index begin, Index count) const { return view().slice(axis, begin, count); }
-  auto at(AnyAxis auto axis, Index index) { return view().at(axis, index); }
-  auto at(AnyAxis auto axis, Index index) const { return view().at(axis, index); }
-  auto rename(AnyAxis auto... pairs) { return view().rename(pairs...); }
-  auto rename(AnyAxis auto... pairs) const { return view().rename(pairs...); }
-  template <class M2, class... Given>
-  detail::ViewOf<T, M2> as(Extent<Given>... given) {
-    return detail::reinterpreted<M2, T>(cells_, true, given...);
-  }
-  template <class M2, class... Given>
-  View<const T, M2> as(Extent<Given>... given) const {
-    return detail::reinterpreted<M2, const T>(cells_, true, given...);
   }
 
  private:

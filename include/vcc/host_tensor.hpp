@@ -3,7 +3,7 @@
 
 #include <vcc/address.hpp>
 #include <vcc/detail/borrow.hpp>
-#include <vcc/detail/cells.hpp>
+#include <vcc/detail/view_members.hpp>
 
 #include <cstddef>
 #include <optional>
@@ -20,7 +20,7 @@ using Opt = std::optional<T>;
 
 // A value: a copy has its own cells. `HostTensor<const T, M>` borrows memory that must not be written.
 template <class T, class M>
-class HostTensor {
+class HostTensor : public detail::ViewMembers<HostTensor<T, M>, T> {
   using Value = std::remove_const_t<T>;
 
  public:
@@ -28,7 +28,7 @@ class HostTensor {
   using Layout = M;
 
   HostTensor() = default;
-  HostTensor(const HostTensor& other) {
+  HostTensor(const HostTensor& other) : detail::ViewMembers<HostTensor, T>() {
     if (other.cells_.owner.get() != nullptr) *this = HostTensor(detail::Access{}, other.template copied<M>(nullptr));
   }
   HostTensor(HostTensor&& other) noexcept : cells_(std::exchange(other.cells_, {})) {}
@@ -170,6 +170,13 @@ class HostTensor {
     return cells_.data;
   }
 
+  // For Context::copy, and for indexing on the host. A writable one counts as data() does.
+  detail::ViewOf<T, M> view() {
+    data();
+    return detail::Access::make<detail::ViewOf<T, M>>(cells_);
+  }
+  View<const T, M> view() const { return detail::Access::make<View<const T, M>>(cells_); }
+
  private:
   friend detail::Access;
   template <class, class>
@@ -214,7 +221,7 @@ class HostTensor {
         detail::dense_cells<Value, M2>(place != nullptr ? detail::allocate_at(context, *place, count, sizeof(T))
                                                         : detail::allocate(context, count, sizeof(T)),
                                        sizes);
-    detail::copy_now(detail::transfer(cells_, target));
+    detail::copy_now(detail::transfer(cells_, target, true));
     return target;
   }
 

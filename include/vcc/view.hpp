@@ -16,46 +16,14 @@ namespace detail {
 template <class From, class To>
 inline constexpr bool can_view = fits(From::form, To::form);
 
-// A view of a mapping that repeats its data only reads, since a write would reach one of the copies.
-template <class T, class M>
-using ViewOf = View<std::conditional_t<M::form.repeats(), const T, T>, M>;
-
 template <class M2, class T, class M, class... Given>
 Future<HostTensor<std::remove_const_t<T>, M2>> read_back(const Cells<T, M>& cells, Extent<Given>... given) {
   host_only("read a tensor back to the host");
   using Value = std::remove_const_t<T>;
   const auto target = allocate_cells<Value, M2>(nullptr, resolve_sizes<M2, M>(cells.sizes, given...));
-  return {queue_copy(nullptr, transfer(cells, target)), [](Task* done, const Slot* slots) {
+  return {queue_copy(nullptr, transfer(cells, target, true)), [](Task* done, const Slot* slots) {
             return Access::make<HostTensor<Value, M2>>(load_cells<Value, M2>(slots, take_result_buffer(done, 0)));
           }};
-}
-
-// `owns_padding` is false for a view, which may be a slice whose padding is another's data.
-template <class M2, class U, class T, class M, class... Given>
-ViewOf<U, M2> reinterpreted(const Cells<T, M>& cells, bool owns_padding, Extent<Given>... given) {
-  check_sizes<M>(cells.sizes);
-  const auto sizes = resolve_sizes<M2, M>(cells.sizes, given...);
-  const Index have = count_cells<T, M>(cells.sizes);
-  const Index want = count_cells<T, M2>(sizes);
-  if (have != want) fail("as() cannot read %d cells as %s, which has %d", text_of<M2>.data(), have, want);
-
-  if constexpr (M::form.regular) {
-    const auto dense = dense_strides<M>(cells.sizes);
-    Index held = 1;
-    unrolled<M::rank>([&](auto axis) { held *= extent_of<M, axis>(cells.sizes[axis]); });
-    unrolled<M::form.stride_count>([&](auto i) {
-      constexpr std::size_t axis = M::form.digits[i].axis;
-      constexpr Index step = M::form.digits[i].step;
-      constexpr const char* name = M::names[axis];
-      if (have != 0 && cells.sizes[axis] > step && cells.strides[i] != dense[i])
-        fail("as() needs contiguous cells, but this view has gaps along axis %s", name);
-    });
-    if (held != have && !owns_padding && (compiling_kernels || !begins_buffer(cells.window(), have)))
-      fail(
-          "as() needs contiguous cells, but the padding of this view of %s may not be its own; call as() on the tensor",
-          text_of<M>.data());
-  }
-  return Access::make<ViewOf<U, M2>>(Cells<T, M2>{cells.data, sizes, dense_strides<M2>(sizes), cells.owner});
 }
 
 }  // namespace detail

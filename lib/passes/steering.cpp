@@ -138,8 +138,20 @@ class Tracer {
     return contents_[slot ? tensors_.try_emplace(*slot, object).first->second : object];
   }
 
-  Origins load(const Value* pointer) {
+  Origins guards_of(const Instruction& instruction) {
+    return of(instruction.getParent()) | of(&instruction.getFunction()->getEntryBlock());
+  }
+
+  // A branch may be all that keeps an access in range, unless that is to a local variable or a result.
+  void access(const Instruction& instruction, const Value* pointer) {
     add(steering_, of(pointer));
+    const Value* base = pointer->stripInBoundsConstantOffsets();
+    while (const Value* operand = operands_.lookup(base)) base = operand->stripInBoundsConstantOffsets();
+    if (!isa<AllocaInst, Argument>(base)) add(steering_, guards_of(instruction));
+  }
+
+  Origins load(const Instruction& instruction, const Value* pointer) {
+    access(instruction, pointer);
     SmallVector<const Value*> objects;
     find_objects(pointer, objects);
     Origins loaded;
@@ -159,9 +171,8 @@ class Tracer {
   }
 
   void store(const Instruction& instruction, const Value* pointer, Origins value) {
-    add(steering_, of(pointer));
-    value |= of(instruction.getParent());
-    value |= of(&instruction.getFunction()->getEntryBlock());
+    access(instruction, pointer);
+    value |= guards_of(instruction);
     SmallVector<const Value*> objects;
     find_objects(pointer, objects);
     for (const Value* object : objects) add(content_of(object), value);
@@ -179,14 +190,15 @@ class Tracer {
     if (const auto* write = dyn_cast<StoreInst>(&instruction))
       return store(instruction, write->getPointerOperand(), value);
     if (isa<PHINode>(instruction)) value |= of(instruction.getParent());
-    if (instruction.isIntDivRem()) add(steering_, of(instruction.getOperand(1)));
+    if (instruction.isIntDivRem() && !isSafeToSpeculativelyExecute(&instruction))
+      add(steering_, of(instruction.getOperand(1)) | guards_of(instruction));
     if (isa<AllocaInst, MemIntrinsic>(instruction) || callee_name(instruction) == allocate_name) add(steering_, value);
 
     if (instruction.mayReadOrWriteMemory() && callee_name(instruction) != allocate_name &&
         callee_name(instruction) != release_name) {
       const auto pointers = make_filter_range(instruction.operand_values(),
                                               [](const Value* operand) { return operand->getType()->isPointerTy(); });
-      for (const Value* pointer : pointers) value |= load(pointer);
+      for (const Value* pointer : pointers) value |= load(instruction, pointer);
       if (instruction.mayWriteToMemory())
         for (const Value* pointer : pointers) store(instruction, pointer, value);
     }

@@ -1,8 +1,10 @@
-// Which tensors hold data that steers a kernel: it decides an address, a loop's count, a size or a divisor. On other
-// data than the program meant, such a kernel may crash or hang, so the runtime takes care what it times it on.
+// Which tensors hold data that steers a kernel: it decides an address, a loop's count, a size or a divisor, or whether
+// an access happens. On other data than the program meant, such a kernel may crash or hang, so the runtime takes care
+// what it times it on.
 //
 //   y(i) = x(i) > 0 ? x(i) : 0      none
 //   y(i) = table(index(i))          index
+//   if (inside(i)) y(i + 1) = 0     inside
 #pragma once
 
 #include <cstddef>

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "runtime/context_state.hpp"
+#include "runtime/modes.hpp"
 #include "support/text.hpp"
 
 namespace vcc::detail {
@@ -47,11 +48,21 @@ Buffer::~Buffer() {
 }
 
 void Buffer::prepare() const {
-  if (mirrored_) context_->mirrors().prepare(*this);
+  if (host_.get() != nullptr && remote_device() != nullptr) context_->mirrors().prepare(*this);
 }
 
 void Buffer::mark_written() const {
-  if (mirrored_) context_->mirrors().mark_written(*this);
+  if (host_.get() != nullptr && remote_device() != nullptr) context_->mirrors().mark_written(*this);
+}
+
+void Buffer::set_history(const Kernel* skipped_writer, bool suspect) {
+  skipped_writer_.store(skipped_writer, std::memory_order_relaxed);
+  suspect_.store(suspect, std::memory_order_relaxed);
+  if (host_.get() == nullptr) return;
+  // The program reads shared memory with no readback.
+  host_.get()->set_history(nullptr, suspect);
+  if (suspect) note_skipped_data_on_host();
+  if (skipped_writer != nullptr) context_->skipped_sharer = skipped_writer;
 }
 
 const Device* Buffer::remote_device() const {

@@ -44,7 +44,6 @@ class Buffer {
   // matter only for a copy of the host's memory (mirrors.hpp).
   void prepare() const;
   void mark_written() const;
-  void set_mirrored() { mirrored_ = true; }
 
   // The device whose read and write reach this memory, or null if the host can address it.
   const Device* remote_device() const;
@@ -66,10 +65,10 @@ class Buffer {
   const Kernel* skipped_writer() const { return skipped_writer_.load(std::memory_order_relaxed); }
   // Whether any cell may stem from what a skipped launch should have written.
   bool is_suspect() const { return suspect_.load(std::memory_order_relaxed); }
-  void set_history(const Kernel* skipped_writer, bool suspect) {
-    skipped_writer_.store(skipped_writer, std::memory_order_relaxed);
-    suspect_.store(suspect, std::memory_order_relaxed);
-  }
+  void set_history(const Kernel* skipped_writer, bool suspect);
+
+  // Makes it stand for the memory of `host`.
+  void set_shared(BufferRef host) { host_ = std::move(host); }
 
  private:
   friend void retain(Buffer* buffer) noexcept;
@@ -86,7 +85,7 @@ class Buffer {
   std::uint64_t public_address_;
   Pool::Block block_;  // if it is the pool's
   std::function<void()> give_back_;
-  bool mirrored_ = false;
+  BufferRef host_;
   std::atomic<Defined> defined_{Defined::None};
   std::vector<char> mask_;
   std::vector<char> written_;

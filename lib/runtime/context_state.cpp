@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "drivers/builtin.hpp"
+#include "runtime/modes.hpp"
 #include "support/text.hpp"
 
 namespace vcc::detail {
@@ -86,6 +87,7 @@ void close_context(ContextState* context) noexcept {
 void sync(ContextState* context) {
   return_shared_memory(*context);
   context->queue().sync();
+  if (const Kernel* writer = context->skipped_sharer.exchange(nullptr)) warn_of_skipped_data(*writer);
 }
 
 std::string_view device_name(const ContextState* context) { return context->device().listing().name; }

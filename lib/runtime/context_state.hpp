@@ -41,6 +41,9 @@ class ContextState : public std::enable_shared_from_this<ContextState> {
   // Loads on first use, and warns if the original body will stand in.
   Launcher& launcher(const Kernel& kernel);
 
+  // A skipped launch that should have written shared memory since the last sync().
+  std::atomic<const Kernel*> skipped_sharer{nullptr};
+
  private:
   friend ContextState* open_context(std::string_view device);
   friend void close_context(ContextState* context) noexcept;

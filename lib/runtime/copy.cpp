@@ -9,7 +9,6 @@
 #include "runtime/modes.hpp"
 #include "runtime/strided_copy.hpp"
 #include "runtime/window.hpp"
-#include "support/text.hpp"
 
 namespace vcc::detail {
 namespace {
@@ -20,10 +19,10 @@ using layout::Box;
 constexpr Index small_copy_bytes = Index{256} << 10;
 
 struct Side {
-  explicit Side(const Window& window)
+  Side(const Window& window, bool owns_padding)
       : buffer(share_buffer(window.buffer)),
         address(reinterpret_cast<VccAddress>(window.address)),
-        whole(is_whole(window)),
+        whole(is_whole(window) && (owns_padding || !shape_of(window).has_spare_cells())),
         span(whole ? shape_of(window).cells() : shape_of(window).span()),
         bytes(static_cast<std::uint64_t>(span * window.cell_size)),
         first_cell(static_cast<Index>(address - window.buffer->address()) / window.cell_size) {}
@@ -44,7 +43,8 @@ struct Side {
 
 class Copy {
  public:
-  explicit Copy(const Transfer& transfer) : from_(transfer.from), to_(transfer.to), cell_size_(transfer.to.cell_size) {
+  explicit Copy(const Transfer& transfer)
+      : from_(transfer.from, true), to_(transfer.to, transfer.owns_padding), cell_size_(transfer.to.cell_size) {
     const layout::Shape from = shape_of(transfer.from);
     const layout::Shape to = shape_of(transfer.to);
     for (const Side* side : {&from_, &to_})
@@ -145,9 +145,7 @@ class Copy {
                    from.is_suspect() || (!to_.whole && to.is_suspect()));
     if (to.context() != nullptr || !from.is_suspect()) return;
     note_skipped_data_on_host();
-    if (writer != nullptr)
-      warn_once("dry run", cat("a tensor is read back that ", writer->name.qualified(),
-                               " would have written, but a dry run skipped that launch"));
+    if (writer != nullptr) warn_of_skipped_data(*writer);
   }
 
   Side from_;
@@ -183,6 +181,9 @@ Task* queue_copy(ContextState* context, const Transfer& transfer) {
   Copy copy(transfer);
   const bool readback = context == nullptr;
   if (readback) context = transfer.from.buffer->context();
+  // A view of a HostTensor has none.
+  const bool on_host = context == nullptr;
+  if (on_host) context = &ContextState::implicit(true);
 
   // Another context's queue cannot be ordered against this one. So it is emptied first, and the copy ends here.
   bool foreign = false;
@@ -193,7 +194,7 @@ Task* queue_copy(ContextState* context, const Transfer& transfer) {
   }
   const Work work = copy.bytes() <= small_copy_bytes ? Work::Small : Work::Large;
   return context->queue().submit(std::make_unique<CopyTask>(std::move(copy), readback ? &transfer.to : nullptr),
-                                 foreign ? Work::Blocking : work);
+                                 foreign || on_host ? Work::Blocking : work);
 }
 
 }  // namespace vcc::detail

@@ -124,6 +124,9 @@ ContextState& find_context(const Kernel& kernel, const Arguments& arguments) {
     if (buffer == nullptr)
       kernel.fail(
           cat("argument ", tensors[i].parameter + 1, " has no memory: it was default-constructed or moved from"));
+    if (buffer->context() == nullptr)
+      kernel.fail(cat("argument ", tensors[i].parameter + 1,
+                      " is a view of a HostTensor; take the view of ctx.share(tensor) or of tensor.to_hbm(ctx)"));
     if (context != nullptr && buffer->context() != context)
       kernel.fail(cat("argument ", tensors[i].parameter + 1,
                       " belongs to another context than the other arguments; move its data with Context::copy"));

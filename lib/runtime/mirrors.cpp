@@ -15,7 +15,7 @@ BufferRef Mirrors::add(const Window& host, Index cells) {
   const layout::Shape shape = shape_of(host);
   const auto bytes = static_cast<std::uint64_t>(cells * host.cell_size);
   char* const begin = static_cast<char*>(const_cast<void*>(host.address));
-  Mirror mirror{share_buffer(host.buffer), begin, begin + bytes, host.cell_size, {}};
+  Mirror mirror{begin, begin + bytes, host.cell_size, {}};
   if (!shape.has_dense_strides()) mirror.cells = layout::held_cells(shape);
 
   const Pool::Block block = context_.pool().take(bytes);
@@ -23,7 +23,6 @@ BufferRef Mirrors::add(const Window& host, Index cells) {
     remove(block.address);
     context_.pool().give_back(block);
   });
-  buffer.get()->set_mirrored();
   const std::lock_guard lock(mutex_);
   mirrors_.emplace(block.address, std::move(mirror));
   return buffer;
@@ -76,10 +75,8 @@ void Mirrors::return_to_host() {
 }
 
 void Mirrors::remove(VccAddress address) noexcept {
-  // Declared first, so that the program's deleter runs with no lock held.
-  decltype(mirrors_)::node_type removed;
   const std::lock_guard lock(mutex_);
-  removed = mirrors_.extract(address);
+  auto removed = mirrors_.extract(address);
   try {
     if (removed) write_back(address, removed.mapped());
   } catch (const std::exception& error) {
@@ -97,14 +94,15 @@ Allocation share(ContextState* context, const Window& host, bool writable) {
     shared = Buffer::create(context, 0, host.cell_size);
   } else if (context->device().has_host_memory()) {
     shared = Buffer::over(context, host.buffer->address(), static_cast<std::uint64_t>(cells * host.cell_size),
-                          host.cell_size, [owner] {});
+                          host.cell_size, [] {});
   } else {
     shared = context->mirrors().add(host, cells);
   }
-  if (host.buffer->defined() == Defined::Some) shared.get()->editable_mask() = host.buffer->mask();
-  shared.get()->set_defined(host.buffer->defined());
-  shared.get()->set_history(nullptr, host.buffer->is_suspect());
+  // Either side may write any cell from here on.
   if (writable) mark_all_defined(host.buffer);
+  mark_all_defined(shared.get());
+  shared.get()->set_history(nullptr, host.buffer->is_suspect());
+  if (cells != 0) shared.get()->set_shared(std::move(owner));
   return allocation_of(std::move(shared));
 }
 

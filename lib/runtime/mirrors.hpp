@@ -30,7 +30,6 @@ class Mirrors {
   enum class Newer { Host, Neither, Device };
 
   struct Mirror {
-    BufferRef host;
     char* begin;
     char* end;
     Index cell_size;

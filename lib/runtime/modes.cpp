@@ -6,6 +6,7 @@
 
 #include <atomic>
 
+#include "runtime/kernel.hpp"
 #include "support/text.hpp"
 
 namespace vcc {
@@ -38,6 +39,11 @@ void set_runtime_kind(RuntimeKind kind) {
 }
 
 RuntimeKind runtime_kind() { return current_kind; }
+
+void detail::warn_of_skipped_data(const Kernel& writer) {
+  warn_once("dry run", cat("a tensor is read back that ", writer.name.qualified(),
+                           " would have written, but a dry run skipped that launch"));
+}
 
 void detail::note_skipped_data_on_host() { leaked = true; }
 bool detail::skipped_data_is_on_host() { return leaked; }

@@ -96,7 +96,7 @@ void write_npy(std::string_view path, const char* element, const Window& window)
   const Allocation values = clean_cells(window, nullptr);
   const std::string header = layout::npy_header(element, {window.sizes, window.sizes + window.form->rank});
   const auto bytes = static_cast<std::size_t>(shape_of(window).cells() * window.cell_size);
-  write_file_atomically(path, {header, {static_cast<const char*>(values.address), bytes}});
+  save_file(path, {header, {static_cast<const char*>(values.address), bytes}});
 }
 
 }  // namespace vcc::detail

@@ -53,6 +53,7 @@ class QueueRegistry {
     mutex_.lock();
     for (Queue* queue : queues_) {
       Queue::Lock lock(queue->mutex_);
+      queue->forking_ = true;
       queue->task_finished_.wait(lock, [&] { return !queue->running_; });
       lock.release();
     }
@@ -67,6 +68,9 @@ class QueueRegistry {
         std::construct_at(&queue->work_arrived_);
         queue->thread_is_polling_ = false;
       }
+      queue->forking_ = false;
+      queue->task_finished_.notify_all();
+      queue->work_arrived_.notify_one();
       queue->mutex_.unlock();
     }
     mutex_.unlock();
@@ -118,7 +122,7 @@ void Queue::refuse_own_task() const {
 template <class Condition>
 void Queue::work_until(Lock& lock, Condition satisfied) {
   while (!satisfied()) {
-    if (running_) {
+    if (running_ || forking_) {
       task_finished_.wait(lock);
     } else {
       run_next(lock);
@@ -144,7 +148,7 @@ void Queue::run_next(Lock& lock) {
   running_ = false;
   ++finished_;
   if (task->error_ && task->dropped_) keep_error(task->error_);
-  for (const Waiter waiter : task->waiters_) resumable_.push_back(waiter);
+  for (const Waiter waiter : task->waiters_) resumable_.emplace_back(task, waiter);
   task->done_.store(true, std::memory_order_release);
   task_finished_.notify_all();
   task->let_go();
@@ -166,7 +170,7 @@ void Queue::hand_over(Lock& lock, bool at_once) {
   try {
     thread_ = start_thread("vcc-queue", [self = shared_from_this()] { self->serve(); });
   } catch (const std::system_error&) {
-    while (!running_ && !pending_.empty()) run_next(lock);
+    while (!running_ && !forking_ && !pending_.empty()) run_next(lock);
   }
 }
 
@@ -175,7 +179,7 @@ void Queue::serve() {
   std::uint64_t issued_at_last_look = 0;
   for (;;) {
     if (!resumable_.empty()) {
-      const Waiter waiter = resumable_.front();
+      const Waiter waiter = resumable_.front().second;
       resumable_.pop_front();
       lock.unlock();
       waiter.call(waiter.state);
@@ -183,7 +187,7 @@ void Queue::serve() {
     } else if (closed_ && !thread_.joinable()) {
       // Not before close() has finished the work, whose last tasks may have coroutines to resume.
       return;
-    } else if (!running_ && !pending_.empty()) {
+    } else if (!running_ && !forking_ && !pending_.empty()) {
       issuer_waits_ = false;
       run_next(lock);
     } else {
@@ -235,14 +239,16 @@ bool Queue::call_when_done(Task& task, Waiter waiter) {
   if (closed_ || !thread_.joinable()) work_until(lock, [&] { return task.done(); });
   if (task.done()) return false;
   task.waiters_.push_back(waiter);
+  task.awaited_ = true;
   return true;
 }
 
 void Queue::drop(Task& task) noexcept {
-  if (!task.done() || task.error_) {
+  if (!task.done() || task.error_ || task.awaited_) {
     const Lock lock(mutex_);
     task.dropped_ = true;
     task.waiters_.clear();
+    if (task.awaited_) std::erase_if(resumable_, [&](const auto& due) { return due.first == &task; });
     if (task.done() && task.error_ && !task.error_seen_) keep_error(task.error_);
   }
   task.let_go();

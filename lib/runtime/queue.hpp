@@ -61,7 +61,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
   std::condition_variable task_finished_;
   std::condition_variable work_arrived_;
   std::deque<Task*> pending_;
-  std::deque<Waiter> resumable_;
+  std::deque<std::pair<const Task*, Waiter>> resumable_;
   std::deque<std::exception_ptr> kept_errors_;
   std::atomic<bool> has_kept_errors_{false};
   std::uint64_t issued_ = 0;
@@ -69,6 +69,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
   bool running_ = false;
   std::thread::id runner_;  // of the task that is running
   bool closed_ = false;
+  bool forking_ = false;  // no task may start
 
   std::thread thread_;
   bool thread_is_polling_ = false;

@@ -43,6 +43,7 @@ class Task {
   std::atomic<bool> done_{false};
   std::shared_ptr<Queue> queue_;
   std::exception_ptr error_;
+  std::atomic<bool> awaited_{false};
 
   // Guarded by the queue's mutex.
   bool dropped_ = false;

@@ -153,9 +153,11 @@ std::string Tuner::why_untimed(const Operands& operands, LaunchMode mode) const 
   const auto& tensors = signature_.parameters.tensors;
   for (std::size_t i = 0; i < tensors.size(); ++i) {
     const Buffer& buffer = *operands.buffers[i].get();
-    const bool unknown = mode == LaunchMode::Skip && (buffer.defined() != Defined::All || skipped_data_is_on_host());
-    if (program_.is_steered_by(tensors[i], operands.slots) && tensors[i].span(operands.slots) != 0 &&
-        (buffer.is_suspect() || unknown))
+    // A launch that executes vouches for its data, unless the last launch to write that was skipped.
+    const bool unknown = mode == LaunchMode::Skip
+                             ? buffer.is_suspect() || buffer.defined() != Defined::All || skipped_data_is_on_host()
+                             : buffer.skipped_writer() != nullptr;
+    if (program_.is_steered_by(tensors[i], operands.slots) && tensors[i].span(operands.slots) != 0 && unknown)
       return cat("it indexes or loops by the data of ", program_.describe_parameter(tensors[i].parameter),
                  ", which a dry run may have left unwritten");
   }

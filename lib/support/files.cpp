@@ -82,6 +82,20 @@ void write_file_atomically(const fs::path& path, std::initializer_list<std::stri
   }
 }
 
+void save_file(const fs::path& path, std::initializer_list<std::string_view> parts) {
+  std::error_code code;
+  if (const fs::file_status status = fs::status(path, code); fs::exists(status) && !fs::is_regular_file(status)) {
+    const Descriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    for (const std::string_view part : parts)
+      if (file.get() < 0 || !file.write_all(part)) throw failure("write", path);
+    return;
+  }
+  if (code == std::errc::too_many_symbolic_link_levels) throw failure("write", path, ELOOP);
+  fs::path target = path;
+  while (fs::is_symlink(target, code)) target = target.parent_path() / fs::read_symlink(target);
+  write_file_atomically(target, parts);
+}
+
 bool is_draft(const fs::path& path) {
   return path.filename().string().starts_with(".vcc-") && path.extension() == ".tmp";
 }

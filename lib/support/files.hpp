@@ -22,6 +22,9 @@ void write_file_atomically(const fs::path& path, std::string_view content, Priva
 void write_file_atomically(const fs::path& path, std::initializer_list<std::string_view> parts,
                            Privacy privacy = Privacy::Usual);
 
+// For a path that the user names: the same, but through a symbolic link, and straight into a pipe or a device.
+void save_file(const fs::path& path, std::initializer_list<std::string_view> parts);
+
 // Whether this is what write_file_atomically leaves behind when its process is killed.
 bool is_draft(const fs::path& path);
 

@@ -30,11 +30,13 @@ Json choice_to_json(const Choice& choice, std::string& payload) {
           {"variant", choice.variant},
           {"gain", choice.gain},
           {"untimed", choice.untimed},
+          {"attempt", choice.attempt},
           {"specialised", choice.specialised ? edf::image_to_json(*choice.specialised, payload) : Json()}};
 }
 
 Choice choice_from_json(const Json& json, std::string_view payload) {
   Choice choice{json.at("key"), json.at("kernel"), json.at("variant"), json.at("gain"), json.at("untimed")};
+  choice.attempt = json.value("attempt", "");
   if (json.at("specialised").is_null()) return choice;
   choice.specialised = edf::image_from_json(json.at("specialised"), payload);
   if (choice.specialised->variants.size() != 1) throw Error("its code does not have one variant");

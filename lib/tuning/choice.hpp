@@ -54,6 +54,7 @@ struct Choice {
   double gain = 1;           // the default's time over this one's
   std::string untimed = {};  // why this is only the compiler's choice; a launch that can be timed replaces it
   std::optional<edf::Image> specialised = {};  // holds `variant` alone, which is then not the artifact's
+  std::string attempt = {};  // if `vcc warmup` failed to time it: a hash of the arguments and the timeout
 };
 
 std::string encode(const Choice& choice);

@@ -120,18 +120,15 @@ void store_strides(const Request& request, const Parameters<edf::TensorUse>& par
   for (const auto& item : request.strides.items()) {
     const auto& tensors = parameters.find(item.key(), "tensor parameter");
     const std::vector<Json> values = flattened(item.value());
-    std::vector<std::pair<std::size_t, bool>> places;
+    std::vector<std::size_t> places;
     for (const edf::TensorUse* tensor : tensors)
-      for (std::size_t digit = 0; digit < tensor->stride_count(); ++digit)
-        places.emplace_back(tensor->stride_slot(digit), tensor->is_view);
+      for (std::size_t digit = 0; digit < tensor->stride_count(); ++digit) places.push_back(tensor->stride_slot(digit));
     if (values.size() != places.size())
       throw Error(cat("takes ", counted(places.size(), "stride"), " for '", item.key(), "', not ", values.size()));
     for (std::size_t i = 0; i < values.size(); ++i) {
-      const auto [slot, is_view] = places[i];
       const Index stride = number_from<Index>(values[i]).value_or(-1);
-      if (stride < 0 || (!is_view && stride != slots[slot].bits))
-        throw Error(cat("cannot take '", item.key(), "' with the stride ", edf::dump(values[i])));
-      slots[slot].bits = stride;
+      if (stride < 0) throw Error(cat("cannot take '", item.key(), "' with the stride ", edf::dump(values[i])));
+      slots[places[i]].bits = stride;
     }
   }
 }
@@ -143,10 +140,15 @@ std::vector<Slot> arguments_for(const Request& request, const edf::Signature& si
   const edf::SlotRow& row = signature.parameters;
   std::vector<Slot> slots(row.slots);
   const edf::AxisSizes sizes = all_sizes(request, signature);
-  try {
-    for (const edf::TensorUse& tensor : row.tensors) tensor.store_dense(sizes, slots);
-  } catch (const Error& error) {
-    throw Error(cat("cannot have these sizes: ", error.what()));
+  for (const edf::TensorUse& tensor : row.tensors) {
+    try {
+      tensor.store_dense(sizes, slots);
+    } catch (const Error& error) {
+      // With strides of its own, a view may end in a short tile.
+      const bool has_strides = request.strides.contains(edf::parameter_key(parameter_names, tensor.parameter)) ||
+                               request.strides.contains(cat(tensor.parameter + 1));
+      if (!tensor.is_view || !has_strides) throw Error(cat("cannot have these sizes: ", error.what()));
+    }
   }
   for (const edf::ScalarUse& scalar : row.scalars) store_scalar(scalar, 1, slots);
   store_scalars(request, {row.scalars, parameter_names}, slots);

@@ -9,9 +9,11 @@
 #include "edf/metadata.hpp"
 #include "runtime/warm_launch.hpp"
 #include "support/contain.hpp"
+#include "support/hash.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
 #include "targets/native/target.hpp"
+#include "tuning/workload.hpp"
 
 namespace vcc::warmup {
 namespace {
@@ -110,6 +112,10 @@ Outcome Warmer::warm(const Launch& launch) {
 
   const auto nearby = cache.find(bucket);
   auto choice = nearby ? cache.find(exact) : std::nullopt;
+  // What failed may work with other scalars, or with more time.
+  const std::string attempt =
+      hash_text(cat(tuning::to_line(tuning::request_for("", launch.arguments, signature, {})), options_.timeout));
+  if (choice && !choice->untimed.empty() && choice->attempt != attempt) choice.reset();
   if (frozen && !choice) choice = nearby;
   outcome.cached = choice.has_value();
   if (!choice && frozen) {
@@ -119,6 +125,7 @@ Outcome Warmer::warm(const Launch& launch) {
   if (!choice) {
     choice = tune(launch, *image, exact, outcome);
     if (!cache.find(bucket)) cache.store({bucket, choice->kernel, image->variants.front().name, 1, choice->untimed});
+    if (!choice->untimed.empty()) choice->attempt = attempt;
     cache.store(*choice);
   }
 

@@ -50,6 +50,15 @@ TEST_CASE("a write that cannot come back is an error of the next wait") {
   CHECK(error_of([&] { ctx.sync(); }) == Mentions{"shared memory"});
 }
 
+TEST_CASE("what the program writes into shared memory after sync is read, though the tensor began uninitialised") {
+  vcc::Context ctx;
+  Line host = Line::from_buf({std::nullopt}, N(1));
+  const auto shared = ctx.share(host);
+  ctx.sync();
+  host(0) = 7;
+  CHECK(cells(shared) == Ints{7});
+}
+
 TEST_CASE("a borrowed tensor follows its strides, and a copy of it has its own cells") {
   Ints values = counting<int>(11);
   const Matrix pitched = Matrix::borrow(values, Row.stride(4), Row(3), Col(3));

@@ -111,9 +111,37 @@ TEST_CASE("as reads padding only where it is the tensor's own") {
   vcc::Context ctx;
   auto x = counted<m<Row, pad(Col, 4)>>(8, Row(2), Col(3)).to_hbm(ctx);
   CHECK(x.as<m<N>>(N(8)).extent(N) == 8);
-  CHECK(x.view().as<m<N>>(N(8)).extent(N) == 8);
+  CHECK(ctx.alloc<int, m<A, pad(B, 5)>>().view().as<m<N>>(N(15)).extent(N) == 15);
   CHECK(error_of([&] { x.slice(Col, 1, 2).as<m<N>>(N(8)); }) == Mentions{"contiguous", "m<Row, pad(Col, 4)>"});
   CHECK(counted<m<N>>(4, N(4)).to_hbm(ctx).as<m<B % 2, B / 2>>().to_host<m<B>>().get().to_vector() == Ints{0, 2, 1, 3});
+}
+
+TEST_CASE("the cells past a slice from 0 are its tensor's data, though they lie in the slice's padding") {
+  for (const char* device : {"native", "remote"}) {
+    vcc::Context ctx(device);
+    using Padded = m<Row, pad(Col, 4)>;
+    auto x = counted<m<Row, Col>>(6, Row(2), Col(3)).to_hbm<Padded>(ctx);
+    auto y = ctx.alloc<int, Padded>(Row(2), Col(3));
+    ctx.fill(y.slice(Col, 0, 2), 9);
+    CHECK(y.to_host().get().to_buf() == Cells{9, 9, none, none, 9, 9, none, none});
+    ctx.copy(y.slice(Col, 0, 1), x.slice(Col, 0, 1));
+    CHECK(x.to_host().get().to_buf() == Cells{9, 1, 2, none, 9, 4, 5, none});
+    CHECK(x.slice(Col, 0, 2).to_host().get().to_buf() == Cells{9, 1, none, none, 9, 4, none, none});
+    CHECK(error_of([&] { x.slice(Col, 0, 2).as<m<N>>(N(8)); }) == Mentions{"contiguous"});
+  }
+}
+
+void takes_view(View<const int, m<Row>>) {}
+
+TEST_CASE("a view of a host tensor is either side of a copy, and no argument of a launch") {
+  vcc::Context ctx;
+  auto host = counted<m<Row, Col>>(6, Row(3), Col(2));
+  auto column = ctx.alloc<int, m<Row>>(Row(3));
+  ctx.copy(host.at(Col, 0), column);
+  ctx.copy(column.slice(Row, 0, 2), host.slice(Row, 1, 2).at(Col, 1)).get();
+  CHECK(host.to_vector() == Ints{0, 1, 2, 0, 4, 2});
+  CHECK(cells(host.as<m<N>>(N(6)).slice(N, 4, 2)) == Ints{4, 2});
+  CHECK(error_of([&] { launch<takes_view>(host.at(Col, 0)); }) == Mentions{"view of a HostTensor", "share"});
 }
 
 TEST_CASE("a host tensor's elements are indexed logically, and checked") {

@@ -13,7 +13,9 @@ namespace {
 TEST_CASE("data that decides an address, a count, a size or a divisor steers, and other data does not") {
   const std::vector<std::pair<std::string, std::string>> bodies{
       {"parallel_for(n, [&](Index i) { y(i) += a(i) * b(i); });", ""},
-      {"parallel_for(n, [&](Index i) { if (a(i) > 0) y(i) = b(i); });", ""},
+      {"parallel_for(n, [&](Index i) { y(i) = a(i) > 0 ? a(i) / 3 : 0; });", ""},
+      {"parallel_for(n, [&](Index i) { if (a(i) > 0) y(i + 1) = b(i); });", "a"},
+      {"if (b(0) != 0) parallel_for(n, [&](Index i) { y(i + 1) = a(i); });", "b"},
       {"for (Index i = 0; i < n; ++i) { require(a(i) > 0, \"positive\"); y(i) = a(i); }", ""},
       {"int top = reduce_max(n, [&](Index i) { return a(i); }); parallel_for(n, [&](Index i) { y(i) = top; });", ""},
       {"parallel_for(n, [&](Index i) { y(i) = b(a(i)); });", "a"},

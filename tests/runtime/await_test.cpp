@@ -14,10 +14,11 @@ using vcc::RuntimeKind;
 // A coroutine that starts at once, and whose outcome a thread can wait for.
 struct Job {
   std::future<int> outcome;
+  std::coroutine_handle<> handle;
 
   struct promise_type {
     std::promise<int> promise;
-    Job get_return_object() { return {promise.get_future()}; }
+    Job get_return_object() { return {promise.get_future(), std::coroutine_handle<promise_type>::from_promise(*this)}; }
     std::suspend_never initial_suspend() { return {}; }
     std::suspend_never final_suspend() noexcept { return {}; }
     void return_value(int value) { promise.set_value(value); }
@@ -105,6 +106,30 @@ TEST_CASE("then hands its callback a future that is ready, and an error that the
   Gate::open();
   CHECK(called.get_future().get());
   CHECK(error_of([&] { ctx.sync(); }) == Mentions{"first failure"});
+}
+
+TEST_CASE("a coroutine that is destroyed with its future is not resumed, though its work is done") {
+  vcc::Context ctx{"cpu"};
+  std::promise<void> entered, released;
+  bool resumed = false;
+  const Gate gate(ctx);
+  launch<first>(upload(ctx, Ints{1})).then([&](vcc::Future<int>) {
+    entered.set_value();
+    released.get_future().wait();
+  });
+  const Job job = [](vcc::Future<int> future, bool& flag) -> Job {
+    const vcc::Future<int> own = std::move(future);
+    co_await own;
+    flag = true;
+    co_return 0;
+  }(launch<first>(upload(ctx, Ints{2})), resumed);
+  Gate::open();
+  entered.get_future().wait();
+  ctx.sync();
+  job.handle.destroy();
+  released.set_value();
+  ctx = vcc::Context("cpu");
+  CHECK(!resumed);
 }
 
 TEST_CASE("far ahead of a stalled queue, an issuer waits under Sync and goes on under Async") {

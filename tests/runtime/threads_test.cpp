@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <deque>
 #include <fstream>
 #include <thread>
 
@@ -86,6 +87,27 @@ TEST_CASE_FIXTURE(Compiled, "a fork while other threads allocate and launch leav
     waitpid(child, &status, 0);
     REQUIRE(status == 0);
   }
+}
+
+TEST_CASE_FIXTURE(Compiled, "fork returns though another thread never lets the queue run dry") {
+  vcc::Context ctx;
+  auto values = zeros(ctx);
+  std::atomic<int> issued = 0;
+  const std::jthread producer([&](const std::stop_token& stop) {
+    std::deque<vcc::Future<int>> in_flight;
+    for (; !stop.stop_requested(); ++issued) {
+      in_flight.push_back(launch<add_and_sum<int>>(values, 0));
+      if (in_flight.size() < 32) continue;
+      in_flight.front().get();
+      in_flight.pop_front();
+    }
+  });
+  while (issued < 64) std::this_thread::yield();
+  const pid_t child = fork();
+  if (child == 0) _exit(launch<add_and_sum<int>>(values, 1).get() == cell_count ? 0 : 1);
+  int status = -1;
+  waitpid(child, &status, 0);
+  CHECK(status == 0);
 }
 
 TEST_CASE_FIXTURE(Compiled, "eight threads issue a million launches, lose none, and do not grow in memory") {

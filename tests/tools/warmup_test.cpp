@@ -82,7 +82,7 @@ TEST_CASE("a kernel that crashes, hangs or fails on made-up data keeps the defau
 inline constexpr Axis<"Fixed", 40> Fixed;
 using Cells = View<long, m<Fixed>>;
 [[device]] void crash(Cells x) { parallel_for(40, [&](Index i) { x(x(i) << 40) = 0; }); }
-[[device]] void fail(Cells x) { require(x(0) < 0, "the data is wrong"); }
+[[device]] void fail(Cells x, int sign) { require(sign * x(0) < 0, "the data is wrong"); }
 [[device]] void fine(Cells x) { parallel_for(40, [&](Index i) { x(i) += 1; }); }
 [[device]] void hang(Cells x) { for (Index i = 0; x(i) != 0; i = (i + 1) % 40) x(i) |= 1; }
 int main() {
@@ -98,7 +98,9 @@ int main() {
         Mentions{"crash at fixed: not timed", "Segmentation fault", "within 3 s", "the data is wrong", "4 new"});
   CHECK(occurrences(report, "not timed") == 3);
   project.must(run_frozen);
-  CHECK(project.must("vcc warmup").out == Mentions{"0 new", "Segmentation fault"});
+  CHECK(project.must("vcc warmup --timeout 3").out == Mentions{"0 new", "Segmentation fault"});
+  project.write("w.jsonl", R"({"kernel": "fail", "scalars": {"sign": -1}})");
+  CHECK(occurrences(project.must("vcc warmup --timeout 3 --workload w.jsonl").out, "not timed") == 2);
 }
 
 TEST_CASE("bad input names its line and the nearest valid name, and nothing is warmed") {
@@ -156,7 +158,10 @@ TEST_CASE("a cache moves as one file, and serves only the hardware it was made o
   demo.must("head -c 200 tuned.vccache > short.vccache");
   CHECK(demo.run("vcc cache import short.vccache").err == Mentions{"short.vccache is truncated"});
   CHECK(demo.run("vcc cache import main.cpp").err == Mentions{"is not a file from `vcc cache export`"});
-  demo.must("vcc cache import tuned.vccache");
+  demo.must(
+      "vcc cache import tuned.vccache && ln -s real.vccache link && vcc cache export link && test -L link -a -s "
+      "real.vccache");
+  demo.must("vcc cache export /dev/fd/3 3>&1 >/dev/null | cmp - real.vccache");
   CHECK(demo.must(run_frozen).all() == demo_output);
   CHECK(demo.must("vcc cache list").out == Mentions{"demo::count", "N<=4", "N=3", "unused here", "8 entries"});
   CHECK(Json::parse(demo.must("vcc cache list --json").out).at("entries").size() == 8);

@@ -15,6 +15,10 @@ using Out = View<int, m<N>>;
   vcc::parallel_for(y.extent(N), [&](Index i) { y(i) = table(index(i)); });
 }
 
+[[device]] inline void set_to_three(Out y) {
+  vcc::parallel_for(y.extent(N), [&](Index i) { y(i) = 3; });
+}
+
 [[device]] inline int total(In x) {
   return vcc::reduce_sum(x.extent(N), [&](Index i) { return x(i); });
 }

@@ -138,6 +138,12 @@ TEST_CASE_FIXTURE(Fresh, "a kernel that indexes by data is not timed on what a s
     SUBCASE("through the host") {
       warnings_of([&] { index = upload(ctx, cells(index)); });
     }
+    SUBCASE("through shared memory") {
+      const auto host = HostTensor<int, m<N>>::from_vector(wild, N(100));
+      launch<accumulate>(table, ctx.share(host));
+      warnings_of([&] { ctx.sync(); });
+      index = upload(ctx, host.to_vector());
+    }
     SUBCASE("or on what nothing wrote") { index = ctx.alloc<int, m<N>>(N(100)); }
     ctx.sync();
     spy().runs.clear();
@@ -147,7 +153,9 @@ TEST_CASE_FIXTURE(Fresh, "a kernel that indexes by data is not timed on what a s
   }
 
   // Real data replaces the compiler's choice.
-  ctx.fill(index, 3);
+  launch<set_to_three>(index);
+  ctx.sync();
+  spy().runs.clear();
   launch<look_up>(index, table, y).get();
   CHECK(spy().runs.size() > 2);
   CHECK(stored().at(1).untimed.empty());

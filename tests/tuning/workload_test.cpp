@@ -52,6 +52,16 @@ TEST_CASE("the scalars that JSON has no number for survive") {
   }
 }
 
+TEST_CASE("a pitched tensor, and a view that ends in a short tile, are read as they were recorded") {
+  const edf::Signature odd = edf::parse_signature(
+      detail::signature_text<void, HbmTensor<int, m<row, four>>&, View<int, m<col / 8, col % 8>>>.data());
+  const std::vector<edf::Slot> slots{{0}, {2}, {4}, {20}, {1}, {0}, {13}, {8}, {1}};
+  const std::string line = to_line(request_for("f", slots, odd, {}));
+  CHECK(line == Mentions{R"("strides":{"1":[20,1],"2":[8,1]})"});
+  CHECK(to_line(request_for("f", arguments_for(parse_workload(line).requests.at(0), odd, {"a", "b"}), odd, {})) ==
+        line);
+}
+
 TEST_CASE("files as people save them give the same launches, each with its line") {
   const std::string a = R"({"kernel": "a}", "axes": {"N": 1}})", b = R"({"kernel": "b"})";
   const std::vector<std::pair<std::string, std::size_t>> files{

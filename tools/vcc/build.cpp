@@ -69,7 +69,7 @@ int build_command(const BuildArguments& arguments) {
 
   const build::Report report =
       build_kernels(tree, {output, {}, arguments.flags, arguments.fast_math, arguments.check, arguments.jobs});
-  if (!arguments.embed.empty()) write_file_atomically(arguments.embed, build::embedding_source(report, output));
+  if (!arguments.embed.empty()) save_file(arguments.embed, {build::embedding_source(report, output)});
   if (arguments.json) {
     print_json(report, output);
   } else if (!arguments.quiet) {

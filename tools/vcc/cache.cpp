@@ -72,7 +72,7 @@ void list(const tuning::Cache& cache, bool as_json) {
 std::size_t export_to(const tuning::Cache& cache, const fs::path& file) {
   const std::vector<tuning::Choice> choices = read(cache).choices;
   if (choices.empty()) warn(cat("the cache ", cache.folder().string(), " is empty; `vcc warmup` fills it"));
-  write_file_atomically(file, tuning::encode_bundle(choices));
+  save_file(file, {tuning::encode_bundle(choices)});
   return choices.size();
 }
 

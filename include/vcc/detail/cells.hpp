@@ -98,12 +98,12 @@ Cells<T, M> allocate_cells(ContextState* context, const Sizes<M>& sizes) {
 
 // The transfer that stores the tensor `from` in `to`.
 template <class T, class U, class From, class To>
-Transfer transfer(const Cells<T, From>& from, const Cells<U, To>& to) {
+Transfer transfer(const Cells<T, From>& from, const Cells<U, To>& to, bool owns_padding) {
   static_assert(std::is_same_v<std::remove_const_t<T>, U>,
                 "vcc: a copy needs a writable target with the source's element type");
   static_assert([]<class... Axes>(AxisList<Axes...>) { return (To::template has<Axes> && ...); }(typename From::Axes{}),
                 "vcc: the source has an axis that the target lacks");
-  return {from.window(), to.window()};
+  return {from.window(), to.window(), owns_padding};
 }
 
 // A tensor's slots: its address, its sizes, then its strides.

@@ -113,6 +113,7 @@ VCC_API void write_npy(std::string_view path, const char* element, const Window&
 struct Transfer {
   Window from;
   Window to;
+  bool owns_padding = true;  // the target does, unless it is a view: the padding of a slice may be its tensor's data
 };
 
 // For a host source and a target that no queued work can know yet.
