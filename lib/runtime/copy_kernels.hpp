@@ -103,10 +103,17 @@ void transpose_tile(const char* from, char* to, layout::Dimension rows, layout::
   alignas(cache_line) char tile[tile_side * pitch];
   const Index whole_rows = rows.extent / side * side;
   const Index whole_columns = columns.extent / side * side;
-  for (Index column = 0; column < whole_columns; column += side)
-    for (Index row = 0; row < whole_rows; row += side)
-      transpose_square<Size>(from + column * columns.from_stride + row * Size, columns.from_stride,
-                             tile + row * pitch + column * Size, pitch);
+  for (Index column = 0; column < whole_columns; column += side) {
+    for (Index row = 0; row < whole_rows; row += side) {
+      const char* const square = from + column * columns.from_stride + row * Size;
+      // The processor does not follow this many rows by itself. Four squares span a line, and share out its rows.
+      for (Index ahead = row / side % 4; ahead < side; ahead += 4)
+        __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<Index>(square) + ahead * columns.from_stride +
+                                                         tile_side * Size),
+                           0, 2);
+      transpose_square<Size>(square, columns.from_stride, tile + row * pitch + column * Size, pitch);
+    }
+  }
   for (Index row = 0; row < whole_rows && whole_columns != 0; ++row)
     put(tile + row * pitch, to + row * rows.to_stride, whole_columns * Size, streams);
 

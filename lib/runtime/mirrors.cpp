@@ -80,8 +80,7 @@ void Mirrors::remove(VccAddress address) noexcept {
   try {
     if (removed) write_back(address, removed.mapped());
   } catch (const std::exception& error) {
-    context_.queue().keep(
-        std::make_exception_ptr(Error(cat("shared memory did not get what was written to it: ", error.what()))));
+    context_.queue().keep(cat("shared memory did not get what was written to it: ", error.what()));
   }
 }
 

@@ -139,15 +139,13 @@ void Queue::run_next(Lock& lock) {
   lock.unlock();
   try {
     task->run();
-  } catch (const Error&) {
-    task->error_ = std::current_exception();
   } catch (const std::exception& error) {
-    task->error_ = std::make_exception_ptr(Error(error.what()));
+    task->error_ = error.what();
   }
   lock.lock();
   running_ = false;
   ++finished_;
-  if (task->error_ && task->dropped_) keep_error(task->error_);
+  if (task->error_ && task->dropped_) keep_error(*task->error_);
   for (const Waiter waiter : task->waiters_) resumable_.emplace_back(task, waiter);
   task->done_.store(true, std::memory_order_release);
   task_finished_.notify_all();
@@ -209,7 +207,7 @@ void Queue::wait(Task& task) {
   work_until(lock, [&] { return task.done(); });
   throw_kept_error();
   task.error_seen_ = true;
-  if (task.error_) std::rethrow_exception(task.error_);
+  if (task.error_) throw Error(*task.error_);
 }
 
 void Queue::sync() {
@@ -226,7 +224,7 @@ void Queue::finish() {
   drain(lock);
 }
 
-void Queue::keep(std::exception_ptr error) {
+void Queue::keep(std::string error) {
   const Lock lock(mutex_);
   keep_error(std::move(error));
 }
@@ -249,7 +247,7 @@ void Queue::drop(Task& task) noexcept {
     task.dropped_ = true;
     task.waiters_.clear();
     if (task.awaited_) std::erase_if(resumable_, [&](const auto& due) { return due.first == &task; });
-    if (task.done() && task.error_ && !task.error_seen_) keep_error(task.error_);
+    if (task.done() && task.error_ && !task.error_seen_) keep_error(*task.error_);
   }
   task.let_go();
 }
@@ -271,28 +269,24 @@ void Queue::close() noexcept {
   }
 }
 
-void Queue::keep_error(std::exception_ptr error) {
+void Queue::keep_error(std::string error) {
   kept_errors_.push_back(std::move(error));
   has_kept_errors_.store(true, std::memory_order_relaxed);
 }
 
 void Queue::throw_kept_error() {
   if (kept_errors_.empty()) return;
-  const std::exception_ptr error = kept_errors_.front();
+  const std::string error = kept_errors_.front();
   kept_errors_.pop_front();
   has_kept_errors_.store(!kept_errors_.empty(), std::memory_order_relaxed);
-  std::rethrow_exception(error);
+  throw Error(error);
 }
 
 // Nobody will wait again, and a destructor cannot throw.
 void Queue::report_kept_errors() {
-  while (!kept_errors_.empty()) {
-    try {
-      throw_kept_error();
-    } catch (const std::exception& error) {
-      warn(cat("work failed, and nothing waited for it: ", error.what()));
-    }
-  }
+  for (const std::string& error : std::exchange(kept_errors_, {}))
+    warn("work failed, and nothing waited for it: " + error);
+  has_kept_errors_.store(false, std::memory_order_relaxed);
 }
 
 }  // namespace vcc::detail

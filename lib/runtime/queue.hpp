@@ -34,7 +34,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
   void finish();
 
   // For the next wait to throw.
-  void keep(std::exception_ptr error);
+  void keep(std::string error);
 
   bool call_when_done(Task& task, Waiter waiter);
   void drop(Task& task) noexcept;
@@ -53,7 +53,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
   void drain(Lock& lock);
   void hand_over(Lock& lock, bool at_once);
   void serve();
-  void keep_error(std::exception_ptr error);
+  void keep_error(std::string error);
   void throw_kept_error();
   void report_kept_errors();
 
@@ -62,7 +62,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
   std::condition_variable work_arrived_;
   std::deque<Task*> pending_;
   std::deque<std::pair<const Task*, Waiter>> resumable_;
-  std::deque<std::exception_ptr> kept_errors_;
+  std::deque<std::string> kept_errors_;
   std::atomic<bool> has_kept_errors_{false};
   std::uint64_t issued_ = 0;
   std::uint64_t finished_ = 0;

@@ -24,6 +24,7 @@ struct Nest {
   std::size_t inner = 1;
   void (*kernel)(const char* from, char* to, const Dimension* loops, bool streams) = nullptr;
   bool streams = false;
+  bool transposes = false;
 
   void run(const char* from, char* to, std::span<const Dimension> rest) const {
     if (rest.size() == inner) return kernel(from, to, rest.data(), streams);
@@ -48,6 +49,7 @@ void choose_kernel(Nest& nest, Index size) {
     std::rotate(along_source, along_source + 1, loops.end() - 1);
     nest.inner = 2;
     nest.kernel = transpose<Size>;
+    nest.transposes = true;
   } else {
     if (loops.size() == 1) loops.insert(loops.begin(), {1, 0, 0});
     nest.inner = 2;
@@ -102,6 +104,8 @@ void copy_box(const char* from, char* to, const layout::Box& box, Index size, un
   std::size_t split = 0;
   for (std::size_t loop = 1; loop < nest.loops.size(); ++loop)
     if (parts(loop) > parts(split)) split = loop;
+  // A transpose reads fastest in whole rows of its source.
+  if (nest.transposes && split + 2 == nest.loops.size() && parts(split + 1) == parts(split)) ++split;
   const Index extent = nest.loops[split].extent;
   const Index part = ((extent - 1) / tasks / granule(split) + 1) * granule(split);
   Job job{nest, from, to, split, part};

@@ -4,8 +4,9 @@
 #include <vcc/detail/runtime.hpp>
 
 #include <atomic>
-#include <exception>
 #include <memory>
+#include <optional>
+#include <string>
 #include <vector>
 
 namespace vcc::detail {
@@ -42,7 +43,8 @@ class Task {
   std::atomic<int> owners_{2};
   std::atomic<bool> done_{false};
   std::shared_ptr<Queue> queue_;
-  std::exception_ptr error_;
+  // Not an exception_ptr, whose count ThreadSanitizer cannot see, so that it would report races in users' programs.
+  std::optional<std::string> error_;
   std::atomic<bool> awaited_{false};
 
   // Guarded by the queue's mutex.

@@ -51,11 +51,15 @@ TEST_CASE("a coroutine may go on launching after it resumes, and co_await throws
   auto number = upload(ctx, Ints{0});
   const auto count_then_fail = [](vcc::Context& context, View<int, m<N>> view) -> Job {
     for (int i = 0; i < 100; ++i) co_await launch<increment>(view);
-    co_await launch<fail_with>(context, 1);
+    try {
+      co_await launch<fail_with>(context, 1);
+    } catch (const vcc::Error& error) {
+      co_return Mentions{"first failure"} == error.what() ? 1 : 0;
+    }
     co_return 0;
   };
   Job job = count_then_fail(ctx, number);
-  CHECK(error_of([&] { job.outcome.get(); }) == Mentions{"first failure"});
+  CHECK(job.outcome.get() == 1);
   CHECK(cells(number) == Ints{100});
 }
 

@@ -31,7 +31,9 @@ VccStatus run(VccDevice* device, VccModule* module, std::uint32_t entry, const V
   const std::string& variant = spy().runs.emplace_back(variants[module][entry]);
   spy().ran_while_skipping |= launch_mode() == LaunchMode::Skip;
   if (variant == spy().idle) return VCC_OK;
-  if (!spy().favoured.empty() && variant != spy().favoured) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  // A slow first run would keep the variants that may be slow out of the race.
+  if (!spy().favoured.empty() && variant != spy().favoured && spy().runs.size() > 1)
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
   return native().run(device, module, entry, launch, why);
 }
 

@@ -68,6 +68,7 @@ TEST_CASE_FIXTURE(Fresh, "a variant that is fastest because it is wrong does not
   CHECK(std::ranges::count(runs_for(open("online"), 128), wrong) == 1);
 
   vcc::Context ctx = open("online");
+  spy().runs.clear();
   spy().favoured = spy().idle = "general";
   CHECK(launch<total>(upload(ctx, counting<int>(100))).get() == 4950);
 }
