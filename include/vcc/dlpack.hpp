@@ -5,6 +5,7 @@
 #include <vcc/view.hpp>
 
 #include <cstdint>
+#include <optional>
 #include <type_traits>
 #include <utility>
 
@@ -85,20 +86,20 @@ DLManagedTensor* to_dlpack(HostTensor<T, M> tensor) {
                 "vcc: DLPack takes a writable tensor whose terms are plain axes");
   struct Export {
     HostTensor<T, M> tensor;
-    DLManagedTensor managed;
+    std::optional<DLManagedTensor> managed;
   };
   auto* kept = new Export{std::move(tensor), {}};
   auto& cells = detail::Access::cells(kept->tensor);
-  kept->managed = {{kept->tensor.data(),
-                    {kDLCPU, 0},
-                    static_cast<int>(M::rank),
-                    detail::dlpack_type<T>(),
-                    cells.sizes.data(),
-                    cells.strides.data(),
-                    0},
-                   kept,
-                   [](DLManagedTensor* self) { delete static_cast<Export*>(self->manager_ctx); }};
-  return &kept->managed;
+  kept->managed = DLManagedTensor{{kept->tensor.data(),
+                                   {kDLCPU, 0},
+                                   static_cast<int>(M::rank),
+                                   detail::dlpack_type<T>(),
+                                   cells.sizes.data(),
+                                   cells.strides.data(),
+                                   0},
+                                  kept,
+                                  [](DLManagedTensor* self) { delete static_cast<Export*>(self->manager_ctx); }};
+  return &*kept->managed;
 }
 
 }  // namespace vcc

@@ -128,7 +128,8 @@ void Cache::remove(const Key& key) const {
 void Cache::make_room(std::uint64_t added) const {
   static std::atomic<std::uint64_t> unchecked{UINT64_MAX / 2};
   const std::uint64_t slack = limit_ / 100;
-  if ((unchecked += added) <= slack) return;
+  unchecked += added;
+  if (unchecked <= slack) return;
   unchecked = 0;
 
   std::vector<File> files = own_files(folder_);

@@ -110,7 +110,7 @@ class Reader {
     while (!text.empty()) {
       const std::string_view value = take_value(text, top_level);
       if (value.empty()) continue;
-      const std::size_t line = line_at(value.data());
+      const std::size_t line = line_at(&value.front());
       try {
         const Json json = edf::parse(value);
         if (top_level && json.is_array()) {

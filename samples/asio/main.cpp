@@ -1,4 +1,9 @@
 // An event loop that stays free while kernels run.
+
+// Asio 1.22 does not see that Clang has the standard's coroutines.
+#define ASIO_HAS_CO_AWAIT 1
+#define ASIO_HAS_STD_COROUTINE 1
+
 #include <vcc/vcc.hpp>
 
 #include <asio.hpp>

@@ -55,6 +55,7 @@ Index divisor_of(Index cells) {
 // Starts from whole axes, and splits, joins, crops, pads and reorders them.
 Tree random_tree(const Axes& axes, std::size_t rank) {
   std::vector<Tree> terms;
+  terms.reserve(rank);
   for (std::size_t axis = 0; axis < rank; ++axis)
     terms.push_back({Op::Axis, static_cast<Index>(axis), axes.sizes[axis], {}});
   const auto take = [&] {
@@ -179,8 +180,9 @@ TEST_CASE("fixed mappings are equivalent just when they agree in every cell, and
     const Axes axes = random_axes(pick(0, 1) == 0 ? 4 : 8);
     const auto rank = static_cast<std::size_t>(pick(1, 2));
     const Layout a(random_tree(axes, rank), axes), b(random_tree(axes, rank), axes);
-    bool agree = a.cells == b.cells && a.form.rank == b.form.rank ;
-    for (std::size_t axis = 0; axis < a.form.rank; ++axis) agree &= find_axis(b.form, a.form.names[axis]) != b.form.rank;
+    bool agree = a.cells == b.cells && a.form.rank == b.form.rank;
+    for (std::size_t axis = 0; axis < a.form.rank; ++axis)
+      agree &= find_axis(b.form, a.form.names[axis]) != b.form.rank;
     for (Index cell = 0; agree && cell < a.cells; ++cell) agree = a.meaning(cell) == b.meaning(cell);
     const bool said = are_equivalent(a.form, b.form);
     RC_ASSERT(said == agree || (agree && !(axes.fixed[0] && axes.fixed[rank - 1])));
