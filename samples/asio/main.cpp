@@ -27,15 +27,16 @@ using vcc::Index;
 // Asio's coroutines await only its own operations. This is one, which ends on the awaiting coroutine's executor.
 template <class R>
 asio::awaitable<R> result_of(vcc::Future<R> future) {
+  vcc::Future<R> finished;
   const auto start = [&](auto handler) {
     auto busy = asio::prefer(asio::get_associated_executor(handler), asio::execution::outstanding_work.tracked);
-    std::move(future).then([&future, busy, handler = std::move(handler)](vcc::Future<R> done) mutable {
-      future = std::move(done);
+    std::move(future).then([&finished, busy, handler = std::move(handler)](vcc::Future<R> done) mutable {
+      finished = std::move(done);
       asio::post(busy, std::move(handler));
     });
   };
   co_await asio::async_initiate<decltype(asio::use_awaitable), void()>(start, asio::use_awaitable);
-  co_return future.get();
+  co_return finished.get();
 }
 
 asio::awaitable<void> serve(vcc::Context& ctx, Index limit, int& waiting) {
@@ -53,7 +54,8 @@ asio::awaitable<void> serve(vcc::Context& ctx, Index limit, int& waiting) {
 asio::awaitable<void> tick(const int& waiting) {
   asio::steady_timer timer(co_await asio::this_coro::executor);
   int ticks = 0;
-  for (; waiting != 0; ++ticks) {
+  while (waiting != 0) {
+    ++ticks;
     timer.expires_after(std::chrono::milliseconds(1));
     co_await timer.async_wait(asio::use_awaitable);
   }
