@@ -4,6 +4,7 @@
 #include <llvm/IR/Dominators.h>
 
 #include "passes/source_map.hpp"
+#include "passes/split_loops.hpp"
 
 namespace vcc::passes {
 
@@ -47,7 +48,10 @@ std::vector<std::string> plain_loops(Function& function) {
 
 std::vector<std::string> vectorized_plain_loops(Function& function) {
   return locations(function, [](const Loop& loop) {
-    return loop.isInnermost() && any_of(loop.blocks(), [](const BasicBlock* block) {
+    // The vector loop over a stretch is short enough for LLVM to unroll it into the loop around it.
+    const Loop* parent = loop.getParentLoop();
+    const Loop& whole = parent != nullptr && walks_stretches(*parent) ? *parent : loop;
+    return loop.isInnermost() && any_of(whole.blocks(), [](const BasicBlock* block) {
              return any_of(*block, [](const Instruction& instruction) {
                return any_of(instruction.operands(),
                              [](const Value* operand) { return operand->getType()->isVectorTy(); });

@@ -55,14 +55,14 @@ class Maker {
   Maker(const Region& region, const Hardware& hardware, passes::Optimizer& optimizer, std::string& obstacle)
       : region_(region), traits_(region.traits()), hardware_(hardware), optimizer_(optimizer), obstacle_(obstacle) {}
 
-  std::optional<LaneBody> make(Function& scalar, unsigned axis, bool may_tile) {
+  std::optional<LaneBody> make(const SplitBody& scalar, unsigned axis, bool may_tile) {
     if (traits_.total_size > largest_reduced_value) {
       obstacle_ = "the value that it reduces is too large";
       return std::nullopt;
     }
     body_.axis = axis;
-    body_.scalar = &scalar;
-    Function* unclamped = simplified(scalar, axis, Assume::Addresses, body_.masked_range);
+    body_.scalar = scalar;
+    Function* unclamped = simplified(*scalar.function, axis, Assume::Addresses, body_.masked_range);
     body_.unprepared_interior = simplified(*unclamped, axis, Assume::Everything, body_.interior_range);
     if (region_.merge() != nullptr)
       body_.fields = fields_of(*body_.unprepared_interior->getArg(region_axes), traits_.total_size);
@@ -92,7 +92,9 @@ class Maker {
  private:
   Function* simplified(Function& original, unsigned axis, Assume what, Function*& range) {
     Function* copy = copy_of(original);
-    range = assume_interior(*copy, axis, roles_of(region_, axis), what);
+    SmallVector<Role> roles = roles_of(region_, axis);
+    roles.resize(copy->arg_size(), Role::Other);
+    range = assume_interior(*copy, axis, roles, what);
     if (range == nullptr) return &original;
     optimizer_.simplify(*copy);
     optimizer_.run(*range, "early-cse,instsimplify,adce");
@@ -144,9 +146,8 @@ class Maker {
 
   bool try_transpose(unsigned axis) {
     const unsigned rows = std::min(body_.lanes, transposed_side);
-    const auto* count = dyn_cast<ConstantInt>(region_.count(axis));
-    if (body_.profile.instructions > largest_transpose || local_bytes(*body_.interior) != 0 ||
-        (count != nullptr && count->getSExtValue() < rows))
+    const auto count = run_length(region_, body_.scalar, axis);
+    if (body_.profile.instructions > largest_transpose || local_bytes(*body_.interior) != 0 || (count && *count < rows))
       return false;
     Function* marked = copy_of(*body_.interior);
     body_.row_axis = axis;
@@ -221,7 +222,15 @@ Grid LaneBody::grid(unsigned parts, unsigned rows, std::int64_t partial_step) co
   return result;
 }
 
-std::optional<LaneBody> make_lane_body(const Region& region, Function& body, unsigned axis, bool may_tile,
+std::optional<std::uint64_t> run_length(const Region& region, const SplitBody& body, unsigned axis) {
+  std::optional<std::int64_t> length;
+  if (const auto* count = dyn_cast<ConstantInt>(region.count(axis)))
+    length = std::max<std::int64_t>(count->getSExtValue(), 1);
+  if (body.lengths[axis] != 0) length = std::min(body.lengths[axis], length.value_or(INT64_MAX));
+  return length;
+}
+
+std::optional<LaneBody> make_lane_body(const Region& region, const SplitBody& body, unsigned axis, bool may_tile,
                                        const Hardware& hardware, passes::Optimizer& optimizer, std::string& obstacle) {
   return Maker(region, hardware, optimizer, obstacle).make(body, axis, may_tile);
 }

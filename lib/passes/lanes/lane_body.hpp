@@ -10,6 +10,7 @@
 
 #include "passes/lanes/private_memory.hpp"
 #include "passes/lanes/profile.hpp"
+#include "passes/lanes/split_indices.hpp"
 #include "passes/optimizer.hpp"
 #include "passes/region.hpp"
 
@@ -28,7 +29,7 @@ struct LaneBody {
   std::optional<unsigned> crossing_axis;
   Profile profile;
 
-  llvm::Function* scalar = nullptr;
+  SplitBody scalar;
   llvm::Function* unprepared_interior = nullptr;
   llvm::Function* interior = nullptr;  // this and the next two are prepared for lanes
   llvm::Function* masked = nullptr;    // null where scalar code is faster
@@ -49,8 +50,12 @@ struct LaneBody {
   Grid grid(unsigned parts, unsigned rows = 1, std::int64_t partial_step = 0) const;
 };
 
-// `body` is the region's, or a copy of it, and has no regions inside. Sets `obstacle` if it gives nothing.
-std::optional<LaneBody> make_lane_body(const passes::Region& region, llvm::Function& body, unsigned axis, bool may_tile,
-                                       const Hardware& hardware, passes::Optimizer& optimizer, std::string& obstacle);
+// How many indices along `axis` run at a stretch, if that is known.
+std::optional<std::uint64_t> run_length(const passes::Region& region, const SplitBody& body, unsigned axis);
+
+// Sets `obstacle` if it gives nothing.
+std::optional<LaneBody> make_lane_body(const passes::Region& region, const SplitBody& body, unsigned axis,
+                                       bool may_tile, const Hardware& hardware, passes::Optimizer& optimizer,
+                                       std::string& obstacle);
 
 }  // namespace vcc::lanes

@@ -16,6 +16,9 @@ namespace {
 // An output this large would push the inputs out of most last-level caches, and be gone itself before its next use.
 constexpr std::uint64_t least_streamed_bytes = std::uint64_t{16} << 20;
 
+// Finding a row's zones takes about 40 instructions, which a short stretch of a tiled layout cannot afford.
+constexpr std::int64_t longest_unzoned_stretch = 256;
+
 std::uint64_t stored_bytes(const StoreInst& store) {
   return store.getDataLayout().getTypeStoreSize(store.getValueOperand()->getType());
 }
@@ -158,6 +161,19 @@ class RowWriter {
     });
   }
 
+  // In place of write_rows, for a row that is all interior and has a constant length.
+  void write_whole_stretch(const PerAxis<Value*>& indices, std::int64_t length) {
+    indices_ = indices;
+    const auto at = [&](std::int64_t position) {
+      return builder_.CreateNSWAdd(frame_.begin[body_.axis], builder_.getInt64(position));
+    };
+    const std::int64_t filled = length - length % width_;
+    if (filled != 0) write_interior({at(0), at(filled)}, 1);
+    if (filled == length) return;
+    if (masked_ != nullptr) return write_masked({at(filled), at(length)});
+    write_scalar({at(filled), at(length)});
+  }
+
   // Streaming stores are not ordered with the store that tells another thread that the task is done.
   void finish() {
     if (streaming_ != nullptr)
@@ -191,7 +207,7 @@ class RowWriter {
 
   void write_scalar(Span span) {
     emit_for(builder_, span.begin, span.end, 1,
-             [&](Value* index) { builder_.CreateCall(body_.scalar, arguments(index, frame_.total)); });
+             [&](Value* index) { builder_.CreateCall(body_.scalar.function, arguments(index, frame_.total)); });
   }
 
   void write_masked(Span span) {
@@ -275,7 +291,7 @@ Value* first_lanes(Builder& builder, unsigned lanes, Value* count) {
 
 Box lane_box(const Region& region, const LaneBody& body, const RowStyle& style) {
   Builder builder(region.call().getContext());
-  const BoxFrame frame(builder, region);
+  BoxFrame frame(builder, region);
   Accumulators accumulators(builder, region, body, style.parts, frame);
   RowWriter rows(builder, body, style, frame, accumulators);
 
@@ -286,12 +302,24 @@ Box lane_box(const Region& region, const LaneBody& body, const RowStyle& style) 
   const unsigned outer = box.split_order[0];
   const unsigned inner = box.split_order[1];
   PerAxis<Value*> indices{};
-  emit_for(builder, frame.begin[outer], frame.end[outer], box.granule[outer], [&](Value* i) {
-    emit_for(builder, frame.begin[inner], frame.end[inner], box.granule[inner], [&](Value* j) {
-      indices[outer] = i;
-      indices[inner] = j;
-      rows.write_rows(indices);
+  const auto for_each_row = [&](function_ref<void()> write) {
+    emit_for(builder, frame.begin[outer], frame.end[outer], box.granule[outer], [&](Value* i) {
+      emit_for(builder, frame.begin[inner], frame.end[inner], box.granule[inner], [&](Value* j) {
+        indices[outer] = i;
+        indices[inner] = j;
+        write();
+      });
     });
+  };
+  const auto in_zones = [&] { for_each_row([&] { rows.write_rows(indices); }); };
+  const std::int64_t length = body.scalar.lengths[body.axis];
+  for_each_stretch(builder, body.scalar, frame, [&] {
+    if (length == 0 || length > longest_unzoned_stretch || style.rows > 1 || body.masked_range != nullptr ||
+        body.interior_range != nullptr)
+      return in_zones();
+    Value* is_whole =
+        builder.CreateICmpEQ(builder.CreateSub(frame.end[body.axis], frame.begin[body.axis]), builder.getInt64(length));
+    emit_if(builder, is_whole, [&] { for_each_row([&] { rows.write_whole_stretch(indices, length); }); }, in_zones);
   });
   rows.finish();
   accumulators.fold_into_total();

@@ -1,5 +1,8 @@
 #include "passes/lanes/mapping.hpp"
 
+#include <cmath>
+#include <numeric>
+
 #include "passes/jam.hpp"
 #include "passes/lanes/lane_box.hpp"
 #include "passes/lanes/memoize.hpp"
@@ -23,6 +26,9 @@ constexpr unsigned most_tile_rows = 8;  // each needs a pointer in a scalar regi
 constexpr double largest_unrolled_cost = 16;  // beside this little, a scalar loop's own counting shows
 
 constexpr unsigned jammed_rows = 4;
+
+constexpr double stretch_cost = 6;  // of starting one
+constexpr std::int64_t largest_stretch_granule = 1024;
 
 struct Plan {
   double cost = 0;  // of one iteration
@@ -72,13 +78,18 @@ class Mapper {
     });
 
     Function* flat = &region.body();
-    if (!result.nested.empty()) {
+    if (result.nested.empty()) {
+      Function* split = copy_of(*flat);
+      if (!split_loops(*split, optimizer_).empty())
+        result.cost = scalar_cost(*split, hardware_, [](CallInst&) { return 0.0; });
+      split->eraseFromParent();
+    } else {
       flat = copy_of(region.body());
       serialise_regions(*flat);
       optimizer_.simplify(*flat);
     }
     for (unsigned axis = region_axes; axis-- > region_axes - region.traits().rank;)
-      if (try_lanes(region, *flat, axis, result)) break;
+      if (try_axis(region, *flat, axis, result)) break;
     return result;
   }
 
@@ -91,8 +102,9 @@ class Mapper {
   }
 
  private:
-  void note_plain_loops(const Region& region, const char* mapping) {
-    for (const std::string& location : plain_loops(region.body())) notes_.push_back({location, mapping});
+  void note_plain_loops(const Region& region, const char* mapping, const SplitLoops& split = {}) {
+    for (const std::string& location : plain_loops(region.body()))
+      notes_.push_back({location, mapping + stretch_remark(split, location)});
   }
 
   Box build_rows(const Region& region, const Plan& plan, bool may_stream) {
@@ -100,20 +112,24 @@ class Mapper {
     notes_.push_back({region.traits().location, ""});
     if (plan.in_lanes) {
       const char* const in_each_lane = "a plain loop in each lane of its parent";
-      note_plain_loops(region, in_each_lane);
+      note_plain_loops(region, in_each_lane, plan.in_lanes->scalar.loops);
       for (const Region& inner : all_regions(region.body())) {
         notes_.push_back({inner.traits().location, in_each_lane});
-        note_plain_loops(inner, in_each_lane);
+        note_plain_loops(inner, in_each_lane, plan.in_lanes->scalar.loops);
       }
       return build_lanes(region, *plan.in_lanes, may_stream, notes_[note].mapping);
     }
     notes_[note].mapping = plan.nested.empty() ? "scalar, because " + plan.why_scalar : "one index at a time";
     note_plain_loops(region, ordinary_loop_note);
+    const std::size_t end_of_own_notes = notes_.size();
     Function* jammed = plan.nested.size() == 1 && plan.nested.front().in_lanes ? build_jammed(region) : nullptr;
     if (jammed != nullptr) notes_[note].mapping = cat(jammed_rows, " indices at a time");
     const std::vector<Region> inner = Region::in(region.body());
     for (const auto& [nested, nested_plan] : zip(inner, plan.nested))
       run_in_place(nested, build(nested, nested_plan, false));
+    const SplitLoops split = split_loops(region.body(), optimizer_);
+    for (std::size_t own = note + 1; own < end_of_own_notes; ++own)
+      notes_[own].mapping += stretch_remark(split, notes_[own].location);
     if (jammed != nullptr) return serial_box(region, region.body(), jammed_rows, jammed);
     const bool is_tiny = plan.nested.empty() && region.body().size() <= 4 && plan.cost <= largest_unrolled_cost;
     return serial_box(region, region.body(), is_tiny ? 8 : 1);
@@ -130,8 +146,37 @@ class Mapper {
     return jammed;
   }
 
-  // True if no other axis could do better.
-  bool try_lanes(const Region& region, Function& body, unsigned axis, Plan& best, bool may_memoize = true) {
+  static bool has_register_tile(const Plan& plan) {
+    return plan.in_lanes && plan.in_lanes->row_axis && plan.in_lanes->together == nullptr;
+  }
+
+  bool wastes_register_tile(const Plan& plan, unsigned axis) const {
+    if (!has_register_tile(plan) || plan.in_lanes->axis != axis) return false;
+    const unsigned parts = choose_tile(*plan.in_lanes).first;
+    return parts == 1 || plan.in_lanes->scalar.lengths[axis] % (parts * plan.in_lanes->lanes) != 0;
+  }
+
+  // These two give true if no other axis could do better.
+  bool try_axis(const Region& region, Function& body, unsigned axis, Plan& best) {
+    const SplitBody split = split_body(body, axis, optimizer_);
+    const bool settled = try_lanes(region, split, axis, best);
+    if (!split.has_stretches()) return settled;
+    const SplitBody whole{split.whole, split.whole, {}, {}, split.loops};
+    // Packing gathers once for many rows, which is cheaper than a register tile that the stretches do not fill.
+    if (wastes_register_tile(best, axis)) {
+      Plan packed;
+      packed.cost = HUGE_VAL;
+      try_lanes(region, whole, axis, packed, false);
+      if (has_register_tile(packed) && pack_shared_loads(*packed.in_lanes, 1, optimizer_)) {
+        best.in_lanes = packed.in_lanes;
+        return true;
+      }
+    }
+    // Short stretches may waste more lanes than gathers cost.
+    return settled || try_lanes(region, whole, axis, best);
+  }
+
+  bool try_lanes(const Region& region, const SplitBody& body, unsigned axis, Plan& best, bool may_memoize = true) {
     std::string obstacle;
     const auto candidate =
         make_lane_body(region, body, axis, options_.width != Width::Single, hardware_, optimizer_, obstacle);
@@ -142,12 +187,13 @@ class Mapper {
     const Profile& profile = candidate->profile;
     if (candidate->crossing_axis) best.crossed_axes = std::minmax(axis, *candidate->crossing_axis);
     double waste = 1;
-    if (const auto count = constant_count(region, axis); count && static_cast<double>(*count) < typical_trips) {
+    if (const auto count = run_length(region, body, axis); count && static_cast<double>(*count) < typical_trips) {
       const std::uint64_t idle = candidate->masked != nullptr ? alignTo(*count, candidate->lanes) - *count
                                                               : *count % candidate->lanes * candidate->lanes;
       waste += static_cast<double>(idle) / static_cast<double>(*count);
     }
-    if (const double cost = profile.cost * waste; cost < required_gain * best.cost) {
+    const double starting = body.has_stretches() ? stretch_cost / static_cast<double>(body.lengths[axis]) : 0;
+    if (const double cost = profile.cost * waste + starting; cost < required_gain * best.cost) {
       best.cost = cost;
       best.in_lanes = candidate;
     } else if (best.why_scalar.empty()) {
@@ -156,11 +202,12 @@ class Mapper {
     }
     if (!profile.has_gather && best.in_lanes && best.in_lanes->axis == axis) best.crossed_axes.reset();
     if (!profile.has_gather) return waste < 2;
-    Function* memoized = copy_of(body);
-    if (!may_memoize || !memoize_strided_loads(*memoized, axis)) return false;
-    optimizer_.run(*memoized, "sroa");
+    SplitBody memoized = body;
+    memoized.function = copy_of(*body.function);
+    if (!may_memoize || !memoize_strided_loads(*memoized.function, axis)) return false;
+    optimizer_.run(*memoized.function, "sroa");
     const double before = best.cost;
-    const bool settled = try_lanes(region, *memoized, axis, best, false);
+    const bool settled = try_lanes(region, memoized, axis, best, false);
     if (best.cost < before) best.in_lanes->profile.remarks.emplace_back("strided loads packed on their first pass");
     return settled;
   }
@@ -194,7 +241,7 @@ class Mapper {
     // A divergent loop is already near the end of the registers.
     parts = profile.has_divergent_loop && options_.width == Width::Wide ? parts + 1 : adjusted(parts);
     parts = std::min(parts, most_copies(body));
-    if (const auto count = constant_count(region, body.axis))
+    if (const auto count = run_length(region, body.scalar, body.axis))
       while (parts > 1 && std::uint64_t{parts} * body.lanes > *count) parts /= 2;
     return parts;
   }
@@ -211,6 +258,9 @@ class Mapper {
     const unsigned carried = std::max(body.profile.carried, 1U);
     unsigned parts = std::max(hardware_.vector_registers / 8 / carried, 1U);
     parts = options_.width == Width::Wide ? parts + 1 : adjusted(parts);
+    // A strip that is wider than a stretch would never run.
+    if (const std::int64_t length = body.scalar.lengths[body.axis]; length != 0)
+      parts = static_cast<unsigned>(std::clamp<std::int64_t>(length / body.lanes, 1, parts));
     const unsigned taken = std::min(parts * body.profile.shared_loads + 1, hardware_.vector_registers);
     const unsigned by_size = 2000 / (parts * std::max(body.profile.instructions, 1U));
     return {parts, std::min({(hardware_.vector_registers - taken) / (parts * carried), most_tile_rows, by_size,
@@ -248,8 +298,15 @@ class Mapper {
     if (body.transposed_rows != 0) {
       const auto [first, second] = std::minmax(body.axis, *body.row_axis);
       box = unless_narrow(region, box, body.axis, std::int64_t{parts} * body.lanes,
-                          in_squares(region, serial_box(region, *body.scalar), first, second));
+                          in_squares(region, serial_box(region, *body.scalar.whole), first, second));
       facts.emplace_back("strided loads transposed in registers");
+    }
+    for (unsigned axis = first_axis; axis < region_axes; ++axis) {
+      const std::int64_t length = body.scalar.lengths[axis];
+      if (length == 0) continue;
+      facts.push_back(cat("in stretches of ", length, index(axis)));
+      if (length <= largest_stretch_granule && std::lcm(length, box.granule[axis]) <= largest_stretch_granule)
+        box.granule[axis] = std::lcm(length, box.granule[axis]);
     }
     if (body.masked_range != nullptr || body.interior_range != nullptr)
       facts.emplace_back("edges split from the interior");

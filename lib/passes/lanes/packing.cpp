@@ -21,6 +21,13 @@ bool is_write(const Instruction& instruction) {
          passes::callee_name(instruction) != passes::fail_name;
 }
 
+// Or was so before it was split.
+bool is_outermost(const Loop& loop) {
+  const Loop* parent = loop.getParentLoop();
+  return parent == nullptr ||
+         (parent->isOutermost() && passes::walks_stretches(*parent) && loop.getExitBlock() == parent->getLoopLatch());
+}
+
 class Packer {
  public:
   Packer(const LaneBody& body, unsigned parts, passes::Optimizer& optimizer)
@@ -30,7 +37,7 @@ class Packer {
     for (Instruction& instruction : instructions(*body_.interior)) {
       if (isa<AllocaInst>(instruction)) return std::nullopt;
       const Loop* loop = shapes_.flow().loops().getLoopFor(instruction.getParent());
-      if (!is_shared_by_rows(instruction, shapes_) || !loop->isOutermost() || (loop_ != nullptr && loop != loop_))
+      if (!is_shared_by_rows(instruction, shapes_) || !is_outermost(*loop) || (loop_ != nullptr && loop != loop_))
         continue;
       loop_ = loop;
       loads_.push_back(cast<LoadInst>(&instruction));
@@ -93,6 +100,15 @@ class Packer {
     PHINode* trip = passes::count_trips(*cast<BasicBlock>(map[loop_->getHeader()]),
                                         *cast<BasicBlock>(map[loop_->getLoopPreheader()]));
     Builder builder(copy->getContext());
+    if (const Loop* stretches = loop_->getParentLoop()) {
+      const auto in_copy = [&](BasicBlock* block) { return cast<BasicBlock>(map[block]); };
+      builder.SetInsertPoint(in_copy(stretches->getHeader())->begin());
+      PHINode* earlier = builder.CreatePHI(trip->getType(), 2);
+      earlier->addIncoming(builder.getInt64(0), in_copy(stretches->getLoopPreheader()));
+      earlier->addIncoming(trip->getIncomingValueForBlock(in_copy(loop_->getLoopLatch())),
+                           in_copy(stretches->getLoopLatch()));
+      trip->setIncomingValueForBlock(in_copy(loop_->getLoopPreheader()), earlier);
+    }
     std::uint64_t offset = 0;
     for (LoadInst* original : loads_) {
       auto* load = cast<LoadInst>(map[original]);

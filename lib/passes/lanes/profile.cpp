@@ -12,6 +12,7 @@
 #include "passes/lanes/private_memory.hpp"
 #include "passes/region.hpp"
 #include "passes/source_map.hpp"
+#include "passes/split_loops.hpp"
 #include "support/text.hpp"
 
 namespace vcc::lanes {
@@ -34,8 +35,11 @@ DenseMap<const BasicBlock*, double> frequencies(Analyses& analyses) {
            !analyses.loops.getLoopFor(above->getBlock())->contains(block))
       above = above->getIDom();
     double runs = above != nullptr ? frequency[above->getBlock()] : 1;
-    if (analyses.loops.isLoopHeader(block)) {
-      const unsigned most = analyses.evolution.getSmallConstantMaxTripCount(analyses.loops.getLoopFor(block));
+    // A loop that was split counts as the one that it was, with all its trips in the inner part.
+    const Loop* loop = analyses.loops.getLoopFor(block);
+    if (analyses.loops.isLoopHeader(block) && !passes::walks_stretches(*loop)) {
+      const bool was_split = !loop->isOutermost() && passes::walks_stretches(*loop->getParentLoop());
+      const unsigned most = was_split ? 0 : analyses.evolution.getSmallConstantMaxTripCount(loop);
       runs *= most != 0 ? std::min<double>(most, typical_trips) : typical_trips;
     }
     frequency[block] = is_rare(*block) ? 0 : runs;
@@ -98,7 +102,9 @@ class Profiler {
       profile_.has_loop |= frequency >= 1;
       profile_.has_divergent_loop |=
           frequency >= 1 && shapes_.flow().level(shapes_.flow().loops().getLoopFor(instruction.getParent())).divergent;
-      if (shapes_.of(&instruction).varying && frequency >= 1) profile_.carried += registers(instruction);
+      // A split loop keeps each value in one register, though both its parts have a phi for it.
+      const bool is_repeat = passes::walks_stretches(*shapes_.flow().loops().getLoopFor(instruction.getParent()));
+      if (shapes_.of(&instruction).varying && frequency >= 1 && !is_repeat) profile_.carried += registers(instruction);
     }
     hot_ = frequency >= 1;
     const bool in_lanes = shapes_.of(&instruction).varying && !instruction.isTerminator();

@@ -24,6 +24,7 @@ class Tiler {
         const std::optional<Packing>& packing)
       : builder_(builder),
         frame_(frame),
+        region_captures_(frame.captures),
         body_(body),
         parts_(parts),
         rows_(rows),
@@ -71,7 +72,7 @@ class Tiler {
       Value* has_cells = builder_.CreateAnd(builder_.CreateICmpSLT(begin[row_axis_], end[row_axis_]),
                                             builder_.CreateICmpSLT(begin[body_.axis], end[body_.axis]));
       emit_if(builder_, has_cells,
-              [&] { call_box(builder_, by_rows, {begin, end, builder_.getInt64(0), frame_.total, frame_.captures}); });
+              [&] { call_box(builder_, by_rows, {begin, end, builder_.getInt64(0), frame_.total, region_captures_}); });
     });
   }
 
@@ -142,6 +143,7 @@ class Tiler {
 
   Builder& builder_;
   const BoxFrame& frame_;
+  SmallVector<Value*> region_captures_;  // without the origins that the frame has inside a stretch
   const LaneBody& body_;
   unsigned parts_;
   unsigned rows_;
@@ -157,10 +159,13 @@ class Tiler {
 Box tile_box(const Region& region, const LaneBody& body, unsigned parts, unsigned rows,
              const std::optional<Packing>& packing, const Box& by_rows) {
   Builder builder(region.call().getContext());
-  const BoxFrame frame(builder, region);
+  BoxFrame frame(builder, region);
   Tiler tiler(builder, frame, body, parts, rows, packing);
   const unsigned outer = tiler.outer_axis();
-  emit_for(builder, frame.begin[outer], frame.end[outer], 1, [&](Value* index) { tiler.write_plane(index, by_rows); });
+  for_each_stretch(builder, body.scalar, frame, [&] {
+    emit_for(builder, frame.begin[outer], frame.end[outer], 1,
+             [&](Value* index) { tiler.write_plane(index, by_rows); });
+  });
   builder.CreateRetVoid();
 
   Box box{frame.function};

@@ -9,6 +9,7 @@
 #include "passes/plain_loops.hpp"
 #include "passes/private_tables.hpp"
 #include "passes/specialize.hpp"
+#include "passes/split_loops.hpp"
 #include "targets/native/callbacks.hpp"
 #include "targets/native/threads.hpp"
 
@@ -22,9 +23,10 @@ void lower(Module& module, const lanes::MappingOptions& options, Optimizer& opti
     variant.loops.push_back({location, "in order, because " + reason});
 
   Function& kernel = entry_of(module);
+  const SplitLoops split = split_loops(kernel, optimizer);
   for (const std::string& location : plain_loops(kernel))
     if (!is_contained(map_range(variant.loops, std::mem_fn(&edf::LoopNote::location)), location))
-      variant.loops.push_back({location, ordinary_loop_note});
+      variant.loops.push_back({location, ordinary_loop_note + stretch_remark(split, location)});
   SmallVector<Function*> functions;
   for (const Region& region : Region::in(kernel)) {
     const std::vector<PrivateTable> tables = privatize_atomics(region);

@@ -122,7 +122,7 @@ class ImageBuilder {
       if (!function.getName().starts_with(variant.symbol)) continue;
       const std::vector<std::string> vectorized = vectorized_plain_loops(function);
       for (edf::LoopNote& note : variant.loops)
-        if (note.mapping == ordinary_loop_note && is_contained(vectorized, note.location))
+        if (note.mapping.starts_with(ordinary_loop_note) && is_contained(vectorized, note.location))
           note.mapping += "; vectorized by LLVM";
     }
   }
