@@ -9,7 +9,7 @@ namespace vcc::detail {
 namespace {
 
 // Nobody is waiting for an answer, so this takes more samples than a program's own tuning does.
-constexpr tuning::Budget budget{400, 0.04, 0.7};
+constexpr tuning::Budget budget{1500, 0.04, 0.7};
 
 }  // namespace
 

@@ -10,6 +10,7 @@ namespace vcc::tuning {
 namespace {
 
 constexpr double slowest_ratio = 100;  // of a contender that may be slow, to the default
+constexpr double hopeless_ratio = 2;
 // One hiccup can spoil several short runs in a row. So a runner is judged after 2 runs of 10 ms, or 64 of 10 us.
 constexpr double least_evidence = 0.04;
 constexpr std::size_t most_rounds = 2048;
@@ -51,7 +52,8 @@ std::vector<Runner> qualify(Track& track, const std::vector<bool>& may_be_slow, 
     try {
       const double seconds = track.time(contender);
       if (!track.agrees_with_reference()) throw Error("its output differs");
-      runners.push_back({contender, {seconds}});
+      // Even a few more runs of it would use up the others' time.
+      if (!may_be_slow[contender] || seconds < hopeless_ratio * usual) runners.push_back({contender, {seconds}});
     } catch (const Error&) {
       verdict.wrong.push_back(contender);
     }
@@ -87,7 +89,7 @@ Verdict race(Track& track, const std::vector<bool>& may_be_slow, const Budget& b
 
   Runner* winner = &runners.front();
   for (Runner& runner : runners)
-    if (runner.estimate() * (1.02 + 0.2 * runner.doubt()) < winner->estimate()) winner = &runner;
+    if (runner.estimate() * (1.02 + 0.5 * runner.doubt()) < winner->estimate()) winner = &runner;
   verdict.winner = winner->contender;
   if (winner->estimate() > 0) verdict.gain = runners.front().estimate() / winner->estimate();
   return verdict;

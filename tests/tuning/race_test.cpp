@@ -111,6 +111,11 @@ TEST_CASE("one that may be slow runs only beside a quick default") {
   CHECK(race(quick, {false, true}, budget).winner == 1);
   CHECK(race(slow, {false, true}, budget).winner == 0);
   CHECK(slow.runs[1] == 0);
+
+  FakeTrack hopeless({2e-4, 2.01e-4, 1e-2});
+  race(hopeless, {false, false, true}, budget);
+  CHECK(hopeless.runs[2] == 1);
+  CHECK(hopeless.runs[1] > 16);
 }
 
 }  // namespace
