@@ -92,7 +92,8 @@ class View {
     if (count != 0 && (begin % tile != 0 || (count % tile != 0 && begin + count != size)))
       detail::fail("cannot slice axis %s from %d, %d long: it is cut only between its tiles of %d", A::name, begin,
                    count, tile);
-    auto part = relabelled<detail::SliceOf<M, A>>();
+    // After a failed assertion above, M keeps more errors from following.
+    auto part = relabelled<std::conditional_t<detail::can_open<A>(M{}), detail::SliceOf<M, A>, M>>();
     // An empty slice keeps the address, which then stays inside the buffer.
     detail::Access::cells(part).data += detail::offset_of<M, place>(cells_.strides, count == 0 ? 0 : begin);
     detail::Access::cells(part).sizes[place] = count;

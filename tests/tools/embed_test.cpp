@@ -7,7 +7,7 @@
 namespace vcc::test {
 namespace {
 
-const std::string compile = shell_quoted(VCC_HOST_COMPILER) + " -std=c++20 -Wall -Wextra -Wpedantic -Werror ";
+const std::string compile = shell_quoted(VCC_HOST_COMPILER) + " -std=c++20 -Wall -Wextra -Wpedantic -Wno-gnu -Werror ";
 constexpr const char* with_vcc = " $(pkg-config --cflags --libs vcc)";
 
 TEST_CASE("embedded artifacts come before any folder, and are never stale") {
