@@ -37,6 +37,20 @@ void check_formula() {
   }
 }
 
+[[device]] void add_neighbours(View<const int, m<Row, Col>> x, View<int, m<Row, Col>> y) {
+  vcc::parallel_for(x.extent(Row), x.extent(Col) - 2, [&](Index r, Index c) { y(r, c + 1) = x(r, c) + x(r, c + 2); });
+}
+
+TEST_CASE("an output large enough to bypass the cache is right, wherever its rows begin in a cache line") {
+  constexpr Index rows = 4200;
+  constexpr Index columns = 1003;
+  vcc::Context ctx;
+  auto y = ctx.alloc<int, m<Row, Col>>(Row(rows), Col(columns));
+  ctx.fill(y, untouched);
+  launch<add_neighbours>(counting_matrix<int>(ctx, rows, columns), y);
+  CHECK(cells(y) == tabulate<int>(rows * columns, [](Index i) { return (i + 1) % columns < 2 ? untouched : 2 * i; }));
+}
+
 struct Clamped {
   static void at(const auto& x, Index r, Index c, Index rows, Index columns, auto store) {
     int sum = 0;

@@ -3,6 +3,8 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 
+#include <numeric>
+
 #include "passes/lanes/hoist.hpp"
 #include "passes/lanes/widen.hpp"
 
@@ -117,6 +119,7 @@ class RowWriter {
     for (Function* function : {body.interior, body.together}) {
       if (!style.streams || function == nullptr) continue;
       for (StoreInst* store : streamable_stores(body, *function)) {
+        if (function == body.interior && streamed_ == nullptr) streamed_ = store;
         store->setMetadata(LLVMContext::MD_nontemporal,
                            MDNode::get(builder.getContext(), ConstantAsMetadata::get(builder.getInt32(1))));
         streaming_ =
@@ -134,6 +137,7 @@ class RowWriter {
     Span interior = narrow(builder_, in_lanes, body_.interior_range, arguments(row.begin, partial_));
     interior.begin = aligned_begin(interior);
     interior.end = whole_steps_end(builder_, interior, width_);
+    if (streamed_ != nullptr) interior = in_whole_lines(interior);
     if (masked_ == nullptr) in_lanes = interior;
 
     // Two trips, for the zones before the interior and after it, so that each kind of code is there once.
@@ -190,19 +194,36 @@ class RowWriter {
     return all;
   }
 
+  // How many cells after `index` a store is first aligned to `bytes`. Null if its address cannot be known beforehand.
+  Value* cells_to_alignment(StoreInst& store, Value* index, std::uint64_t bytes) {
+    Value* address = Hoister(builder_, arguments(index, partial_)).hoist(store.getPointerOperand());
+    if (address == nullptr) return nullptr;
+    Value* gap = builder_.CreateNeg(builder_.CreatePtrToInt(builder_.CreateFreeze(address), builder_.getInt64Ty()));
+    return builder_.CreateUDiv(builder_.CreateAnd(gap, bytes - 1), builder_.getInt64(stored_bytes(store)));
+  }
+
   // Where the row's first store is aligned. A reduction never moves, as its bits would then depend on an address.
   Value* aligned_begin(Span span) {
     const auto stores = row_stores(body_, *body_.interior);
     if (stores.empty() || body_.merge != nullptr || (masked_ == nullptr && streaming_ == nullptr)) return span.begin;
-    Value* address = Hoister(builder_, arguments(span.begin, partial_)).hoist(stores.front()->getPointerOperand());
-    if (address == nullptr) return span.begin;
-    const std::uint64_t size = stored_bytes(*stores.front());
-    Value* gap = builder_.CreateNeg(builder_.CreatePtrToInt(builder_.CreateFreeze(address), builder_.getInt64Ty()));
-    Value* skipped = builder_.CreateUDiv(builder_.CreateAnd(gap, std::min(size * body_.lanes, cache_line) - 1),
-                                         builder_.getInt64(size));
+    Value* skipped = cells_to_alignment(*stores.front(), span.begin,
+                                        std::min(stored_bytes(*stores.front()) * body_.lanes, cache_line));
+    if (skipped == nullptr) return span.begin;
     Value* long_enough =
         builder_.CreateICmpSGE(builder_.CreateSub(span.end, span.begin), builder_.getInt64(std::uint64_t{4} * width_));
     return builder_.CreateAdd(span.begin, builder_.CreateSelect(long_enough, skipped, builder_.getInt64(0)));
+  }
+
+  // A line that is part streamed and part cached goes to memory in pieces, which made a stencil 4 times slower.
+  Span in_whole_lines(Span span) {
+    const std::uint64_t size = stored_bytes(*streamed_);
+    if (size * body_.lanes >= cache_line || body_.merge != nullptr) return span;
+    Value* skipped = cells_to_alignment(*streamed_, span.begin, cache_line);
+    if (skipped == nullptr) return span;
+    Span lines{emit_min(builder_, builder_.CreateAdd(span.begin, skipped), span.end), span.end};
+    lines.end = whole_steps_end(builder_, lines, std::lcm(width_, static_cast<unsigned>(cache_line / size)));
+    return {builder_.CreateSelect(streaming_, lines.begin, span.begin),
+            builder_.CreateSelect(streaming_, lines.end, span.end)};
   }
 
   void write_scalar(Span span) {
@@ -247,6 +268,7 @@ class RowWriter {
   Value* partial_;
   std::int64_t partial_step_;
   Value* streaming_ = nullptr;
+  StoreInst* streamed_ = nullptr;
   Function* masked_ = nullptr;
   PerAxis<Value*> indices_{};
 };
