@@ -5,6 +5,11 @@ function(vcc_library name folder)
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/lib)
   target_link_libraries(${name} PUBLIC ${ARGN})
   set_target_properties(${name} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  if(folder MATCHES "passes|frontend|targets|build")
+    vcc_precompile(${name} llvm)
+  else()
+    vcc_precompile(${name} library)
+  endif()
 endfunction()
 
 # What both halves share.
@@ -17,16 +22,30 @@ vcc_library(vcc_tuning tuning vcc_edf)
 
 # The runtime half, which knows nothing of LLVM.
 vcc_library(vcc_drivers drivers vcc_edf ${CMAKE_DL_LIBS})
-file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.cpp)
-add_library(vcc_runtime SHARED ${runtime_sources} edf/kernel_path.cpp)
-add_library(vcc::runtime ALIAS vcc_runtime)
-target_include_directories(vcc_runtime PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(vcc_runtime PRIVATE vcc_drivers vcc_tuning)
+vcc_library(vcc_launching runtime vcc_drivers vcc_tuning)
+set(parts vcc_launching vcc_drivers vcc_tuning vcc_edf vcc_layout vcc_support)
+list(TRANSFORM parts REPLACE ".+" "$<TARGET_OBJECTS:\\0>")
+add_library(vcc_runtime SHARED ${parts})
+add_library(vcc_runtime_static STATIC ${parts})
+foreach(name runtime runtime_static)
+  add_library(vcc::${name} ALIAS vcc_${name})
+  target_include_directories(vcc_${name} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+  target_compile_features(vcc_${name} INTERFACE cxx_std_20)
+  target_link_libraries(vcc_${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  set_target_properties(vcc_${name} PROPERTIES OUTPUT_NAME vcc EXPORT_NAME ${name} LINKER_LANGUAGE CXX
+                        LIBRARY_OUTPUT_DIRECTORY ${VCC_STAGE}/lib ARCHIVE_OUTPUT_DIRECTORY ${VCC_STAGE}/lib)
+endforeach()
+set_target_properties(vcc_runtime PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 # Its threads run its code until the process ends, so dlclose must leave it mapped.
-target_link_options(vcc_runtime PRIVATE LINKER:-z,nodelete LINKER:-z,defs)
-set_target_properties(vcc_runtime PROPERTIES
-  OUTPUT_NAME vcc VERSION ${PROJECT_VERSION} SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
-  CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+target_link_options(vcc_runtime PRIVATE LINKER:-z,nodelete LINKER:--gc-sections)
+target_link_options(vcc_runtime_static INTERFACE LINKER:-z,nodelete)
+if(PROJECT_IS_TOP_LEVEL)
+  target_link_options(vcc_runtime PRIVATE LINKER:-z,defs)
+endif()
+
+if(NOT VCC_HAS_COMPILER)
+  return()
+endif()
 
 # The compiler half.
 vcc_library(vcc_passes passes vcc_edf vcc_llvm)
@@ -44,6 +63,7 @@ target_compile_definitions(vcc_frontend PRIVATE VCC_CLANG_PATH="${VCC_CLANG}")
 vcc_library(vcc_targets targets vcc_passes ${VCC_LLD_ELF_LIBRARY} ${VCC_LLD_COMMON_LIBRARY} ${VCC_ZLIB_LIBRARY}
             ${VCC_ZSTD_LIBRARY})
 vcc_library(vcc_build build vcc_frontend vcc_targets)
+target_include_directories(vcc_build SYSTEM PRIVATE ${VCC_CEREAL_INCLUDE})
 target_compile_definitions(vcc_build PUBLIC VCC_VERSION="${PROJECT_VERSION}")
 
 # Where the two halves work together.

@@ -12,4 +12,5 @@ git ls-files -z '*.py' | xargs -0 build/python/bin/ruff check --no-cache --line-
 git ls-files -z '*.py' | xargs -0 build/python/bin/mypy --strict --ignore-missing-imports --cache-dir build/mypy
 
 # A file that CMake does not compile itself gets the flags of a neighbour.
-git ls-files -z '*.cpp' "$given" | xargs -0 -P "$(nproc)" -n 4 clang-tidy-22 -p build --quiet --extra-arg="-I$PWD/include"
+git ls-files -z '*.cpp' "$given" | xargs -0 -P "$(nproc)" -n 4 clang-tidy-22 -p build --quiet \
+  --extra-arg="-I$PWD/include" --extra-arg="-I$PWD/lib" --extra-arg="-I$PWD/tests"

@@ -1,41 +1,78 @@
 #!/usr/bin/env bash
-# Installs what is missing to build vcc on Debian 12. With --dev, also what the tests, the benchmark and the linters need.
+# Installs what is missing to build vcc. With --dev, also what the tests, the benchmark and the linters need.
+# It uses apt where that has LLVM 22 and may be used. Otherwise, or with --conda, it puts conda-forge's packages in .deps/.
 set -euo pipefail
+root=$(dirname "$(dirname "$(realpath "$0")")")
 
 packages=(
   g++ cmake ninja-build ccache pkg-config
   clang-22 clang-tools-22 lld-22 llvm-22-dev libclang-22-dev libclang-cpp22-dev liblld-22-dev zlib1g-dev libzstd-dev
-  libcli11-dev nlohmann-json3-dev libxxhash-dev libstb-dev
+  libcli11-dev nlohmann-json3-dev libxxhash-dev libcereal-dev libstb-dev
 )
-case "${1-}" in
-  "") ;;
-  --dev) packages+=(
+# The C++ library of g++ 12, so that every supported host compiler can link the runtime.
+conda_packages=(
+  gxx=12 cmake ninja ccache pkg-config llvmdev=22 clangdev=22 clangxx=22 lld=22 zlib zstd
+  cli11 nlohmann_json xxhash cereal
+)
+dev=false
+conda=false
+for option in "$@"; do
+  case $option in
+    --dev) dev=true ;;
+    --conda) conda=true ;;
+    *) echo "usage: $0 [--dev] [--conda]" >&2; exit 2 ;;
+  esac
+done
+if $dev; then
+  packages+=(
     doctest-dev librapidcheck-dev libasio-dev libdlpack-dev libclang-rt-22-dev gdb qemu-user libomp-22-dev
-    clang-format-22 clang-tidy-22 shellcheck git python3-venv
-  ) ;;
-  *) echo "usage: $0 [--dev]" >&2; exit 2 ;;
-esac
-
-if ! command -v apt-get >/dev/null; then
-  echo "$0: this needs apt. Install the equivalents of: ${packages[*]}" >&2
-  exit 1
+    make meson dpkg-dev file clang-format-22 clang-tidy-22 shellcheck git python3-venv
+  )
+  [[ $(uname -m) != x86_64 ]] || packages+=(g++-aarch64-linux-gnu)
 fi
 
-missing=()
-for package in "${packages[@]}"; do
-  dpkg-query --show --showformat='${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed || missing+=("$package")
-done
-if [[ ${#missing[@]} -gt 0 ]]; then
-  as_root=(env DEBIAN_FRONTEND=noninteractive)
-  [[ $EUID -eq 0 ]] || as_root=(sudo "${as_root[@]}")
+# Returns 1, and says why, if apt cannot do it.
+install_with_apt() {
+  command -v apt-get >/dev/null || { echo "there is no apt"; return 1; }
+  local missing=() as_root=(env DEBIAN_FRONTEND=noninteractive)
+  for package in "${packages[@]}"; do
+    dpkg-query --show --showformat='${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed || missing+=("$package")
+  done
+  [[ ${#missing[@]} -gt 0 ]] || return 0
+  if [[ $EUID -ne 0 ]]; then
+    { sudo -n true || { [[ -t 0 ]] && sudo -v; }; } 2>/dev/null || { echo "apt needs root"; return 1; }
+    as_root=(sudo "${as_root[@]}")
+  fi
+  "${as_root[@]}" apt-get update -qq || exit
+  apt-cache show llvm-22-dev >/dev/null 2>&1 || { echo "apt has no LLVM 22"; return 1; }
   echo "installing: ${missing[*]}"
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}"
+  "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" || exit
+}
+
+install_with_conda() {
+  if $dev; then
+    echo "$0: the tests need Debian's packages, or the equivalents of: ${packages[*]}" >&2
+    exit 1
+  fi
+  if [[ ! -f $root/.deps/.complete ]]; then
+    local tool
+    if ! tool=$(command -v micromamba || command -v mamba || command -v conda); then
+      echo "$0: install micromamba, mamba or conda, which need no root, and run this again" >&2
+      exit 1
+    fi
+    rm -rf "$root/.deps"
+    "$tool" create --yes --quiet --prefix "$root/.deps" --override-channels --channel conda-forge "${conda_packages[@]}"
+    touch "$root/.deps/.complete"
+  fi
+  echo "the dependencies are in $root/.deps, where CMake looks. If you lack CMake or Ninja, add $root/.deps/bin to PATH."
+}
+
+if $conda || [[ -f $root/.deps/.complete && $dev == false ]] || ! install_with_apt; then
+  install_with_conda
 fi
 
 # Debian 12 has no ruff, so the Python linters go in an environment of the build's own.
-linters=$(dirname "$(dirname "$(realpath "$0")")")/build/python
-if [[ ${1-} == --dev && ! -x $linters/bin/mypy ]]; then
-  python3 -m venv "$linters"
-  "$linters/bin/pip" install --quiet ruff mypy
+if $dev && [[ ! -x $root/build/python/bin/mypy ]]; then
+  python3 -m venv "$root/build/python"
+  "$root/build/python/bin/pip" install --quiet ruff mypy
 fi

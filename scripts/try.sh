@@ -4,6 +4,7 @@ set -euo pipefail
 root=$(dirname "$(dirname "$(realpath "$0")")")
 
 "$root/scripts/setup.sh"
+[[ ! -d $root/.deps ]] || PATH=$root/.deps/bin:$PATH
 [[ -f $root/build/CMakeCache.txt ]] || cmake -S "$root" -B "$root/build" -G Ninja
 cmake --build "$root/build" --target vcc
 exec "$root/build/bin/vcc" run "${1:-$root/samples/first}"

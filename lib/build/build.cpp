@@ -1,62 +1,29 @@
 #include "build/build.hpp"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/IR/Module.h>
+#include <vcc/error.hpp>
 
-#include "build/jobs.hpp"
-#include "build/linker.hpp"
+#include "build/embed.hpp"
+#include "build/installation.hpp"
+#include "build/kernels.hpp"
 #include "build/output_folder.hpp"
-#include "passes/bitcode.hpp"
-#include "passes/builtins.hpp"
-#include "passes/pipeline.hpp"
-#include "passes/source_map.hpp"
-#include "passes/steering.hpp"
-#include "passes/work_bound.hpp"
+#include "build/records.hpp"
+#include "support/hash.hpp"
+#include "support/machine.hpp"
 #include "support/text.hpp"
-#include "targets/native/target.hpp"
 
 namespace vcc::build {
 namespace {
 
-using frontend::Kernel;
-using frontend::Unit;
+constexpr const char* manifest_name = "manifest";
 
-struct Sighting {
-  const Unit* unit;
-  const Kernel* kernel;
-};
-
-// One function, which several files may define through a header.
-struct Job {
-  std::vector<Sighting> sightings;
-  fs::path path;
-  edf::Entry entry = {};
-  std::vector<Diagnostic> warnings = {};
-  std::vector<Diagnostic> diagnostics = {};  // why it has no entry
-
-  const Kernel& kernel() const { return *sightings.front().kernel; }
-};
-
-std::vector<Unit> parse_tree(const SourceTree& tree, const Options& options) {
-  frontend::ParseOptions parse{options.vcc_include, options.flags};
-  if (options.check) parse.flags.emplace_back("-D__VCC_CHECK__");
-  llvm::append_range(parse.flags, tree.include_flags());
-  std::vector<Unit> units;
-  const auto parse_all = [&](const std::vector<fs::path>& files) {
-    const std::size_t first = units.size();
-    units.resize(first + files.size());
-    run_jobs(options.jobs, files.size(),
-             [&](std::size_t i) { units[first + i] = frontend::parse_unit(files[i], parse); });
-  };
-  parse_all(tree.sources);
-
-  // A header is parsed by itself only if nothing includes it, since it may rely on what its includer says first.
-  std::vector<fs::path> orphans = tree.kernel_headers;
-  std::erase_if(orphans, [&](const fs::path& header) {
-    return llvm::any_of(units, [&](const Unit& unit) { return unit.sources.contains(header); });
-  });
-  parse_all(orphans);
-  return units;
+// Builds of different parts of a tree may share an output folder. Each keeps its own records.
+fs::path store_folder(const Selection& selection, const fs::path& output) {
+  if (output.empty()) return {};
+  std::string scope = selection.objects;
+  for (const fs::path& path : selection.only ? std::vector{selection.only->file} : selection.tree.named)
+    scope += path.lexically_relative(output).string() + '\n';
+  return state_folder(output) / hash_text(scope);
 }
 
 // The line of Clang's output that says what is wrong.
@@ -66,161 +33,149 @@ std::string first_error(const std::string& errors) {
   return errors;
 }
 
-std::vector<Job> plan_jobs(const std::vector<Unit>& units, const fs::path& output) {
-  std::vector<Sighting> sightings;
-  for (const Unit& unit : units)
-    for (const Kernel& kernel : unit.kernels)
-      if (unit.errors.empty()) sightings.push_back({&unit, &kernel});
+// Messages hold paths from the current folder, so a report that has any is repeated only there.
+std::string folder_of(const Report& report) {
+  return report.failed || !report.warnings.empty() ? fs::current_path().string() : "";
+}
 
-  std::vector<Job> jobs;
-  std::multimap<fs::path, std::size_t> by_path;
-  // A declaration stands for its kernel only if the file that defines it never saw the mark.
-  for (const bool definitions : {true, false}) {
-    for (const Sighting& sighting : sightings) {
-      const Kernel& kernel = *sighting.kernel;
-      if (kernel.defined_here != definitions) continue;
-      const fs::path path = kernel.path.artifact_path(output.string());
-      const auto neighbours = llvm::make_range(by_path.equal_range(path));
-      const auto same = llvm::find_if(neighbours, [&](const auto& other) {
-        return jobs[other.second].kernel().identity.same_function(kernel.identity);
-      });
-      if (same != neighbours.end()) {
-        if (definitions) jobs[same->second].sightings.push_back(sighting);
-      } else if (definitions || llvm::any_of(units, [&](const Unit& unit) {
-                   return unit.definitions.contains(kernel.function_symbol);
-                 })) {
-        by_path.emplace(path, jobs.size());
-        jobs.push_back({{sighting}, path});
-      }
+class Builder {
+ public:
+  Builder(const Selection& selection, Session& session)
+      : selection_(selection), session_(session), options_(session.options) {}
+
+  Report run() {
+    const SourceList list = list_sources(selection_, options_.embed, session_.inputs);
+    report_.database = list.database;
+    if (!list.rival_databases.empty())
+      report_.warnings.push_back(cat("the flags are those of ", display_path(list.database), ", and not of ",
+                                     display_path(list.rival_databases.front()), "; -p chooses"));
+    update_.covers_all = !selection_.objects.empty();
+    for (const Source& source : list.sources) {
+      if (source.role != Role::Member && source.role != Role::Unlisted) continue;
+      update_.units[resolved_path(source.command.file)];
+      report_.files += source.if_not_included ? 0 : 1;
+    }
+    if (!selection_.only)
+      for (const fs::path& header : selection_.tree.headers) update_.units[header];
+
+    std::vector<fs::path> roots = selection_.tree.roots;
+    if (!list.database.empty()) roots.push_back(list.database.parent_path());
+    for (const std::string& architecture : options_.architectures) {
+      Units units(session_, list.sources, {options_.vcc_include, architecture, options_.check, roots});
+      std::vector<BuiltKernel> kernels = build_kernels(session_, units, architecture, selection_.tree.roots);
+      for (const Unit* unit : units.all()) take_errors(*unit, architecture);
+      for (BuiltKernel& kernel : kernels) take(kernel, architecture);
+      report_.parsed += units.parsed_afresh();
+    }
+    if (!options_.output.empty()) write();
+    report_.files_read = session_.inputs.files_read();
+    return std::move(report_);
+  }
+
+ private:
+  void add_source_errors(const Unit& unit) {
+    report_.failed = true;
+    if (!llvm::is_contained(report_.source_errors, unit.errors)) report_.source_errors.push_back(unit.errors);
+  }
+
+  // Two kinds of processor mostly have the same to say.
+  void add_diagnostic(const Diagnostic& diagnostic) {
+    report_.failed |= diagnostic.severity == "error";
+    std::string text = diagnostic.summary();
+    for (const Note& note : diagnostic.notes) text += note.location.text();
+    if (said_.insert(text).second) report_.diagnostics.push_back(diagnostic);
+  }
+
+  // A file that was parsed only in search of a helper matters if the helper stays missing.
+  void take_errors(const Unit& unit, const std::string& architecture) {
+    if (unit.errors.empty() || !unit.reaches_a_kernel) return;
+    const std::string reason = update_.units[unit.file] = first_error(unit.errors);
+    if (unit.role == Role::Unlisted) {
+      report_.warnings.push_back(cat(display_path(unit.file), " is not in ", display_path(report_.database),
+                                     ", and is left out since it does not compile: ", reason));
+      return;
+    }
+    add_source_errors(unit);
+    for (const frontend::Kernel& kernel : unit.kernels) {
+      const fs::path path = kernel.path.artifact_path(options_.output.string());
+      update_.paths[path].refusals.push_back({{kernel.identity.name, {}, "", unit.file}, reason});
+      report_.kernels.push_back({kernel.identity.name, architecture, path, reason});
     }
   }
-  return jobs;
-}
 
-// A running program knows a kernel by its name and type alone, so all that share those must be the same code.
-void check_sightings(const Job& job, const Linker& linker) {
-  const auto& [first_unit, first] = job.sightings.front();
-  for (const auto& [unit, kernel] : llvm::drop_begin(job.sightings)) {
-    const bool compiled = first->problems.empty();
-    if (compiled == kernel->problems.empty() &&
-        (!compiled || linker.agree({*first_unit, first->function_symbol}, {*unit, kernel->function_symbol})))
-      continue;
-    throw Refused({first->location,
-                   cat("the kernel '", first->identity.name, "' has two different definitions, in ",
-                       display_path(first_unit->file), " and in ", display_path(unit->file),
-                       ", which a launch cannot tell apart; give one another name or namespace"),
-                   {{kernel->location, "the other definition"}}});
-  }
-  if (!first->problems.empty()) throw Refused(first->problems);
-}
-
-void make_entry(Job& job, const Linker& linker, const SourceTree& tree, const Options& options) {
-  check_sightings(job, linker);
-  const Kernel& kernel = job.kernel();
-  llvm::LLVMContext context;
-  context.setDiscardValueNames(true);
-  LinkedKernel linked = linker.link(*job.sightings.front().unit, kernel, context);
-  for (const Sighting& sighting : job.sightings)
-    linked.sources.insert(sighting.unit->sources.begin(), sighting.unit->sources.end());
-
-  const auto files = llvm::make_first_range(linked.sources);
-  passes::SourceMap sources({files.begin(), files.end()}, kernel.location);
-  job.warnings = passes::make_portable(*linked.module, edf::parse_signature(kernel.signature), sources, options.check);
-
-  edf::Entry& entry = job.entry;
-  entry.identity = kernel.identity;
-  entry.location = cat(kernel.location.file, ':', kernel.location.line, ':', kernel.location.column);
-  entry.signature = kernel.signature;
-  entry.parameter_names = kernel.parameter_names;
-  entry.fast_math = options.fast_math;
-  entry.checked = options.check;
-  if (!options.check) {
-    entry.work = passes::launch_work(passes::entry_of(*linked.module));
-    entry.steering = passes::steering_tensors(*linked.module);
-  }
-  entry.bitcode = passes::write_bitcode(*linked.module);
-  const bool travels_with_tree =
-      llvm::any_of(tree.roots, [&](const fs::path& root) { return is_within(options.output, root); });
-  for (const auto& [file, hash] : linked.sources)
-    entry.sources.push_back(
-        {file, travels_with_tree ? fs::path(file).lexically_relative(job.path.parent_path()) : "", hash});
-}
-
-template <class Work>
-std::vector<Diagnostic> attempt(const Job& job, Work work) {
-  try {
-    work();
-    return {};
-  } catch (const Refused& refused) {
-    return refused.diagnostics();
-  } catch (const std::exception& error) {
-    return {{job.kernel().location,
-             cat("internal error in vcc while compiling '", job.kernel().identity.name, "': ", error.what())}};
-  }
-}
-
-void compile(std::vector<Job>& jobs, const std::vector<Unit>& units, const SourceTree& tree, const Options& options) {
-  const Linker linker(units);
-  std::vector<std::string> levels = targets::native::levels();
-  // Checked code has no use for vectors, and every processor has the first level.
-  if (options.check) levels.resize(1);
-  run_jobs(options.jobs, jobs.size(), [&](std::size_t i) {
-    jobs[i].diagnostics = attempt(jobs[i], [&] { make_entry(jobs[i], linker, tree, options); });
-    jobs[i].entry.images.resize(levels.size());
-  });
-
-  std::vector<std::vector<Diagnostic>> failures(jobs.size() * levels.size());
-  run_jobs(options.jobs, failures.size(), [&](std::size_t i) {
-    Job& job = jobs[i / levels.size()];
-    const std::size_t level = i % levels.size();
-    if (job.diagnostics.empty())
-      failures[i] = attempt(job, [&] { job.entry.images[level] = targets::native::compile(job.entry, levels[level]); });
-  });
-  for (std::size_t i = 0; i < failures.size(); ++i)
-    if (!failures[i].empty()) jobs[i / levels.size()].diagnostics = failures[i];
-}
-
-void report_source_errors(const std::vector<Unit>& units, const fs::path& output, Report& report,
-                          FolderUpdate& update) {
-  for (const Unit& unit : units) {
-    const std::string reason = update.units[unit.file] = first_error(unit.errors);
-    if (unit.errors.empty()) continue;
-    report.failed = true;
-    report.diagnostics += unit.errors;
-    for (const Kernel& kernel : unit.kernels) {
-      const fs::path path = kernel.path.artifact_path(output.string());
-      update.paths[path].refusals.push_back({{kernel.identity.name, {}, "", unit.file}, reason});
-      report.kernels.push_back({kernel.identity.name, path, reason});
+  void take(BuiltKernel& kernel, const std::string& architecture) {
+    for (const Unit* unit : kernel.broken) add_source_errors(*unit);
+    for (const Diagnostic& diagnostic : llvm::concat<const Diagnostic>(kernel.warnings, kernel.problems))
+      add_diagnostic(diagnostic);
+    const std::string refusal = kernel.problems.empty() ? "" : kernel.problems.front().summary();
+    report_.kernels.push_back({kernel.identity.name, architecture, kernel.artifact, refusal, kernel.compiled});
+    if (refusal.empty()) {
+      update_.paths[kernel.artifact].entries.push_back(std::move(kernel.entry));
+    } else {
+      update_.paths[kernel.artifact].refusals.push_back({kernel.identity, refusal});
     }
   }
-}
+
+  void write() {
+    // After a failure, a new file would tell Make that all is well.
+    if (!options_.embed.empty() && !report_.failed) {
+      write_embedding(options_.embed, update_.paths, options_.output, selection_.tree.roots.front());
+      session_.inputs.note_output(options_.embed);
+    }
+    const FolderResult result = update_folder(options_.output, std::move(update_));
+    for (const fs::path& file : result.files) session_.inputs.note_output(file);
+    for (const Diagnostic& conflict : result.conflicts) add_diagnostic(conflict);
+    // It rests on another build's sources, which this one does not watch.
+    if (!result.conflicts.empty()) session_.inputs.note_change();
+  }
+
+  const Selection& selection_;
+  Session& session_;
+  const Options& options_;
+  Report report_;
+  FolderUpdate update_;
+  std::set<std::string> said_;
+};
 
 }  // namespace
 
-Report build(const SourceTree& tree, const Options& options) {
-  const std::vector<Unit> units = parse_tree(tree, options);
-  std::vector<Job> jobs = plan_jobs(units, options.output);
-  compile(jobs, units, tree, options);
-
-  Report report;
-  report.files = units.size();
-  FolderUpdate update;
-  report_source_errors(units, options.output, report, update);
-  for (Job& job : jobs) {
-    const std::string refusal = job.diagnostics.empty() ? "" : job.diagnostics.front().summary();
-    report.kernels.push_back({job.kernel().identity.name, job.path, refusal});
-    for (const Diagnostic& diagnostic : llvm::concat<const Diagnostic>(job.warnings, job.diagnostics)) {
-      report.diagnostics += diagnostic.render();
-      report.failed |= diagnostic.severity == std::string_view("error");
-    }
-    if (refusal.empty()) {
-      update.paths[job.path].entries.push_back(std::move(job.entry));
-    } else {
-      update.paths[job.path].refusals.push_back({job.kernel().identity, refusal});
-    }
+Report build(const Selection& selection, const Options& options, const Manner& manner) {
+  const std::string compiler = identify_compiler();
+  const std::string request = hash_text(to_bytes(selection) + to_bytes(options));
+  Store store(store_folder(selection, options.output), !manner.quiet);
+  if (const auto record = store.load(compiler + manifest_name)) {
+    auto last = from_bytes<Manifest>(*record);
+    if (last.request == request + folder_of(last.report) && last.inputs.still_holds()) return std::move(last.report);
   }
-  update_folder(options.output, std::move(update));
+
+  Session session(options, manner, store, compiler);
+  Report report = Builder(selection, session).run();
+  if (session.is_repeatable()) {
+    Manifest manifest{request + folder_of(report), session.inputs.snapshot(), report};
+    manifest.report.parsed = 0;
+    for (KernelOutcome& kernel : manifest.report.kernels) kernel.compiled = false;
+    store.save(compiler + manifest_name, to_bytes(manifest));
+    store.sweep();
+  }
   return report;
+}
+
+bool was_built(const Selection& selection, const fs::path& output) {
+  std::error_code ignored;
+  return fs::exists(store_folder(selection, output), ignored);
+}
+
+std::vector<std::string> architectures_of(const std::vector<std::string>& targets) {
+  const std::map<std::string, std::string> known{
+      {"native", host_architecture}, {"native:aarch64", "aarch64"}, {"native:x86_64", "x86_64"}};
+  std::set<std::string> chosen;
+  for (const std::string& target : targets) {
+    if (!known.contains(target))
+      throw Error(cat("there is no target '", target, "'; there are: ", join(llvm::make_first_range(known), ", ")));
+    chosen.insert(known.at(target));
+  }
+  if (chosen.empty()) return {host_architecture};
+  return {chosen.begin(), chosen.end()};
 }
 
 }  // namespace vcc::build

@@ -4,33 +4,56 @@
 #include <string>
 #include <vector>
 
-#include "build/source_tree.hpp"
+#include "build/sources.hpp"
+#include "build/workers.hpp"
+#include "passes/diagnostic.hpp"
 
 namespace vcc::build {
 
+// What decides the result.
 struct Options {
-  fs::path output;
+  fs::path output;  // with none, kernels are only checked
+  fs::path embed;
   fs::path vcc_include;
-  std::vector<std::string> flags;
+  std::vector<std::string> architectures;
   bool fast_math = false;
   bool check = false;
-  unsigned jobs = 1;
+};
+
+// What does not.
+struct Manner {
+  WorkerLimits limits;
+  bool show_progress = false;
+  bool quiet = false;
 };
 
 struct KernelOutcome {
   std::string name;
+  std::string architecture;
   fs::path artifact;
-  std::string refusal;  // empty if it was written
+  std::string refusal;    // empty if it was written
+  bool compiled = false;  // by this build, and not an earlier one
 };
 
 struct Report {
   std::vector<KernelOutcome> kernels;
   std::size_t files = 0;
-  std::string diagnostics;  // ready to print
+  std::size_t parsed = 0;  // by this build
+  fs::path database;
+  std::vector<std::string> source_errors;  // as Clang prints them, with absolute paths
+  std::vector<Diagnostic> diagnostics;
+  std::vector<std::string> warnings;  // of no place
+  std::vector<std::string> files_read;
   bool failed = false;
 };
 
-// A kernel that fails does not stop the others. Throws vcc::Error only if the output cannot be written.
-Report build(const SourceTree& tree, const Options& options);
+// A kernel that fails does not stop the others. Throws vcc::Error for a bad database, or if it cannot write.
+Report build(const Selection& selection, const Options& options, const Manner& manner);
+
+// Whether such a build has been made into this folder before.
+bool was_built(const Selection& selection, const fs::path& output);
+
+// From "native,native:aarch64". Throws vcc::Error, which lists the known ones.
+std::vector<std::string> architectures_of(const std::vector<std::string>& targets);
 
 }  // namespace vcc::build

@@ -1,16 +1,16 @@
 // Artifacts as a C++ source file, for a program to link.
 #pragma once
 
-#include <string>
-
-#include "build/build.hpp"
+#include "build/output_folder.hpp"
 
 namespace vcc::build {
 
-// How such a file begins.
-inline constexpr std::string_view embedding_mark = "// Written by `vcc build --embed`.";
+// Throws vcc::Error if something else is there.
+void check_embedding_place(const fs::path& file);
 
-// With the artifacts in `output` that the build wrote.
-std::string embedding_source(const Report& report, const fs::path& output);
+// The entries lose their absolute paths, so that a program is the same wherever it was built. A file that would not
+// change keeps its time.
+void write_embedding(const fs::path& file, const std::map<fs::path, PathContent>& paths, const fs::path& output,
+                     const fs::path& root);
 
 }  // namespace vcc::build

@@ -3,9 +3,8 @@
 
 #include <memory>
 #include <set>
-#include <span>
 
-#include "frontend/unit.hpp"
+#include "build/units.hpp"
 
 namespace llvm {
 class LLVMContext;
@@ -19,18 +18,31 @@ struct LinkedKernel {
   std::map<std::string, std::string> sources;  // of every file that gave it a definition
 };
 
+// What linking would need, found from the lists of symbols alone.
+struct Reach {
+  std::set<const Unit*> units;
+  std::set<const frontend::Symbol*> seen;
+  std::vector<const frontend::Symbol*> shared;   // those that another file may define
+  std::vector<const frontend::Symbol*> missing;  // those of the user's that none does
+};
+
 class Linker {
  public:
-  // `units` must outlive it.
-  explicit Linker(std::span<const frontend::Unit> units);
-
-  // Throws Refused if a function or constant that it reaches has two different definitions.
-  LinkedKernel link(const frontend::Unit& unit, const frontend::Kernel& kernel, llvm::LLVMContext& context) const;
+  // The units must outlive it.
+  explicit Linker(const std::vector<const Unit*>& units);
 
   struct Defined {
-    const frontend::Unit& unit;
+    const Unit& unit;
     std::string_view symbol;
   };
+
+  void add_reach(const Defined& root, Reach& reach) const;
+
+  // Null if there is none.
+  const Unit* definer_of(std::string_view symbol) const;
+
+  // Throws Refused if a function or constant that it reaches has two different definitions.
+  LinkedKernel link(const Unit& unit, const frontend::Kernel& kernel, llvm::LLVMContext& context) const;
 
   // Whether two definitions do the same.
   bool agree(const Defined& first, const Defined& second) const;
@@ -39,7 +51,11 @@ class Linker {
   LinkedKernel gather(const Defined& root, llvm::LLVMContext& context) const;
   std::uint64_t flattened_fingerprint(const Defined& definition) const;
 
-  std::map<std::string_view, std::vector<const frontend::Unit*>> definers_;
+  // One for each different definition. Files outside the program count only if none inside has one.
+  std::map<std::string_view, std::vector<const Unit*>> definers_;
 };
+
+// "in a.cpp and in b.cpp", for two definitions.
+std::string in_both(const Unit& first, const Unit& second);
 
 }  // namespace vcc::build

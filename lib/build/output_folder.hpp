@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "edf/artifact.hpp"
+#include "passes/diagnostic.hpp"
 
 namespace vcc::build {
 
@@ -17,12 +18,21 @@ struct PathContent {
 
 struct FolderUpdate {
   std::map<fs::path, PathContent> paths;
-  std::map<std::string, std::string> units;  // each file that was parsed, with its source error if it has one
+  std::map<std::string, std::string> units;  // each file that the build speaks for, with its source error if any
+  bool covers_all = false;                   // whether no other file is part of the program
 };
 
-// Records from files that this build did not parse are kept, unless those files are gone. A file that vcc did not
-// write is touched only if it stands at a kernel's own path.
-void update_folder(const fs::path& folder, FolderUpdate update);
+struct FolderResult {
+  std::vector<fs::path> files;        // each that holds something of this build's, or must be absent for it
+  std::vector<Diagnostic> conflicts;  // with kernels that other builds put there, which stay
+};
+
+// Records from other files are kept, unless those files are gone. A file that vcc did not write is touched only if it
+// stands at a kernel's own path, and one that would not change keeps its time.
+FolderResult update_folder(const fs::path& folder, FolderUpdate update);
+
+// One artifact. Its bytes do not depend on the order in which the kernels were found.
+std::string encode_entries(std::vector<edf::Entry> entries);
 
 // The paths of the files in `folder` that are named as artifacts or their refusals are, ending in ".bin".
 std::set<fs::path> artifact_paths(const fs::path& folder);

@@ -97,6 +97,20 @@ const Image* best_image(const Entry& entry, std::string_view target, const std::
   return nullptr;
 }
 
+bool are_different_kernels(const Entry& first, const Entry& second) {
+  return first.location != second.location && first.bitcode != second.bitcode;
+}
+
+void keep_entries_for(std::vector<Entry>& entries, std::string_view target, const std::vector<std::string>& levels) {
+  std::vector<Identity> served;
+  for (const Entry& entry : entries)
+    if (best_image(entry, target, levels) != nullptr) served.push_back(entry.identity);
+  std::erase_if(entries, [&](const Entry& entry) {
+    return best_image(entry, target, levels) == nullptr &&
+           std::ranges::any_of(served, [&](const Identity& other) { return other.same_function(entry.identity); });
+  });
+}
+
 // A tree that was copied with its artifacts is judged by its own files, not by the original's.
 fs::path locate(const Source& source, const fs::path& folder) {
   std::error_code ignored;

@@ -97,6 +97,13 @@ std::string parameter_key(const std::vector<std::string>& names, std::size_t par
 // The image for the first of `levels` that has one, or null.
 const Image* best_image(const Entry& entry, std::string_view target, const std::vector<std::string>& levels);
 
+// Whether an entry of the same identity is another function, and not one definition compiled twice.
+bool are_different_kernels(const Entry& first, const Entry& second);
+
+// A kernel has an entry for each kind of processor. This drops those that a device has no use for, and keeps one
+// without code for it only to explain that.
+void keep_entries_for(std::vector<Entry>& entries, std::string_view target, const std::vector<std::string>& levels);
+
 // Where a source is now. `folder` holds the artifact.
 fs::path locate(const Source& source, const fs::path& folder);
 

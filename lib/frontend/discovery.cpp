@@ -106,8 +106,7 @@ class Examiner {
     const SourceManager& files = context_.getSourceManager();
     const PresumedLoc presumed = files.getPresumedLoc(files.getExpansionLoc(location), false);
     if (presumed.isInvalid()) return {};
-    std::error_code ignored;
-    return {fs::weakly_canonical(presumed.getFilename(), ignored), presumed.getLine(), presumed.getColumn()};
+    return {resolved_path(presumed.getFilename()), presumed.getLine(), presumed.getColumn()};
   }
 
   const char* form_problem() const {
@@ -213,11 +212,15 @@ void collect_launched(ASTContext& context, Functions& found) {
 
 }  // namespace
 
-bool lacks_entry_header(Sema& sema) {
-  if (find_helper(sema.Context, "kernel_entry") != nullptr) return false;
+bool names_kernels(ASTContext& context) {
   Functions functions;
-  collect_marked(sema.Context.getTranslationUnitDecl(), functions);
+  collect_marked(context.getTranslationUnitDecl(), functions);
+  collect_launched(context, functions);
   return !functions.empty();
+}
+
+bool lacks_entry_header(Sema& sema) {
+  return find_helper(sema.Context, "kernel_entry") == nullptr && names_kernels(sema.Context);
 }
 
 std::vector<FoundKernel> discover_kernels(Sema& sema) {

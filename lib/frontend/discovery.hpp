@@ -6,6 +6,7 @@
 #include "frontend/unit.hpp"
 
 namespace clang {
+class ASTContext;
 class FunctionDecl;
 class Sema;
 }  // namespace clang
@@ -17,6 +18,9 @@ struct FoundKernel {
   const clang::FunctionDecl* function = nullptr;
   const clang::FunctionDecl* entry = nullptr;  // null if the kernel has problems
 };
+
+// Whether the file defines or launches any.
+bool names_kernels(clang::ASTContext& context);
 
 // Whether the file has kernels but does not include the header from which their entries are made.
 bool lacks_entry_header(clang::Sema& sema);

@@ -8,13 +8,14 @@
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Tooling/Tooling.h>
-#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/VirtualFileSystem.h>
+#include <vcc/error.hpp>
 
 #include "frontend/command_line.hpp"
 #include "frontend/discovery.hpp"
+#include "frontend/symbols.hpp"
 #include "passes/bitcode.hpp"
-#include "passes/fingerprint.hpp"
 #include "passes/pipeline.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
@@ -25,41 +26,58 @@ using namespace clang;
 
 namespace {
 
+// Notes each file that is opened, and each path that is sought in vain: a header that appears there changes the parse.
+class WatchedFiles : public llvm::vfs::ProxyFileSystem {
+ public:
+  WatchedFiles() : ProxyFileSystem(llvm::vfs::getRealFileSystem()) {}
+
+  llvm::ErrorOr<llvm::vfs::Status> status(const Twine& path) override {
+    auto found = ProxyFileSystem::status(path);
+    if (!found) states[path.str()] = absent_state;
+    return found;
+  }
+
+  llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const Twine& path) override {
+    auto opened = ProxyFileSystem::openFileForRead(path);
+    states[path.str()] = opened.getError() == std::errc::no_such_file_or_directory ? absent_state : "";
+    return opened;
+  }
+
+  std::map<std::string, std::string> states;  // empty while not known
+};
+
 struct Parse {
+  const Command& command;
   const ParseOptions& options;
   bool append_header;
   Unit unit = {};
   bool needs_header = false;
+  llvm::IntrusiveRefCntPtr<WatchedFiles> files = llvm::makeIntrusiveRefCnt<WatchedFiles>();
+  std::map<const FileEntry*, std::string> user_files = {};
 };
 
 // The hashes are of the bytes that Clang read, so an edit during the build makes the artifact stale.
 void record_sources(const SourceManager& files, Parse& parse) {
+  std::vector<fs::path> libraries = system_include_folders(parse.options.architecture, parse.command.flags);
+  libraries.push_back(parse.options.vcc_include / "vcc");
   for (const auto& [file, content] : llvm::make_range(files.fileinfo_begin(), files.fileinfo_end())) {
     const auto bytes = content->getBufferDataIfLoaded();
-    std::error_code ignored;
-    const fs::path path = fs::weakly_canonical(fs::absolute(file.getName().str()), ignored);
-    const auto holds = [&](const fs::path& folder) { return is_within(path, folder); };
-    if (!bytes || path == parse.unit.file || holds(parse.options.vcc_include / "vcc") ||
-        llvm::any_of(system_include_folders(), holds))
-      continue;
-    parse.unit.sources[path] = hash_text(*bytes);
+    if (!bytes) continue;
+    const fs::path path = resolved_path(file.getName().str());
+    const bool is_main = path == parse.unit.file;
+    const std::string hash = is_main ? parse.unit.sources.at(path) : hash_text(*bytes);
+    parse.files->states[file.getName().str()] = hash;
+    if (!is_main && llvm::any_of(libraries, [&](const fs::path& folder) { return is_within(path, folder); })) continue;
+    parse.unit.sources[path] = hash;
+    parse.user_files[&file.getFileEntry()] = path;
   }
 }
 
-void record_definitions(const llvm::Module& module, Unit& unit) {
-  passes::Fingerprinter fingerprinter;
-  const auto record = [&](const llvm::GlobalValue& global) {
-    Definition definition{fingerprinter.definition(global), {unit.file}, !global.hasLocalLinkage()};
-    const auto* function = dyn_cast<llvm::Function>(&global);
-    if (const llvm::DISubprogram* place = function != nullptr ? function->getSubprogram() : nullptr)
-      definition.location = {(fs::path(place->getDirectory().str()) / place->getFilename().str()).lexically_normal(),
-                             place->getLine(), 1};
-    unit.definitions.emplace(global.getName(), definition);
-  };
-  for (const llvm::GlobalValue& global : module.global_values())
-    if (!global.isDeclarationForLinker() && !global.hasLocalLinkage()) record(global);
-  for (const Kernel& kernel : unit.kernels)
-    if (kernel.problems.empty() && kernel.defined_here) record(*module.getNamedValue(kernel.function_symbol));
+Location user_place(SourceLocation location, const SourceManager& files, const Parse& parse) {
+  const SourceLocation written = files.getExpansionLoc(location);
+  const auto file = parse.user_files.find(files.getFileEntryForID(files.getFileID(written)));
+  if (file == parse.user_files.end()) return {};
+  return {file->second, files.getExpansionLineNumber(written), files.getExpansionColumnNumber(written)};
 }
 
 // Clang's code generator, with the kernels' entries added before it finishes.
@@ -92,7 +110,9 @@ class Consumer : public MultiplexConsumer {
 
     llvm::Module& module = *generator_.GetModule();
     passes::prepare_unit(module);
-    record_definitions(module, parse_.unit);
+    parse_.unit.symbols = list_symbols(generator_, parse_.unit.kernels, [&](SourceLocation location) {
+      return user_place(location, context.getSourceManager(), parse_);
+    });
     parse_.unit.bitcode = passes::write_bitcode(module);
   }
 
@@ -113,8 +133,13 @@ class Action : public ASTFrontendAction {
     compiler.getCodeGenOpts().DisableFree = false;
     // At the end, and not with -include, so that macros at the top of the file still come before every header.
     if (parse_.append_header) source_ += "\n\n#include <vcc/detail/entry.hpp>\n";
-    compiler.getPreprocessorOpts().addRemappedFile(
-        parse_.unit.file.string(), llvm::MemoryBuffer::getMemBufferCopy(source_, parse_.unit.file.string()).release());
+    const std::string file = parse_.command.file;
+    compiler.getPreprocessorOpts().addRemappedFile(file, llvm::MemoryBuffer::getMemBufferCopy(source_, file).release());
+    for (const fs::path& root :
+         llvm::concat<const fs::path>(parse_.options.roots, ArrayRef(parse_.options.vcc_include)))
+      compiler.getLangOpts().MacroPrefixMap.emplace(root / "", "");
+    // What the driver sought is summed up by the system's include folders.
+    parse_.files->states.clear();
     return true;
   }
 
@@ -127,42 +152,57 @@ class Action : public ASTFrontendAction {
   llvm::LLVMContext context_;
 };
 
-void run_clang(const fs::path& file, const std::string& source, Parse& parse) {
-  parse.unit.file = file;
-  parse.unit.sources[file] = hash_text(source);
-  llvm::raw_string_ostream errors(parse.unit.errors);
+void run_clang(const std::string& source, Parse& parse) {
+  Unit& unit = parse.unit;
+  unit.file = resolved_path(parse.command.file);
+  unit.sources[unit.file] = hash_text(source);
+  llvm::raw_string_ostream errors(unit.errors);
   DiagnosticOptions style;
   TextDiagnosticPrinter printer(errors, style);
-  const auto files = llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions());
-  // A name that starts with '-' must not read as a flag.
-  const std::string shown = display_path(file);
-  tooling::ToolInvocation invocation(
-      clang_command(shown.starts_with('-') || shown.starts_with('@') ? "./" + shown : shown, parse.options),
-      std::make_unique<Action>(parse, source), files.get());
+  const auto files = llvm::makeIntrusiveRefCnt<FileManager>(FileSystemOptions(), parse.files);
+  tooling::ToolInvocation invocation(clang_command(parse.command, parse.options),
+                                     std::make_unique<Action>(parse, source), files.get());
   invocation.setDiagnosticConsumer(&printer);
   const bool succeeded = invocation.run() && printer.getNumErrors() == 0;
-  if (succeeded) parse.unit.errors.clear();
-  if (!succeeded && parse.unit.errors.empty()) errors << shown << ": error: Clang could not read this file\n";
+  if (succeeded) unit.errors.clear();
+  if (!succeeded && unit.errors.empty()) errors << unit.file.string() << ": error: Clang could not read this file\n";
+
+  parse.files->states[parse.command.file] = unit.sources.at(unit.file);
+  for (const auto& [path, state] : parse.files->states)
+    unit.inputs.emplace_back(path, state.empty() ? state_of(path) : state);
+}
+
+Unit parse_source(const std::string& source, const Command& command, const ParseOptions& options) {
+  Parse parse{command, options, false};
+  run_clang(source, parse);
+  if (!parse.needs_header) return std::move(parse.unit);
+  Parse with_header{command, options, true};
+  run_clang(source, with_header);
+  return std::move(with_header.unit);
 }
 
 }  // namespace
 
-Unit parse_unit(const fs::path& file, const ParseOptions& options) {
-  std::string source;
-  try {
-    source = read_file(file).value_or("");
-  } catch (const std::exception& error) {
-    Unit unreadable;
-    unreadable.file = file;
-    unreadable.errors = cat(display_path(file), ": error: ", error.what(), '\n');
-    return unreadable;
-  }
-  Parse parse{options, false};
-  run_clang(file, source, parse);
-  if (!parse.needs_header) return std::move(parse.unit);
-  Parse with_header{options, true};
-  run_clang(file, source, with_header);
-  return std::move(with_header.unit);
+const Symbol* Unit::find(std::string_view name) const {
+  const auto symbol = std::ranges::lower_bound(symbols, name, {}, &Symbol::name);
+  return symbol != symbols.end() && symbol->name == name ? &*symbol : nullptr;
+}
+
+Unit parse_unit(const Command& command, const ParseOptions& options) {
+  const std::optional<std::string> source = read_file(command.file);
+  if (!source) throw Error("there is no such file");
+  if (is_utf16(*source)) throw Error("the file is UTF-16, which compilers do not read; save it as UTF-8");
+  if (!command.problem.empty()) throw Error(command.problem);
+  const auto names_standard = [](const std::string& flag) { return flag.starts_with("-std="); };
+  if (!command.has_default_standard || command.plain_c || llvm::any_of(command.flags, names_standard))
+    return parse_source(*source, command, options);
+
+  // That is C++17 up to GCC 15 and Clang 22. A file that needs more shows that its compiler is a later one.
+  Command guess = command;
+  guess.flags.emplace_back("-std=gnu++17");
+  if (Unit unit = parse_source(*source, guess, options); unit.errors.empty()) return unit;
+  guess.flags.back() = "-std=gnu++20";
+  return parse_source(*source, guess, options);
 }
 
 }  // namespace vcc::frontend

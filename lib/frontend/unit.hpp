@@ -8,6 +8,8 @@
 
 #include "edf/artifact.hpp"
 #include "edf/kernel_name.hpp"
+#include "frontend/host_flags.hpp"
+#include "frontend/outline.hpp"
 #include "passes/diagnostic.hpp"
 
 namespace vcc::frontend {
@@ -24,26 +26,39 @@ struct Kernel {
   std::vector<Diagnostic> problems;  // if there are any, it has no entry
 };
 
-struct Definition {
-  std::uint64_t fingerprint = 0;
-  Location location;
+// A function or variable that files may share, or a kernel's own.
+struct Symbol {
+  std::string name;
+  bool defined = false;
   bool visible = true;  // to other files
+  bool weak = false;    // another definition replaces it
+  Location location;    // with no file if it is a library's
+  std::uint64_t fingerprint = 0;
+  std::vector<Word> words = {};          // those that a definition must spell, its own name first
+  std::vector<std::uint32_t> uses = {};  // the unit's symbols that its definition needs
 };
 
 struct Unit {
-  fs::path file;
+  fs::path file;       // canonical
   std::string errors;  // as Clang prints them; if there are any, there is no bitcode
   std::vector<Kernel> kernels;
   std::string bitcode;
-  std::map<std::string, Definition, std::less<>> definitions;  // by symbol
-  std::map<std::string, std::string> sources;                  // each of the user's files that was read, and its hash
+  std::vector<Symbol> symbols;                 // sorted by name
+  std::map<std::string, std::string> sources;  // each of the user's files that was read, and its hash
+  // Each path that the parse opened or sought, with its state_of().
+  std::vector<std::pair<std::string, std::string>> inputs;
+
+  const Symbol* find(std::string_view name) const;
 };
 
 struct ParseOptions {
   fs::path vcc_include;
-  std::vector<std::string> flags;
+  std::string architecture;
+  bool check = false;
+  std::vector<fs::path> roots;  // left out of __FILE__, so that code does not depend on where it was built
 };
 
-Unit parse_unit(const fs::path& file, const ParseOptions& options);
+// Throws vcc::Error if the parse cannot begin.
+Unit parse_unit(const Command& command, const ParseOptions& options);
 
 }  // namespace vcc::frontend

@@ -1,6 +1,8 @@
 #include "passes/check_body.hpp"
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -19,12 +21,18 @@ namespace {
 
 constexpr std::size_t most_diagnostics = 10;
 
+// The time to compile grows with about the square of the depth, and is 5 s at this one.
+constexpr unsigned deepest_loops = 32;
+
 const char* const heap_message =
     "a kernel cannot use heap allocation; use a local array, or ctx.alloc for a scratch tensor";
 const char* const io_message = "a kernel cannot do I/O; write to a tensor, or return a value, and print on the host";
 const char* const throw_message = "a kernel cannot throw; use vcc::require(condition, \"message\")";
 const char* const static_message =
     "a kernel cannot use a static local that is initialised at run time; make it constexpr";
+
+const char* const no_body = "', which has no body in the source tree or its headers";
+const char* const no_definition = "', which has no definition in the source tree";
 
 bool is_heap(StringRef symbol) {
   static const Regex names(
@@ -69,7 +77,7 @@ std::string call_problem(const CallBase& call) {
   if (is_io(symbol)) return io_message;
   if (symbol.starts_with("__cxa_guard")) return static_message;
   if (symbol.starts_with("__cxa_") && (symbol.contains("throw") || symbol.contains("exception"))) return throw_message;
-  return cat("a kernel cannot call '", name, "', which has no body in the source tree or its headers");
+  return cat("a kernel cannot call '", name, no_body);
 }
 
 class GlobalChecker {
@@ -86,8 +94,7 @@ class GlobalChecker {
       if (!global->isConstant())
         return cat("a kernel cannot use the mutable global '", source_name(symbol),
                    "'; make it constexpr, or pass it as an argument");
-      if (global->isDeclaration())
-        return cat("a kernel cannot read '", source_name(symbol), "', which has no definition in the source tree");
+      if (global->isDeclaration()) return cat("a kernel cannot read '", source_name(symbol), no_definition);
     }
     for (const Value* part : constant->operands())
       if (std::string found = problem(*part); !found.empty()) return found;
@@ -144,6 +151,16 @@ void check_local_sizes(const Function& entry, SourceMap& sources, std::vector<Di
   }
 }
 
+void check_nesting(Function& entry, SourceMap& sources, std::vector<Diagnostic>& diagnostics) {
+  const LoopInfo loops{DominatorTree(entry)};
+  for (const Loop* loop : loops.getLoopsInPreorder()) {
+    if (loop->getLoopDepth() <= deepest_loops) continue;
+    diagnostics.push_back(sources.diagnose(*loop->getHeader()->getTerminator(),
+                                           cat("this kernel's loops nest more than ", deepest_loops, " deep")));
+    return;
+  }
+}
+
 }  // namespace
 
 void check_body(Function& entry, SourceMap& sources) {
@@ -155,12 +172,14 @@ void check_body(Function& entry, SourceMap& sources) {
     std::string message = checker.problem(instruction);
     if (message.empty() || diagnostics.size() == most_diagnostics) continue;
     Diagnostic diagnostic = sources.diagnose(*witness(&instruction), message);
+    diagnostic.lacks_definition = message.ends_with(no_body) || message.ends_with(no_definition);
     // One construct is often several instructions: `new` here, and `delete` at the closing brace.
     if (reported_lines.emplace(diagnostic.location.file, diagnostic.location.line).second &&
         reported_messages.insert(std::move(message)).second)
       diagnostics.push_back(std::move(diagnostic));
   }
   check_local_sizes(entry, sources, diagnostics);
+  check_nesting(entry, sources, diagnostics);
   if (!diagnostics.empty()) throw Refused(std::move(diagnostics));
 }
 

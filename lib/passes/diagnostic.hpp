@@ -26,7 +26,8 @@ struct Diagnostic {
   Location location;
   std::string message;
   std::vector<Note> notes = {};
-  const char* severity = "error";
+  std::string severity = "error";
+  bool lacks_definition = false;  // whether another file could mend it
 
   // The first line of render().
   std::string summary() const;

@@ -18,11 +18,6 @@ namespace {
 
 constexpr StringLiteral initialiser_mark = "vcc.initialiser";
 
-Function* initialiser_of(const GlobalVariable& global) {
-  const MDNode* mark = global.getMetadata(initialiser_mark);
-  return mark != nullptr ? mdconst::dyn_extract_or_null<Function>(mark->getOperand(0)) : nullptr;
-}
-
 // An inline variable's initialiser runs once, behind a guard. A kernel's copy is fresh at each launch.
 void remove_guard(Function& initialiser) {
   for (Instruction& instruction : make_early_inc_range(instructions(initialiser))) {
@@ -61,6 +56,11 @@ void collect(Function& user, const DebugLoc& reached_from, SourceMap& sources, S
 }
 
 }  // namespace
+
+Function* initialiser_of(const GlobalVariable& global) {
+  const MDNode* mark = global.getMetadata(initialiser_mark);
+  return mark != nullptr ? mdconst::dyn_extract_or_null<Function>(mark->getOperand(0)) : nullptr;
+}
 
 void mark_initialisers(Module& module) {
   for (Function& function : module) {

@@ -5,6 +5,7 @@
 
 namespace llvm {
 class Function;
+class GlobalVariable;
 class Module;
 }  // namespace llvm
 
@@ -14,6 +15,9 @@ class SourceMap;
 
 // Ties each such global to its initialiser, so that linking brings both. For a whole file, before it is linked.
 void mark_initialisers(llvm::Module& module);
+
+// Null if it has none.
+llvm::Function* initialiser_of(const llvm::GlobalVariable& global);
 
 // For a flattened entry, which it leaves flattened.
 void localize_constants(llvm::Function& entry, SourceMap& sources);

@@ -25,7 +25,11 @@ class Zeroed {
   }
 
  private:
-  std::unique_ptr<T, decltype([](T* values) { std::free(values); })> values_;
+  struct Free {
+    void operator()(T* values) const { std::free(values); }
+  };
+
+  std::unique_ptr<T, Free> values_;
 };
 
 class Shadow {

@@ -66,31 +66,37 @@ void copy_cells(const char* from, char* to, const layout::Dimension* loops, bool
     for (Index j = 0; j < inner.extent; ++j) std::memcpy(to + j * inner.to_stride, from + j * inner.from_stride, Size);
 }
 
-// A square of as many cells as a vector holds. Each round interleaves the first half of the rows with the second.
+// The cells of two vectors in turn, from cell `First` of each.
+template <std::size_t First, class Vector, std::size_t... Is>
+Vector interleave(Vector a, Vector b, std::index_sequence<Is...>) {
+  return __builtin_shufflevector(a, b, (First + Is / 2 + Is % 2 * sizeof...(Is))...);
+}
+
+// Each round interleaves the first half of the rows with the second.
+template <class Cell, std::size_t... Is>
+[[gnu::always_inline]] inline void transpose_vectors(const char* from, Index from_stride, char* to, Index to_stride,
+                                                     std::index_sequence<Is...> all) {
+  constexpr std::size_t side = sizeof...(Is);
+  using Vector [[gnu::vector_size(16)]] = Cell;
+  Vector rows[side];
+  (std::memcpy(&rows[Is], from + Index{Is} * from_stride, 16), ...);
+  for (std::size_t done = 1; done < side; done *= 2) {
+    const Vector mixed[side] = {interleave<Is % 2 * side / 2>(rows[Is / 2], rows[(Is + side) / 2], all)...};
+    ((rows[Is] = mixed[Is]), ...);
+  }
+  (std::memcpy(to + Index{Is} * to_stride, &rows[Is], 16), ...);
+}
+
+// A square of as many cells as a vector holds.
 template <Index Size>
 void transpose_square(const char* from, Index from_stride, char* to, Index to_stride) {
-  constexpr std::size_t side = Size < 16 ? 16 / Size : 1;
-  if constexpr (side == 1) {
+  if constexpr (Size >= 16) {
     std::memcpy(to, from, Size);
   } else {
     using Cell = std::conditional_t<
         Size == 1, std::uint8_t,
         std::conditional_t<Size == 2, std::uint16_t, std::conditional_t<Size == 4, std::uint32_t, std::uint64_t>>>;
-    using Vector [[gnu::vector_size(16)]] = Cell;
-    [&]<std::size_t... Is>(std::index_sequence<Is...>) {
-      const auto low = [](Vector a, Vector b) { return __builtin_shufflevector(a, b, (Is / 2 + Is % 2 * side)...); };
-      const auto high = [](Vector a, Vector b) {
-        return __builtin_shufflevector(a, b, ((side + Is) / 2 + Is % 2 * side)...);
-      };
-      Vector rows[side];
-      (std::memcpy(&rows[Is], from + Index{Is} * from_stride, 16), ...);
-      for (std::size_t done = 1; done < side; done *= 2) {
-        const Vector mixed[side] = {
-            (Is % 2 == 0 ? low(rows[Is / 2], rows[(Is + side) / 2]) : high(rows[Is / 2], rows[(Is + side) / 2]))...};
-        ((rows[Is] = mixed[Is]), ...);
-      }
-      (std::memcpy(to + Index{Is} * to_stride, &rows[Is], 16), ...);
-    }(std::make_index_sequence<side>{});
+    transpose_vectors<Cell>(from, from_stride, to, to_stride, std::make_index_sequence<16 / Size>{});
   }
 }
 

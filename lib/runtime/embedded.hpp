@@ -7,6 +7,7 @@
 namespace vcc::detail {
 
 // Copies, since a library that holds one may be unloaded. `path` is within an output folder: "demo/axpy.bin".
-std::vector<std::string> embedded_artifacts(std::string_view path);
+// They are those from the same program or shared library as `code`, or else those from the others.
+std::vector<std::string> embedded_artifacts(std::string_view path, const void* code, bool beside);
 
 }  // namespace vcc::detail

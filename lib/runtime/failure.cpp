@@ -4,6 +4,7 @@
 #include <vcc/error.hpp>
 
 #include <csetjmp>
+#include <cstdio>
 #include <cstdlib>
 #include <string>
 #include <utility>
@@ -50,6 +51,8 @@ void fail_assert(const char* condition, const char* file, unsigned line, const c
   using Handler = void (*)(const char*, const char*, unsigned, const char*);
   if (void* usual = dlsym(RTLD_NEXT, "__assert_fail"))
     reinterpret_cast<Handler>(usual)(condition, file, line, function);
+  // A static program has no other.
+  std::fprintf(stderr, "%s:%u: %s: Assertion `%s' failed.\n", file, line, function, condition);
   std::abort();
 }
 

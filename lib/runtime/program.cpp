@@ -60,17 +60,36 @@ Program::Program(const Kernel& kernel, const Device& device, const edf::Entry& e
   }
 }
 
+std::optional<edf::Entry> Program::entry_in(std::string_view bytes) const {
+  std::vector<edf::Entry> entries = edf::decode(bytes).entries;
+  std::erase_if(entries,
+                [&](const edf::Entry& entry) { return !entry.identity.matches(kernel_.name.id, kernel_.type); });
+  edf::keep_entries_for(entries, device_.listing().info.target, device_.listing().levels());
+  return entries.empty() ? std::nullopt : std::optional(std::move(entries.front()));
+}
+
+// Two libraries may each have a static kernel of one name. Each then gets its own, if they are shared libraries.
 bool Program::load_embedded(std::string& fault) {
   const std::string path = fs::path(kernel_.name.artifact_path("out")).lexically_relative("out");
-  for (const std::string& bytes : embedded_artifacts(path)) {
+  for (const bool beside : {true, false}) {
     try {
-      for (const edf::Entry& entry : edf::decode(bytes).entries) {
-        if (!entry.identity.matches(kernel_.name.id, kernel_.type)) continue;
-        load(entry);
-        return true;
+      std::optional<edf::Entry> found;
+      for (const std::string& bytes :
+           embedded_artifacts(path, reinterpret_cast<const void*>(kernel_.original), beside)) {
+        std::optional<edf::Entry> entry = entry_in(bytes);
+        if (entry && found && edf::are_different_kernels(*entry, *found)) {
+          fault = cat("the program embeds two different kernels of this name and type, from ", found->location, " and ",
+                      entry->location, ", which a launch cannot tell apart; give one another name or namespace");
+          return false;
+        }
+        if (!found) found = std::move(entry);
       }
+      if (!found) continue;
+      load(*found);
+      return true;
     } catch (const Error& error) {
       fault = cat("the embedded ", path, ' ', error.what(), "; run `vcc build --embed` and link again");
+      return false;
     }
   }
   return false;
@@ -78,15 +97,9 @@ bool Program::load_embedded(std::string& fault) {
 
 // False if nothing is there. Throws if something is there that cannot be used.
 bool Program::load_from(const fs::path& artifact_path) {
-  const auto is_this_kernel = [&](const auto& record) {
-    return record.identity.matches(kernel_.name.id, kernel_.type);
-  };
   const auto bytes = read_file(artifact_path);
-  edf::Artifact artifact;
   try {
-    if (bytes) artifact = edf::decode(*bytes);
-    const auto entry = std::ranges::find_if(artifact.entries, is_this_kernel);
-    if (entry != artifact.entries.end()) {
+    if (const std::optional<edf::Entry> entry = bytes ? entry_in(*bytes) : std::nullopt) {
       if (const auto changed = edf::changed_source(*entry, artifact_path.parent_path()))
         throw Error(cat("is stale: ", display_path(*changed), " has changed since it was built"));
       load(*entry);
@@ -98,7 +111,7 @@ bool Program::load_from(const fs::path& artifact_path) {
 
   // A file with a source error may have yielded no more than the kernel's path.
   for (const edf::Refusal& refusal : edf::read_refusals(artifact_path))
-    if (refusal.identity.ids.empty() || is_this_kernel(refusal))
+    if (refusal.identity.ids.empty() || refusal.identity.matches(kernel_.name.id, kernel_.type))
       throw Error(cat("the last build refused it with \"", refusal.reason, "\"; mend that"));
   if (!bytes) return false;
   throw Error(cat(display_path(artifact_path), " has no entry with the name and signature ",

@@ -48,6 +48,7 @@ class Program {
   bool is_steered_by(const edf::TensorUse& tensor, std::span<const Slot> arguments) const;
 
  private:
+  std::optional<edf::Entry> entry_in(std::string_view bytes) const;
   bool load_embedded(std::string& fault);
   bool load_from(const fs::path& artifact_path);
   void load(const edf::Entry& entry);

@@ -23,11 +23,9 @@ namespace {
 
 enum ExitStatus { Returned = 0, Threw = 3 };
 
-[[noreturn]] void be_child(const std::function<std::string()>& work, const Descriptor& pipe, pid_t parent) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  if (getppid() != parent) _exit(1);
-  const rlimit no_core{0, 0};
-  setrlimit(RLIMIT_CORE, &no_core);
+Error refusal() { return Error("cannot start a process: " + std::generic_category().message(errno)); }
+
+[[noreturn]] void be_child(const std::function<std::string()>& work, const Descriptor& pipe) {
   try {
     _exit(pipe.write_all(work()) ? Returned : 1);
   } catch (const std::exception& error) {
@@ -52,20 +50,29 @@ bool read_to_end(const Descriptor& pipe, double seconds, std::string& text) {
 
 }  // namespace
 
+int fork_dependent() {
+  const pid_t parent = getpid();
+  // Ignored, it would take the child's status with it.
+  std::signal(SIGCHLD, SIG_DFL);
+  const pid_t child = fork();
+  if (child < 0) throw refusal();
+  if (child > 0) return child;
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) _exit(1);
+  const rlimit no_core{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core);
+  return 0;
+}
+
 std::string contained(const std::function<std::string()>& work, double seconds) {
-  const auto refusal = [] { return Error("cannot start a process: " + std::generic_category().message(errno)); };
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw refusal();
   const Descriptor reader(ends[0]);
   pid_t child = 0;
   {
     const Descriptor writer(ends[1]);
-    const pid_t parent = getpid();
-    // Ignored, it would take the child's status with it.
-    std::signal(SIGCHLD, SIG_DFL);
-    child = fork();
-    if (child < 0) throw refusal();
-    if (child == 0) be_child(work, writer, parent);
+    child = fork_dependent();
+    if (child == 0) be_child(work, writer);
   }
 
   std::string text;

@@ -12,6 +12,7 @@
 #include <system_error>
 
 #include "support/descriptor.hpp"
+#include "support/hash.hpp"
 #include "support/text.hpp"
 
 namespace vcc {
@@ -118,6 +119,37 @@ fs::path executable_path() {
 bool is_within(const fs::path& path, const fs::path& folder) {
   const fs::path relative = path.lexically_relative(folder);
   return !relative.empty() && *relative.begin() != "..";
+}
+
+fs::path resolved_path(const fs::path& path) {
+  std::error_code code;
+  const fs::path resolved = fs::weakly_canonical(fs::absolute(path, code), code);
+  return code ? fs::absolute(path, code).lexically_normal() : resolved;
+}
+
+fs::path tidy_path(const fs::path& path) {
+  fs::path tidy;
+  std::error_code ignored;
+  for (const fs::path& part : path) {
+    if (part == ".." && tidy.has_filename() && tidy.filename() != ".." && !fs::is_symlink(tidy, ignored)) {
+      tidy = tidy.parent_path();
+    } else if (!part.empty() && part != ".") {
+      tidy /= part;
+    }
+  }
+  return tidy;
+}
+
+std::string state_of(const fs::path& path, std::string* content) {
+  try {
+    std::optional<std::string> bytes = read_file(path);
+    if (!bytes) return absent_state;
+    std::string hash = hash_text(*bytes);
+    if (content != nullptr) *content = std::move(*bytes);
+    return hash;
+  } catch (const Error&) {
+    return unreadable_state;
+  }
 }
 
 std::string display_path(const fs::path& path) {

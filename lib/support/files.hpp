@@ -39,6 +39,17 @@ fs::path executable_path();
 // Whether `path` is `folder` or lies under it. Both must be absolute and normal.
 bool is_within(const fs::path& path, const fs::path& folder);
 
+// Absolute, and with no symbolic link as far as it exists.
+fs::path resolved_path(const fs::path& path);
+
+// Without "." and "..", unless a symbolic link makes that another place. Links themselves stay.
+fs::path tidy_path(const fs::path& path);
+
+// What is at a path: the hash of a file's content, or else one of these.
+inline constexpr const char* absent_state = "absent";
+inline constexpr const char* unreadable_state = "unreadable";
+std::string state_of(const fs::path& path, std::string* content = nullptr);
+
 // `path` as a user would type it from the current folder.
 std::string display_path(const fs::path& path);
 

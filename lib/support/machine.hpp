@@ -9,6 +9,13 @@
 
 namespace vcc {
 
+// As LLVM names it.
+#if defined(__x86_64__)
+inline constexpr const char* host_architecture = "x86_64";
+#else
+inline constexpr const char* host_architecture = "aarch64";
+#endif
+
 // An empty variable counts as unset.
 std::optional<std::string> environment(const char* name);
 

@@ -42,7 +42,7 @@ bool is_named(const std::string& kernel, const std::string& word) {
 class Planner {
  public:
   explicit Planner(const Sources& sources) {
-    for (const fs::path& path : build::find_artifacts(sources.artifacts)) load(path);
+    for (const fs::path& path : build::find_artifacts(sources.artifacts)) load(path, sources);
     check_axes(sources.axes);
     // A workload comes first, since it has the real scalars.
     for (const fs::path& file : sources.workloads) add_workload(file);
@@ -52,13 +52,15 @@ class Planner {
   Plan plan;
 
  private:
-  void load(const fs::path& path) {
+  void load(const fs::path& path, const Sources& sources) {
     for (const edf::Refusal& refusal : edf::read_refusals(path))
       plan.omissions.push_back({refusal.identity.name, "the last build refused it: " + refusal.reason});
     const auto bytes = read_file(path);
     if (!bytes) return;
     try {
-      for (edf::Entry& entry : edf::decode(*bytes).entries) {
+      std::vector<edf::Entry> entries = edf::decode(*bytes).entries;
+      edf::keep_entries_for(entries, sources.target, sources.levels);
+      for (edf::Entry& entry : entries) {
         if (const auto changed = edf::changed_source(entry, fs::absolute(path).parent_path())) {
           plan.omissions.push_back({entry.identity.name,
                                     cat("it is stale: ", display_path(*changed), " has changed; run `vcc build`"),

@@ -34,6 +34,8 @@ struct Sources {
   fs::path artifacts;
   std::map<std::string, std::vector<Index>> axes;
   std::vector<fs::path> workloads;
+  std::string target = {};  // the device's
+  std::vector<std::string> levels = {};
 };
 
 struct Plan {

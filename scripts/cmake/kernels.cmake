@@ -7,7 +7,7 @@ function(vcc_build_kernels target)
   get_filename_component(name ${arg_OUTPUT} NAME)
   add_custom_command(
     OUTPUT ${arg_OUTPUT}.stamp
-    COMMAND vcc build --quiet ${arg_SOURCES} -o ${arg_OUTPUT} ${arg_OPTIONS}
+    COMMAND vcc build --quiet --no-compile-commands ${arg_SOURCES} -o ${arg_OUTPUT} ${arg_OPTIONS}
     COMMAND ${CMAKE_COMMAND} -E touch ${arg_OUTPUT}.stamp
     DEPENDS vcc ${arg_SOURCES} ${arg_DEPENDS} ${headers}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}

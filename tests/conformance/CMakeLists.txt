@@ -9,6 +9,7 @@ set(kernels ${CMAKE_CURRENT_BINARY_DIR}/kernels)
 
 add_executable(conformance ${sources})
 target_link_libraries(conformance PRIVATE vcc_test_main vcc_test_remote_driver vcc::runtime)
+vcc_precompile(conformance program)
 vcc_build_kernels(conformance OUTPUT ${kernels} SOURCES ${kernel_sources} DEPENDS ${headers}
                   OPTIONS -- -I${PROJECT_SOURCE_DIR}/tests)
 vcc_build_kernels(conformance OUTPUT ${kernels}_checked SOURCES ${kernel_sources} DEPENDS ${headers}

@@ -4,6 +4,7 @@ target_compile_definitions(random_kernels PRIVATE
   VCC_COMMAND="$<TARGET_FILE:vcc>" HOST_COMPILER="${CMAKE_CXX_COMPILER}"
   VCC_INCLUDE_FOLDER="${PROJECT_SOURCE_DIR}/include" RANDOM_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 set_target_properties(random_kernels PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+vcc_precompile(random_kernels program)
 add_dependencies(random_kernels vcc)
 
 add_test(NAME random_kernels COMMAND random_kernels 1 --count 25)

@@ -13,7 +13,7 @@ target_link_libraries(outlives_main PRIVATE vcc::runtime)
 
 vcc_add_test(process_test SOURCES process_test.cpp threads_test.cpp cpu_only.cpp without_rtti.cpp
              LIBRARIES vcc::runtime vcc_test_project first_library second_library)
-set_source_files_properties(without_rtti.cpp PROPERTIES COMPILE_OPTIONS -fno-rtti)
+set_source_files_properties(without_rtti.cpp PROPERTIES COMPILE_OPTIONS -fno-rtti SKIP_PRECOMPILE_HEADERS ON)
 add_dependencies(process_test outlives_main)
 file(GLOB harness_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/harness/*.hpp)
 vcc_build_kernels(process_test OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/vcc-out SOURCES process_test.cpp without_rtti.cpp

@@ -9,7 +9,7 @@ set(test_sources main.cpp harness/remote_driver.cpp runtime/await_test.cpp runti
 list(TRANSFORM test_sources PREPEND ${PROJECT_SOURCE_DIR}/tests/)
 
 function(sanitized_test name sanitizers)
-  add_executable(${name} ${runtime_sources} ${test_sources})
+  add_executable(${name} ${runtime_sources} ${test_sources} ${ARGN})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/include ${lib} ${PROJECT_SOURCE_DIR}/tests)
   target_include_directories(${name} SYSTEM PRIVATE ${VCC_XXHASH_INCLUDE})
   target_compile_definitions(${name} PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS VCC_SANITIZED)
@@ -29,5 +29,6 @@ function(sanitized_test name sanitizers)
     "VCC_KERNEL_DIR=${tests}/runtime/vcc-out:${tests}/tuning/vcc-out;TSAN_OPTIONS=die_after_fork=0:halt_on_error=1")
 endfunction()
 
-sanitized_test(address_and_undefined_sanitizers address,undefined)
+set_source_files_properties(../fuzz/replay_test.cpp PROPERTIES COMPILE_DEFINITIONS FUZZ_INPUTS="${PROJECT_SOURCE_DIR}/tests/fuzz/inputs")
+sanitized_test(address_and_undefined_sanitizers address,undefined ../fuzz/readers.cpp ../fuzz/replay_test.cpp)
 sanitized_test(thread_sanitizer thread)

@@ -6,6 +6,7 @@ set_target_properties(bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY
 set_property(SOURCE contenders.cpp PROPERTY COMPILE_DEFINITIONS
              BENCH_FOLDER="${CMAKE_CURRENT_BINARY_DIR}" BENCH_PEERS="${bench_peers}")
 set_property(SOURCE tuning.cpp PROPERTY COMPILE_DEFINITIONS BENCH_VCC="$<TARGET_FILE:vcc>")
+vcc_precompile(bench program)
 add_dependencies(bench bench_peers)
 
 set(kernels SOURCES all_kernels.cpp DEPENDS kernels.hpp more_kernels.hpp)

@@ -9,14 +9,25 @@
 
 namespace vcc::cli {
 
+struct CompilerArguments {
+  bool fast_math = false;
+  bool check = false;
+  build::WorkerLimits limits;
+};
+
 struct BuildArguments {
   std::vector<std::string> paths;
   std::string output;
+  std::string database;
+  bool no_database = false;
+  std::string objects;
+  std::string peer_objects;
   std::string embed;
+  std::string depfile;
+  std::string depfile_target;
+  std::vector<std::string> targets;
   std::vector<std::string> flags;
-  bool fast_math = false;
-  bool check = false;
-  unsigned jobs = 1;
+  CompilerArguments compiler;
   bool json = false;
   bool quiet = false;
 };
@@ -24,9 +35,7 @@ struct BuildArguments {
 struct RunArguments {
   std::string path;
   std::string device;
-  bool fast_math = false;
-  bool check = false;
-  unsigned jobs = 1;
+  CompilerArguments compiler;
   std::vector<std::string> program_arguments;
 };
 
@@ -65,10 +74,7 @@ int devices_command(bool json);
 // "Row=1,64". Throws vcc::Error.
 std::pair<std::string, std::vector<Index>> parse_axis_option(const std::string& text);
 
-// The folder that holds bin/vcc, include/ and lib/.
-inline fs::path installation() { return executable_path().parent_path().parent_path(); }
-
 // Builds with this installation's headers, and prints the diagnostics.
-build::Report build_kernels(const build::SourceTree& tree, build::Options options);
+build::Report build_kernels(const build::Selection& selection, const BuildArguments& arguments, const fs::path& output);
 
 }  // namespace vcc::cli

@@ -107,7 +107,9 @@ int inspect_command(const InspectArguments& arguments) {
     const auto bytes = read_file(path);
     if (!bytes) continue;
     try {
-      for (const edf::Entry& entry : edf::decode(*bytes).entries) kernels.push_back(describe(entry, path, arguments));
+      std::vector<edf::Entry> entries = edf::decode(*bytes).entries;
+      edf::keep_entries_for(entries, "native", {arguments.level});
+      for (const edf::Entry& entry : entries) kernels.push_back(describe(entry, path, arguments));
     } catch (const std::exception& error) {
       std::cerr << "vcc: error: " << path.string() << ' ' << error.what() << '\n';
       status = 1;

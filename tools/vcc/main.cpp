@@ -5,6 +5,7 @@
 #include <iostream>
 
 #include "commands.hpp"
+#include "manual.hpp"
 #include "support/machine.hpp"
 
 namespace {
@@ -13,13 +14,44 @@ using namespace vcc::cli;
 
 constexpr int wrong_usage = 2;
 
-void add_compiler_options(CLI::App& command, bool& fast_math, bool& check, unsigned& jobs) {
-  jobs = vcc::usable_cores();
-  command.add_flag("--fast-math", fast_math, "Let arithmetic be reordered and approximated");
-  command.add_flag("--check", check, "Stop kernels at a bad index, an uninitialised read or a race; slow");
-  command.add_option("-j,--jobs", jobs, "Files and kernels to compile at once (default: the cores)")
+// The check passes unless `parse` throws.
+std::function<std::string(const std::string&)> parsed_by(const std::function<void(const std::string&)>& parse) {
+  return [parse](const std::string& text) -> std::string {
+    try {
+      parse(text);
+      return "";
+    } catch (const std::exception& error) {
+      return error.what();
+    }
+  };
+}
+
+void add_compiler_options(CLI::App& command, CompilerArguments& arguments) {
+  arguments.limits.processes = vcc::usable_cores();
+  command.add_flag("--fast-math", arguments.fast_math, "Let arithmetic be reordered and approximated");
+  command.add_flag("--check", arguments.check, "Stop kernels at a bad index, an uninitialised read or a race; slow");
+  command
+      .add_option("-j,--jobs", arguments.limits.processes, "Files and kernels to compile at once (default: the cores)")
       ->type_name("N")
       ->check(CLI::Range(1, 1024).description(""));
+  command.add_option("--timeout", arguments.limits.seconds, "Processor time for one file or kernel (default: 300)")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0.001, 1e6).description(""));
+}
+
+void add_database_options(CLI::App& command, BuildArguments& arguments) {
+  CLI::Option* database =
+      command.add_option("-p", arguments.database, "Take flags from this folder's compile_commands.json")
+          ->type_name("DIR");
+  command.add_flag("--no-compile-commands", arguments.no_database, "Do not look for a compile_commands.json")
+      ->excludes(database);
+  CLI::Option* objects =
+      command.add_option("--objects", arguments.objects, "Build only the sources of the object files listed here")
+          ->type_name("FILE")
+          ->needs(database);
+  command.add_option("--helper-objects", arguments.peer_objects, "More object files, whose sources only lend helpers")
+      ->type_name("FILE")
+      ->needs(objects);
 }
 
 CLI::App* add_build(CLI::App& app, BuildArguments& arguments) {
@@ -27,18 +59,28 @@ CLI::App* add_build(CLI::App& app, BuildArguments& arguments) {
   command->add_option("PATH", arguments.paths, "Folders or source files (default: .)")->type_name("");
   command->add_option("-o,--output", arguments.output, "Where artifacts go (default: vcc-out in the tree)")
       ->type_name("DIR");
+  add_database_options(*command, arguments);
   command->add_option("--embed", arguments.embed, "Also write the artifacts as a C++ file, to link into the program")
       ->type_name("FILE");
-  command->add_option("--target", "Comma-separated kinds of device (default: native)")
+  CLI::Option* depfile =
+      command->add_option("--depfile", arguments.depfile, "List the files that were read, for Make or Ninja")
+          ->type_name("FILE");
+  command->add_option("--depfile-target", arguments.depfile_target, "What depends on them (default: the embedded file)")
+      ->type_name("FILE")
+      ->needs(depfile);
+  command
+      ->add_option("--target", arguments.targets,
+                   "native, native:aarch64 or native:x86_64, with commas (default: native)")
       ->type_name("LIST")
       ->delimiter(',')
-      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
-      ->check(CLI::IsMember({"native"}));
-  add_compiler_options(*command, arguments.fast_math, arguments.check, arguments.jobs);
+      ->allow_extra_args(false)
+      ->check(parsed_by([](const std::string& target) { vcc::build::architectures_of({target}); }));
+  add_compiler_options(*command, arguments.compiler);
   command->add_flag("--json", arguments.json, "Report as JSON");
   command->add_flag("-q,--quiet", arguments.quiet, "Print only problems");
   command->footer(
-      "Flags after -- go to the C++ front end. Give it the -D and -I flags that the host compiler gets.\n\n"
+      "Flags after -- go to the C++ front end. With no compile_commands.json, give it the -D and -I flags that the\n"
+      "host compiler gets.\n\n"
       "Example:\n  vcc build src -o build/vcc-out -- -DNDEBUG -Ithird_party");
   return command;
 }
@@ -49,7 +91,7 @@ CLI::App* add_run(CLI::App& app, RunArguments& arguments) {
       ->type_name("")
       ->required();
   command->add_option("--device", arguments.device, "The default context's device")->type_name("NAME");
-  add_compiler_options(*command, arguments.fast_math, arguments.check, arguments.jobs);
+  add_compiler_options(*command, arguments.compiler);
   command->footer(
       "Arguments after -- go to the program. CXX names the host compiler; CXXFLAGS go to both compilers,\n"
       "and LDFLAGS to the link.\n\n"
@@ -70,14 +112,6 @@ CLI::App* add_inspect(CLI::App& app, InspectArguments& arguments) {
 }
 
 CLI::App* add_warmup(CLI::App& app, WarmupArguments& arguments) {
-  const auto check_axis = [](const std::string& text) -> std::string {
-    try {
-      parse_axis_option(text);
-      return "";
-    } catch (const std::exception& error) {
-      return error.what();
-    }
-  };
   CLI::App* command = app.add_subcommand("warmup", "Tune and specialise kernels, and fill the cache");
   command->add_option("DIR", arguments.folder, "The artifacts (default: vcc-out)")->type_name("");
   command->add_flag("--dry-run", arguments.options.dry_run, "Skip the launches themselves");
@@ -87,7 +121,7 @@ CLI::App* add_warmup(CLI::App& app, WarmupArguments& arguments) {
   command->add_option("--axis", arguments.axes, "Sizes for a run-time axis; every combination is warmed")
       ->type_name("NAME=SIZES")
       ->allow_extra_args(false)
-      ->check(check_axis);
+      ->check(parsed_by(parse_axis_option));
   command->add_option("--device", arguments.device, "The device (default: as for a program)")->type_name("NAME");
   command->add_option("--timeout", arguments.options.timeout, "When a launch counts as hung (default: 10)")
       ->type_name("SECONDS")
@@ -120,6 +154,46 @@ CLI::App* add_cache(CLI::App& app, CacheArguments& arguments) {
   return command;
 }
 
+struct ManualArguments {
+  std::string form;
+  std::string output;
+};
+
+CLI::App* add_manual(CLI::App& app, ManualArguments& arguments) {
+  CLI::App* command = app.add_subcommand("manual", "Print the man page, or a shell's completion");
+  command->add_option("FORM", arguments.form, "man, bash or zsh")
+      ->type_name("")
+      ->required()
+      ->check(CLI::IsMember({"man", "bash", "zsh"}).description(""));
+  command->add_option("-o,--output", arguments.output, "Write it to a file")->type_name("FILE");
+  command->footer("An installation has all three in share/.\n\nExample:\n  source <(vcc manual bash)");
+  return command;
+}
+
+CommandHelp help_of(const CLI::App& app) {
+  CommandHelp help{app.get_name(), app.get_description(), app.get_footer(), {}, {}};
+  for (const CLI::Option* option : app.get_options()) {
+    OptionHelp& entry = help.options.emplace_back(OptionHelp{{}, "", option->get_description()});
+    for (const std::string& name : option->get_snames()) entry.names.push_back("-" + name);
+    for (const std::string& name : option->get_lnames()) entry.names.push_back("--" + name);
+    if (entry.names.empty()) entry.names.push_back(option->get_name());
+    if (option->get_expected_max() > 0) entry.value = option->get_type_name();
+  }
+  for (const CLI::App* command : app.get_subcommands({})) help.commands.push_back(help_of(*command));
+  return help;
+}
+
+int manual_command(const ManualArguments& arguments, const CLI::App& app) {
+  const auto write = arguments.form == "man" ? man_page : arguments.form == "bash" ? bash_completion : zsh_completion;
+  const std::string text = write(help_of(app));
+  if (arguments.output.empty()) {
+    std::cout << text;
+  } else {
+    vcc::save_file(arguments.output, {text});
+  }
+  return 0;
+}
+
 int dispatch(int argc, char** argv) {
   CLI::App app("Compiles C++ functions marked [[device]] ahead of time.", "vcc");
   app.set_version_flag("--version", "vcc " VCC_VERSION);
@@ -139,6 +213,8 @@ int dispatch(int argc, char** argv) {
   CLI::App* devices_app = app.add_subcommand("devices", "List the devices that kernels can run on");
   devices_app->add_flag("--json", devices_as_json, "Report as JSON");
   devices_app->footer("Example:\n  vcc devices --json");
+  ManualArguments manual;
+  const CLI::App* manual_app = add_manual(app, manual);
 
   // What follows "--" is another program's, and must reach it untouched.
   char** const separator = std::find(argv + 1, argv + argc, std::string_view("--"));
@@ -146,7 +222,7 @@ int dispatch(int argc, char** argv) {
   try {
     app.parse(static_cast<int>(separator - argv), argv);
     if (app.get_subcommands().empty())
-      throw CLI::RequiredError("A command (build, run, inspect, warmup, cache or devices)");
+      throw CLI::RequiredError("A command (build, run, inspect, warmup, cache, devices or manual)");
     if (!passed_on.empty() && !*build_app && !*run_app) throw CLI::ExtrasError(passed_on);
   } catch (const CLI::ParseError& error) {
     if (app.exit(error) == 0) return 0;
@@ -160,6 +236,7 @@ int dispatch(int argc, char** argv) {
   if (*run_app) return run_command(run);
   if (*warmup_app) return warmup_command(warmup);
   if (*cache_app) return cache_command(cache);
+  if (*manual_app) return manual_command(manual, app);
   return *inspect_app ? inspect_command(inspect) : devices_command(devices_as_json);
 }
 

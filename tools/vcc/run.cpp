@@ -12,6 +12,7 @@
 #include <cstring>
 #include <iostream>
 
+#include "build/installation.hpp"
 #include "build/jobs.hpp"
 #include "commands.hpp"
 #include "runtime/device.hpp"
@@ -66,16 +67,16 @@ bool compile_program(const build::SourceTree& tree, const Words& flags, unsigned
     const bool plain_c = sources[i].extension() == ".c";
     Words command = compiler;
     // A file that marks kernels need not include vcc's header, which otherwise silences the attribute.
-    command.insert(command.end(),
-                   {plain_c ? "-std=gnu17" : "-std=c++20", "-O2", "-Wno-attributes", "-I", installation() / "include"});
+    command.insert(command.end(), {plain_c ? "-std=gnu17" : "-std=c++20", "-O2", "-Wno-attributes", "-I",
+                                   build::installation() / "include"});
     llvm::append_range(command, flags);
-    llvm::append_range(command, tree.include_flags());
+    llvm::append_range(command, tree.include_flags(sources[i]));
     command.insert(command.end(), {"-c", "-x", plain_c ? "c" : "c++", sources[i], "-o", objects[i]});
     if (execute(command) != 0) failed = true;
   });
   if (failed) return false;
 
-  const std::string libraries = installation() / "lib";
+  const std::string libraries = build::installation() / "lib";
   Words command = compiler;
   for (const Words& part : {flags, objects, words_of("LDFLAGS")}) llvm::append_range(command, part);
   command.insert(command.end(),
@@ -87,13 +88,16 @@ bool compile_program(const build::SourceTree& tree, const Words& flags, unsigned
 
 int run_command(const RunArguments& arguments) {
   if (!arguments.device.empty()) setenv("VCC_DEVICE", detail::find_device(arguments.device).name.c_str(), 1);
-  const build::SourceTree tree = build::scan_tree({arguments.path});
-  const Words flags = words_of("CXXFLAGS");
+  build::Selection selection;
+  selection.tree = build::scan_tree({arguments.path});
+  selection.flags = words_of("CXXFLAGS");
+  selection.folder = fs::current_path();
+  BuildArguments build;
+  build.compiler = arguments.compiler;
   const TemporaryFolder folder;
   const fs::path program = folder.path() / "program";
-  if (build_kernels(tree, {folder.path() / "vcc-out", {}, flags, arguments.fast_math, arguments.check, arguments.jobs})
-          .failed ||
-      !compile_program(tree, flags, arguments.jobs, program))
+  if (build_kernels(selection, build, folder.path() / "vcc-out").failed ||
+      !compile_program(selection.tree, selection.flags, arguments.compiler.limits.processes, program))
     return 1;
 
   // A signal ends the program first, so that the folder is still removed. The terminal sends it SIGINT itself.

@@ -114,8 +114,12 @@ int warmup_command(const WarmupArguments& arguments) {
     const auto [name, sizes] = parse_axis_option(option);
     std::ranges::copy(sizes, std::back_inserter(sources.axes[name]));
   }
-  warmup::Plan plan = warmup::make_plan(sources);
   const detail::DeviceListing device = detail::find_device(arguments.device);
+  if (device.info.target != nullptr) {
+    sources.target = device.info.target;
+    sources.levels = device.levels();
+  }
+  warmup::Plan plan = warmup::make_plan(sources);
   if (device.info.target == nullptr) {
     plan.launches.clear();
     for (const warmup::Kernel& kernel : plan.kernels)

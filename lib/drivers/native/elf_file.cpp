@@ -29,9 +29,11 @@ std::vector<ElfFile::Symbol> ElfFile::symbols(std::uint32_t table_type) const {
   std::vector<Symbol> found;
   for (const Elf64_Shdr& section : sections_) {
     if (section.sh_type != table_type) continue;
-    const Elf64_Shdr& strings = sections_.at(section.sh_link);
+    if (section.sh_link >= sections_.size()) throw Error("its code has symbols with no names");
+    const Elf64_Shdr& strings = sections_[section.sh_link];
     const std::string_view names = range(strings.sh_offset, strings.sh_size);
     for (const Elf64_Sym& record : records<Elf64_Sym>(section)) {
+      if (record.st_name > names.size()) throw Error("its code has symbols with no names");
       const std::string_view rest = names.substr(record.st_name);
       found.push_back({rest.substr(0, rest.find('\0')), record});
     }

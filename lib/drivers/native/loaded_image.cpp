@@ -1,6 +1,5 @@
 #include "drivers/native/loaded_image.hpp"
 
-#include <dlfcn.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <vcc/error.hpp>
@@ -10,7 +9,7 @@
 #include <string>
 #include <system_error>
 
-#include "edf/control_abi.hpp"
+#include "drivers/native/imports.hpp"
 #include "support/text.hpp"
 
 namespace vcc::native {
@@ -35,12 +34,6 @@ enum Relocation {
 #endif
 
 Error mapping_failure() { return Error(cat("its code cannot be mapped: ", std::generic_category().message(errno))); }
-
-char* import(std::string_view name) {
-  void* address = edf::is_importable(name) ? dlsym(RTLD_DEFAULT, std::string(name).c_str()) : nullptr;
-  if (address == nullptr) throw Error(cat("its code needs the function '", name, "', which this process lacks"));
-  return static_cast<char*>(address);
-}
 
 }  // namespace
 
@@ -88,8 +81,9 @@ void LoadedImage::relocate(const ElfFile& file) const {
       const auto kind = ELF64_R_TYPE(relocation.r_info);
       char* target = base();
       if (kind == Word || kind == Data || kind == Call) {
-        const auto& [name, symbol] = symbols.at(ELF64_R_SYM(relocation.r_info));
-        target = symbol.st_shndx == SHN_UNDEF ? import(name) : at(symbol.st_value, 0);
+        if (ELF64_R_SYM(relocation.r_info) >= symbols.size()) throw Error("its code names a symbol that it lacks");
+        const auto& [name, symbol] = symbols[ELF64_R_SYM(relocation.r_info)];
+        target = symbol.st_shndx == SHN_UNDEF ? address_of_import(name) : at(symbol.st_value, 0);
       } else if (kind != Relative) {
         throw Error(cat("its code has a relocation of the unknown type ", kind));
       }

@@ -15,22 +15,19 @@
 namespace vcc::targets::native {
 namespace {
 
-#if defined(__x86_64__)
 const Level all_levels[] = {
-    {"x86-64-v2", "x86-64-v2", "", {16, 16, 0, false, true}, false, false, false},
-    {"x86-64-v3", "x86-64-v3", "", {32, 16, 4, true, true}, true, false, true},
-    {"x86-64-v4", "x86-64-v4", "-prefer-256-bit", {64, 32, 1, true, true}, true, true, true},
+    {"x86-64-v2", "x86_64", "x86-64-v2", "", {16, 16, 0, false, true}, false, false, false},
+    {"x86-64-v3", "x86_64", "x86-64-v3", "", {32, 16, 4, true, true}, true, false, true},
+    {"x86-64-v4", "x86_64", "x86-64-v4", "-prefer-256-bit", {64, 32, 1, true, true}, true, true, true},
+    {"aarch64", "aarch64", "generic", "+neon,-outline-atomics", {16, 32, 0, false, false}, true, false, true},
 };
-#else
-const Level all_levels[] = {
-    {"aarch64", "generic", "+neon,-outline-atomics", {16, 32, 0, false, false}, true, false, true}};
-#endif
 
 }  // namespace
 
-std::vector<std::string> levels() {
+std::vector<std::string> levels(const std::string& architecture) {
   std::vector<std::string> names;
-  for (const Level& level : all_levels) names.emplace_back(level.name);
+  for (const Level& level : all_levels)
+    if (level.architecture == architecture) names.emplace_back(level.name);
   return names;
 }
 
@@ -53,12 +50,14 @@ Level tuned_for_host(const Level& level) {
 
 std::unique_ptr<llvm::TargetMachine> create_machine(const Level& level) {
   [[maybe_unused]] static const bool initialised = [] {
-    llvm::InitializeNativeTarget();
-    llvm::InitializeNativeTargetAsmPrinter();
-    llvm::InitializeNativeTargetDisassembler();
+    llvm::InitializeAllTargetInfos();
+    llvm::InitializeAllTargets();
+    llvm::InitializeAllTargetMCs();
+    llvm::InitializeAllAsmPrinters();
+    llvm::InitializeAllDisassemblers();
     return true;
   }();
-  const llvm::Triple triple(llvm::sys::getProcessTriple());
+  const llvm::Triple triple(level.architecture, "unknown", "linux", "gnu");
   std::string problem;
   const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, problem);
   if (target == nullptr) throw Error(problem);

@@ -16,6 +16,7 @@ namespace vcc::targets::native {
 
 struct Level {
   const char* name;
+  const char* architecture;
   std::string cpu;
   std::string features;
   lanes::Hardware hardware;
@@ -24,7 +25,7 @@ struct Level {
   bool has_alternatives;  // whether it is common enough to be worth the time to compile more variants
 };
 
-// Throws vcc::Error for a level of another kind of processor.
+// Throws vcc::Error for an unknown one.
 const Level& level_named(const std::string& name);
 
 // Unchanged if the processor has a better level, since the user then asked for the lower one.

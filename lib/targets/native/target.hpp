@@ -1,4 +1,4 @@
-// The `native` target: machine code for the kind of processor that vcc itself runs on.
+// The `native` target: machine code for the host's own processor, x86-64 or AArch64.
 #pragma once
 
 #include <string>
@@ -9,7 +9,7 @@
 namespace vcc::targets::native {
 
 // The instruction sets that an artifact gets an image for.
-std::vector<std::string> levels();
+std::vector<std::string> levels(const std::string& architecture);
 
 // From the entry's portable bitcode. If `final_ir` is given, it receives the IR from which the code was generated.
 edf::Image compile(const edf::Entry& entry, const std::string& level, std::string* final_ir = nullptr);

@@ -1,0 +1,23 @@
+// From parsed files to each kernel's entry, for one kind of processor.
+#pragma once
+
+#include "build/units.hpp"
+
+namespace vcc::build {
+
+struct BuiltKernel {
+  edf::Identity identity;
+  Location location;
+  fs::path artifact;
+  edf::Entry entry = {};
+  std::vector<Diagnostic> warnings = {};
+  std::vector<Diagnostic> problems = {};  // why it has no entry
+  std::vector<const Unit*> broken = {};   // files with errors, where what it lacks may be
+  bool compiled = false;                  // by this build
+};
+
+// Adds to `units` the files that the kernels' helpers are in. `roots` travel with the output if it is inside one.
+std::vector<BuiltKernel> build_kernels(Session& session, Units& units, const std::string& architecture,
+                                       const std::vector<fs::path>& roots);
+
+}  // namespace vcc::build

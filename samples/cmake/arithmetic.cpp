@@ -1,0 +1,3 @@
+#include "arithmetic.hpp"
+
+int square(int value) { return value * value; }

@@ -1,0 +1,12 @@
+# Chooses the compilers, unless the user has. scripts/setup.sh leaves .deps where it could not install with apt.
+get_filename_component(vcc_deps ${CMAKE_CURRENT_LIST_DIR}/../../.deps ABSOLUTE)
+if(EXISTS ${vcc_deps}/conda-meta)
+  list(PREPEND CMAKE_PREFIX_PATH ${vcc_deps})
+  list(PREPEND CMAKE_PROGRAM_PATH ${vcc_deps}/bin)
+endif()
+if(NOT DEFINED CMAKE_TOOLCHAIN_FILE AND NOT DEFINED CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
+  find_program(CMAKE_CXX_COMPILER NAMES clang++-22 c++)
+endif()
+if(NOT DEFINED CMAKE_TOOLCHAIN_FILE AND NOT DEFINED CMAKE_C_COMPILER AND NOT DEFINED ENV{CC})
+  find_program(CMAKE_C_COMPILER NAMES clang-22 cc)
+endif()
