@@ -12,6 +12,17 @@ function(vcc_library name folder)
   endif()
 endfunction()
 
+# vcc_embed(<source> <file> COMMAND <clang's arguments>... DEPENDS <files>...): makes a file for VCC_EMBED_FILE.
+function(vcc_embed source file)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "COMMAND;DEPENDS")
+  add_custom_command(
+    OUTPUT ${file} COMMAND ${VCC_CLANG} -O2 -ffreestanding -Wall -Wextra $<$<BOOL:${VCC_WERROR}>:-Werror> ${arg_COMMAND} -o ${file}
+    DEPENDS ${arg_DEPENDS} COMMAND_EXPAND_LISTS VERBATIM)
+  set_property(SOURCE ${source} APPEND PROPERTY OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/${file})
+  set_property(SOURCE ${source} PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+set(for_hexagon --no-default-config --target=hexagon-unknown-linux-musl -mv67 -nostdlibinc)
+
 # What both halves share.
 vcc_library(vcc_support support Threads::Threads)
 target_include_directories(vcc_support SYSTEM PRIVATE ${VCC_XXHASH_INCLUDE})
@@ -22,6 +33,14 @@ vcc_library(vcc_tuning tuning vcc_edf)
 
 # The runtime half, which knows nothing of LLVM.
 vcc_library(vcc_drivers drivers vcc_edf ${CMAKE_DL_LIBS})
+if(VCC_CLANG AND VCC_LLD)
+  file(GLOB firmware CONFIGURE_DEPENDS drivers/hexagon/firmware/*.c)
+  file(GLOB_RECURSE firmware_headers CONFIGURE_DEPENDS drivers/hexagon/*.h)
+  vcc_embed(drivers/hexagon/transport.cpp hexagon_firmware DEPENDS ${firmware} ${firmware_headers}
+            COMMAND ${for_hexagon} -x c -fno-pic -G0 -nostdlib -static -fuse-ld=lld --ld-path=${VCC_LLD}
+                    -Wl,--entry=start_firmware ${firmware})
+  set_property(SOURCE drivers/hexagon/transport.cpp PROPERTY COMPILE_DEFINITIONS VCC_HAS_FIRMWARE)
+endif()
 vcc_library(vcc_launching runtime vcc_drivers vcc_tuning)
 set(parts vcc_launching vcc_drivers vcc_tuning vcc_edf vcc_layout vcc_support)
 list(TRANSFORM parts REPLACE ".+" "$<TARGET_OBJECTS:\\0>")
@@ -50,14 +69,14 @@ endif()
 # The compiler half.
 vcc_library(vcc_passes passes vcc_edf vcc_llvm)
 file(GLOB math_sources CONFIGURE_DEPENDS math/*.cpp math/*.hpp)
-add_custom_command(
-  OUTPUT math.bc
-  COMMAND ${VCC_CLANG} -std=c++20 -O2 -ffreestanding -ffp-contract=off -fno-math-errno -fno-vectorize -fno-slp-vectorize
-          -I ${CMAKE_CURRENT_SOURCE_DIR} -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/math/math.cpp -o math.bc
-  DEPENDS ${math_sources}
-  VERBATIM)
-set_source_files_properties(passes/math_bitcode.cpp PROPERTIES
-  OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/math.bc INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+set(math ${CMAKE_CURRENT_SOURCE_DIR}/math)
+set(exact -std=c++20 -ffp-contract=off -fno-math-errno -fno-vectorize -fno-slp-vectorize -I ${CMAKE_CURRENT_SOURCE_DIR} -c)
+vcc_embed(passes/math_bitcode.cpp math.bc DEPENDS ${math_sources} COMMAND ${exact} -emit-llvm ${math}/math.cpp)
+vcc_embed(targets/hexagon/backend.cpp imports.bc DEPENDS ${math}/imports.cpp
+          COMMAND ${exact} -fno-stack-protector -fno-exceptions -emit-llvm ${math}/imports.cpp)
+vcc_embed(targets/hexagon/backend.cpp hexagon_helpers.o DEPENDS ${math}/hexagon_helpers.cpp ${math}/soft_float.hpp
+          COMMAND ${for_hexagon} ${exact} -fPIC -fvisibility=hidden -ffunction-sections -fno-exceptions
+                  -fno-asynchronous-unwind-tables ${math}/hexagon_helpers.cpp)
 vcc_library(vcc_frontend frontend vcc_passes ${VCC_CLANG_LIBRARY})
 target_compile_definitions(vcc_frontend PRIVATE VCC_CLANG_PATH="${VCC_CLANG}")
 vcc_library(vcc_targets targets vcc_passes ${VCC_LLD_ELF_LIBRARY} ${VCC_LLD_COMMON_LIBRARY} ${VCC_ZLIB_LIBRARY}

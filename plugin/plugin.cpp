@@ -26,7 +26,7 @@ struct Arguments {
 
 Arguments parse_arguments(const std::vector<std::string>& words, const std::string& architecture) {
   Arguments arguments;
-  arguments.options.architectures = build::architectures_of({"native:" + architecture});
+  std::vector<std::string> targets{"native:" + architecture};
   for (const std::string& word : words) {
     const auto [name, value] = StringRef(word).split('=');
     if (word == "fast-math") {
@@ -35,15 +35,19 @@ Arguments parse_arguments(const std::vector<std::string>& words, const std::stri
       arguments.options.check = true;
     } else if (name == "out" && !value.empty()) {
       arguments.options.output = resolved_path(value.str());
+    } else if (name == "target" && !value.empty()) {
+      targets.clear();
+      for (const StringRef target : llvm::split(value, ',')) targets.push_back(target.str());
     } else if (name == "tree" && !value.empty()) {
       arguments.tree = value.str();
     } else if (name == "p" && !value.empty()) {
       arguments.database = build::compile_commands_in(value.str());
     } else {
-      throw Error(
-          cat("there is no -fplugin-arg-vcc-", word, "; there are out=DIR, tree=DIR, p=DIR, fast-math and check"));
+      throw Error(cat("there is no -fplugin-arg-vcc-", word,
+                      "; there are out=DIR, tree=DIR, p=DIR, target=LIST, fast-math and check"));
     }
   }
+  arguments.options.hosts = build::hosts_for(targets, arguments.options.check);
   return arguments;
 }
 

@@ -4,6 +4,7 @@
 #include <vcc/backend.hpp>
 #include <vcc/future.hpp>
 #include <vcc/hbm_tensor.hpp>
+#include <vcc/npu_desc.hpp>
 
 #include <string_view>
 #include <type_traits>
@@ -24,6 +25,8 @@ class Context {
     detail::host_only("open a Context");
     state_ = detail::open_context(device);
   }
+
+  explicit Context(const NpuDesc& device) : Context(std::string_view(device.name())) {}
 
   Context(Context&& other) noexcept
       : state_(std::exchange(other.state_, nullptr)), host_(std::exchange(other.host_, nullptr)) {}

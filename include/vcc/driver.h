@@ -51,7 +51,31 @@ typedef struct VccDeviceInfo {
   const char* features; /* differs between devices of one model that do not run the same code; may be NULL */
 } VccDeviceInfo;
 
-/* One image of an artifact. */
+/* The part of a chip that a context opens: all of it, unless an NpuDesc says otherwise. */
+typedef struct VccCores {
+  uint32_t first;
+  uint32_t count;
+} VccCores;
+
+/* A kernel as no target has yet changed it. docs/drivers.md describes the LLVM module. */
+typedef struct VccPortable {
+  const char* kernel;    /* a name for messages */
+  const char* signature; /* JSON, as in docs/edf.md */
+  const void* bitcode;
+  size_t bitcode_size;
+  uint32_t fast_math;
+} VccPortable;
+
+/* Its entry function, which is the one entry of the image that is made from it. */
+#define VCC_PORTABLE_ENTRY "vcc.kernel"
+
+/* Takes a result of any size, in any number of pieces. */
+typedef struct VccSink {
+  void* runtime;
+  void (*append)(void* runtime, const void* bytes, size_t size);
+} VccSink;
+
+/* One image of an artifact, or what `finalize` made. */
 typedef struct VccImage {
   const char* kernel; /* a name for debuggers and profilers */
   const void* code;
@@ -82,7 +106,7 @@ typedef struct VccDriver {
   VccStatus (*describe)(uint32_t index, VccDeviceInfo* info, VccMessage* why);
 
   /* Each context opens its device for itself, and frees its memory and modules before it closes. */
-  VccStatus (*open)(uint32_t index, VccDevice** device, VccMessage* why);
+  VccStatus (*open)(uint32_t index, VccCores cores, VccDevice** device, VccMessage* why);
   void (*close)(VccDevice* device);
 
   /* `bytes` is never 0. The memory is aligned to 64 bytes or more. `free` gets the size that `allocate` got. */
@@ -95,7 +119,14 @@ typedef struct VccDriver {
   VccStatus (*load)(VccDevice* device, const VccImage* image, VccModule** module, VccMessage* why);
   void (*unload)(VccDevice* device, VccModule* module);
   VccStatus (*run)(VccDevice* device, VccModule* module, uint32_t entry, const VccLaunch* launch, VccMessage* why);
+
+  /* May be NULL. Makes code for `load` from a kernel that has no image for the device. The runtime caches it under the
+   * device's model and features, so those must change when the result would. No device need be open. */
+  VccStatus (*finalize)(uint32_t index, const VccPortable* source, const VccSink* sink, VccMessage* why);
 } VccDriver;
+
+/* What a library in VCC_DRIVER_PATH exports. It may be called often, and gives the same driver each time. */
+__attribute__((visibility("default"))) const VccDriver* vcc_driver(void);
 
 /* Adds a driver to the process. `driver` must outlive every context. Fails on another version or a taken name. */
 __attribute__((visibility("default"))) VccStatus vcc_register_driver(const VccDriver* driver, VccMessage* why);

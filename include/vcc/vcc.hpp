@@ -17,6 +17,7 @@
 #include <vcc/kernel_path.hpp>
 #include <vcc/launch.hpp>
 #include <vcc/mapping.hpp>
+#include <vcc/npu_desc.hpp>
 #include <vcc/parallel.hpp>
 #include <vcc/runtime_kind.hpp>
 #include <vcc/view.hpp>

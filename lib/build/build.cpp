@@ -11,6 +11,7 @@
 #include "support/hash.hpp"
 #include "support/machine.hpp"
 #include "support/text.hpp"
+#include "targets/targets.hpp"
 
 namespace vcc::build {
 namespace {
@@ -60,11 +61,11 @@ class Builder {
 
     std::vector<fs::path> roots = selection_.tree.roots;
     if (!list.database.empty()) roots.push_back(list.database.parent_path());
-    for (const std::string& architecture : options_.architectures) {
-      Units units(session_, list.sources, {options_.vcc_include, architecture, options_.check, roots});
-      std::vector<BuiltKernel> kernels = build_kernels(session_, units, architecture, selection_.tree.roots);
-      for (const Unit* unit : units.all()) take_errors(*unit, architecture);
-      for (BuiltKernel& kernel : kernels) take(kernel, architecture);
+    for (const Host& host : options_.hosts) {
+      Units units(session_, list.sources, {options_.vcc_include, host.architecture, options_.check, roots});
+      std::vector<BuiltKernel> kernels = build_kernels(session_, units, host.levels, selection_.tree.roots);
+      for (const Unit* unit : units.all()) take_errors(*unit, host.targets);
+      for (BuiltKernel& kernel : kernels) take(kernel, host.targets);
       report_.parsed += units.parsed_afresh();
     }
     if (!options_.output.empty()) write();
@@ -87,7 +88,7 @@ class Builder {
   }
 
   // A file that was parsed only in search of a helper matters if the helper stays missing.
-  void take_errors(const Unit& unit, const std::string& architecture) {
+  void take_errors(const Unit& unit, const std::string& targets) {
     if (unit.errors.empty() || !unit.reaches_a_kernel) return;
     const std::string reason = update_.units[unit.file] = first_error(unit.errors);
     if (unit.role == Role::Unlisted) {
@@ -99,16 +100,16 @@ class Builder {
     for (const frontend::Kernel& kernel : unit.kernels) {
       const fs::path path = kernel.path.artifact_path(options_.output.string());
       update_.paths[path].refusals.push_back({{kernel.identity.name, {}, "", unit.file}, reason});
-      report_.kernels.push_back({kernel.identity.name, architecture, path, reason});
+      report_.kernels.push_back({kernel.identity.name, targets, path, reason});
     }
   }
 
-  void take(BuiltKernel& kernel, const std::string& architecture) {
+  void take(BuiltKernel& kernel, const std::string& targets) {
     for (const Unit* unit : kernel.broken) add_source_errors(*unit);
     for (const Diagnostic& diagnostic : llvm::concat<const Diagnostic>(kernel.warnings, kernel.problems))
       add_diagnostic(diagnostic);
     const std::string refusal = kernel.problems.empty() ? "" : kernel.problems.front().summary();
-    report_.kernels.push_back({kernel.identity.name, architecture, kernel.artifact, refusal, kernel.compiled});
+    report_.kernels.push_back({kernel.identity.name, targets, kernel.artifact, refusal, kernel.compiled});
     if (refusal.empty()) {
       update_.paths[kernel.artifact].entries.push_back(std::move(kernel.entry));
     } else {
@@ -165,17 +166,45 @@ bool was_built(const Selection& selection, const fs::path& output) {
   return fs::exists(store_folder(selection, output), ignored);
 }
 
-std::vector<std::string> architectures_of(const std::vector<std::string>& targets) {
-  const std::map<std::string, std::string> known{
+// An accelerator's code keeps its host's meaning, so each host gets its own.
+std::vector<Host> hosts_for(const std::vector<std::string>& targets, bool check) {
+  const std::map<std::string, std::string> natives{
       {"native", host_architecture}, {"native:aarch64", "aarch64"}, {"native:x86_64", "x86_64"}};
-  std::set<std::string> chosen;
-  for (const std::string& target : targets) {
-    if (!known.contains(target))
-      throw Error(cat("there is no target '", target, "'; there are: ", join(llvm::make_first_range(known), ", ")));
-    chosen.insert(known.at(target));
+  std::map<std::string, std::string> accelerators{{"hexagon", "hexagon-" + targets::hexagon_versions().front()}};
+  for (const std::string& version : targets::hexagon_versions())
+    accelerators["hexagon:" + version] = "hexagon-" + version;
+
+  std::set<std::string> architectures;
+  std::map<std::string, std::string> levels;
+  for (const std::string& target : targets.empty() ? std::vector<std::string>{"native"} : targets) {
+    if (natives.contains(target)) {
+      architectures.insert(natives.at(target));
+    } else if (!accelerators.contains(target)) {
+      throw Error(cat("there is no target '", target, "'; there are: ", join(llvm::make_first_range(natives), ", "),
+                      ", ", join(llvm::make_first_range(accelerators), ", ")));
+    } else if (check) {
+      throw Error(
+          cat("--check builds for native only, and not for ", target, "; a kernel has the same faults on both"));
+    } else {
+      levels.emplace(accelerators.at(target), target);
+    }
   }
-  if (chosen.empty()) return {host_architecture};
-  return {chosen.begin(), chosen.end()};
+
+  std::vector<Host> hosts;
+  for (const std::string& architecture : architectures) {
+    hosts.push_back({architecture, architecture == host_architecture ? "native" : "native:" + architecture,
+                     targets::native_levels(architecture)});
+    // Checked code has no use for vectors, and every processor has the first level.
+    if (check) hosts.back().levels.resize(1);
+  }
+  if (hosts.empty()) hosts.push_back({host_architecture, "", {}});
+  for (Host& host : hosts) {
+    for (const auto& [level, target] : levels) {
+      host.targets += (host.targets.empty() ? "" : ",") + target;
+      host.levels.push_back(level);
+    }
+  }
+  return hosts;
 }
 
 }  // namespace vcc::build

@@ -10,12 +10,19 @@
 
 namespace vcc::build {
 
+// A kind of processor that the program runs on, for which the sources are parsed, and the code to make from that parse.
+struct Host {
+  std::string architecture;
+  std::string targets;  // as the user would list them
+  std::vector<std::string> levels;
+};
+
 // What decides the result.
 struct Options {
   fs::path output;  // with none, kernels are only checked
   fs::path embed;
   fs::path vcc_include;
-  std::vector<std::string> architectures;
+  std::vector<Host> hosts;
   bool fast_math = false;
   bool check = false;
 };
@@ -29,7 +36,7 @@ struct Manner {
 
 struct KernelOutcome {
   std::string name;
-  std::string architecture;
+  std::string targets;
   fs::path artifact;
   std::string refusal;    // empty if it was written
   bool compiled = false;  // by this build, and not an earlier one
@@ -53,7 +60,7 @@ Report build(const Selection& selection, const Options& options, const Manner& m
 // Whether such a build has been made into this folder before.
 bool was_built(const Selection& selection, const fs::path& output);
 
-// From "native,native:aarch64". Throws vcc::Error, which lists the known ones.
-std::vector<std::string> architectures_of(const std::vector<std::string>& targets);
+// From "native" and the like. Throws vcc::Error, which lists the known ones.
+std::vector<Host> hosts_for(const std::vector<std::string>& targets, bool check);
 
 }  // namespace vcc::build

@@ -12,7 +12,7 @@
 #include "passes/work_bound.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
-#include "targets/native/target.hpp"
+#include "targets/targets.hpp"
 
 namespace vcc::build {
 namespace {
@@ -247,10 +247,7 @@ class KernelBuilder {
 };
 
 // The key holds no source, so an edit that leaves a kernel's bitcode alone costs it no code generation.
-void generate_code(Session& session, std::vector<BuiltKernel>& kernels, const std::string& architecture) {
-  std::vector<std::string> levels = targets::native::levels(architecture);
-  // Checked code has no use for vectors, and every processor has the first level.
-  if (session.options.check) levels.resize(1);
+void generate_code(Session& session, std::vector<BuiltKernel>& kernels, const std::vector<std::string>& levels) {
   std::vector<BuiltKernel*> owners;
   std::vector<Task> tasks;
   for (BuiltKernel& kernel : kernels) {
@@ -260,8 +257,7 @@ void generate_code(Session& session, std::vector<BuiltKernel>& kernels, const st
       owners.push_back(&kernel);
       tasks.push_back({cat(hash_text(entry.bitcode), level, ' ', entry.identity.name, entry.signature, entry.fast_math,
                            entry.checked),
-                       "compiling " + entry.identity.name,
-                       [&] { return to_bytes(targets::native::compile(entry, level)); }});
+                       "compiling " + entry.identity.name, [&] { return to_bytes(targets::compile(entry, level)); }});
     }
   }
   for (const auto& [kernel, result] : llvm::zip(owners, session.perform(tasks))) {
@@ -276,10 +272,10 @@ void generate_code(Session& session, std::vector<BuiltKernel>& kernels, const st
 
 }  // namespace
 
-std::vector<BuiltKernel> build_kernels(Session& session, Units& units, const std::string& architecture,
+std::vector<BuiltKernel> build_kernels(Session& session, Units& units, const std::vector<std::string>& levels,
                                        const std::vector<fs::path>& roots) {
   std::vector<BuiltKernel> kernels = KernelBuilder(session, units, roots).portable_kernels();
-  if (!session.options.output.empty()) generate_code(session, kernels, architecture);
+  if (!session.options.output.empty()) generate_code(session, kernels, levels);
   return kernels;
 }
 

@@ -17,7 +17,7 @@ struct BuiltKernel {
 };
 
 // Adds to `units` the files that the kernels' helpers are in. `roots` travel with the output if it is inside one.
-std::vector<BuiltKernel> build_kernels(Session& session, Units& units, const std::string& architecture,
+std::vector<BuiltKernel> build_kernels(Session& session, Units& units, const std::vector<std::string>& levels,
                                        const std::vector<fs::path>& roots);
 
 }  // namespace vcc::build

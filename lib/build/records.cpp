@@ -50,8 +50,9 @@ VCC_RECORD(frontend::Unit, file, errors, kernels, bitcode, symbols, sources, inp
 VCC_RECORD(build::SourceTree, named, roots, sources, headers, include_folders, build_folders)
 VCC_RECORD(build::Selection, tree, flags, folder, databases, database_is_named, whole_database, objects, peer_objects,
            only, others)
-VCC_RECORD(build::Options, output, embed, vcc_include, architectures, fast_math, check)
-VCC_RECORD(build::KernelOutcome, name, architecture, artifact, refusal, compiled)
+VCC_RECORD(build::Host, architecture, targets, levels)
+VCC_RECORD(build::Options, output, embed, vcc_include, hosts, fast_math, check)
+VCC_RECORD(build::KernelOutcome, name, targets, artifact, refusal, compiled)
 VCC_RECORD(build::Report, kernels, files, parsed, database, source_errors, diagnostics, warnings, files_read, failed)
 VCC_RECORD(build::Snapshot, files, names, listings)
 VCC_RECORD(build::Portable, entry, warnings, problems)

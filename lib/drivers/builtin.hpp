@@ -11,4 +11,7 @@ const VccDriver& native();
 // Has only memory, so every launch on it runs the original body.
 const VccDriver& cpu();
 
+// Runs compiled code on a Hexagon that QEMU emulates.
+const VccDriver& hexagon();
+
 }  // namespace vcc::drivers

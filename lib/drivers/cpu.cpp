@@ -22,7 +22,7 @@ VccStatus describe(std::uint32_t index, VccDeviceInfo* info, VccMessage* why) {
   return VCC_OK;
 }
 
-VccStatus open(std::uint32_t, VccDevice** device, VccMessage*) {
+VccStatus open(std::uint32_t, VccCores, VccDevice** device, VccMessage*) {
   *device = nullptr;
   return VCC_OK;
 }
@@ -59,7 +59,8 @@ const VccDriver& cpu() {
                                     .read = read,
                                     .load = nullptr,
                                     .unload = nullptr,
-                                    .run = nullptr};
+                                    .run = nullptr,
+                                    .finalize = nullptr};
   return driver;
 }
 

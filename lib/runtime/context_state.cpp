@@ -62,7 +62,7 @@ Launcher& ContextState::launcher(const Kernel& kernel) {
   if (launchers_.size() <= place) launchers_.resize(place + 1);
   std::unique_ptr<Launcher>& launcher = launchers_[place];
   if (launcher) return *launcher;
-  launcher = std::make_unique<Launcher>(*this, kernel, settings_);
+  launcher = std::make_unique<Launcher>(*this, kernel);
   // Two shared libraries may each have a record of one kernel, so this goes by name.
   if (const std::string& problem = launcher->program.problem();
       !problem.empty() && settings_.fallback == Fallback::Warn)

@@ -16,8 +16,8 @@ namespace vcc::detail {
 
 // What a context keeps for one kernel.
 struct Launcher {
-  template <class Source>
-  Launcher(ContextState& context, const Kernel& kernel, const Source& source);
+  template <class... Entry>
+  Launcher(ContextState& context, const Kernel& kernel, const Entry&... entry);
 
   Program program;
   Tuner tuner;
@@ -60,8 +60,8 @@ class ContextState : public std::enable_shared_from_this<ContextState> {
   std::vector<std::unique_ptr<Launcher>> launchers_;  // two for each Kernel::number: the second is for NoStd
 };
 
-template <class Source>
-Launcher::Launcher(ContextState& context, const Kernel& kernel, const Source& source)
-    : program(kernel, context.device(), source), tuner(context, program) {}
+template <class... Entry>
+Launcher::Launcher(ContextState& context, const Kernel& kernel, const Entry&... entry)
+    : program(kernel, context.device(), context.settings(), entry...), tuner(context, program) {}
 
 }  // namespace vcc::detail

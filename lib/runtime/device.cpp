@@ -3,47 +3,39 @@
 #include <vcc/error.hpp>
 
 #include <algorithm>
+#include <charconv>
 
-#include "drivers/builtin.hpp"
-#include "drivers/guarded.hpp"
-#include "support/fork_safe_mutex.hpp"
+#include "runtime/driver_list.hpp"
 #include "support/machine.hpp"
 #include "support/text.hpp"
 
 namespace vcc::detail {
 namespace {
 
-ForkSafeMutex& drivers_mutex() {
-  static auto& mutex = *new ForkSafeMutex;
-  return mutex;
-}
-
-// Never destroyed, since a static destructor may open a context.
-std::vector<const VccDriver*>& registered_drivers() {
-  static auto& all = *new std::vector<const VccDriver*>{&drivers::native(), &drivers::cpu()};
-  return all;
-}
-
-bool is_complete(const VccDriver& driver) {
-  const bool code = driver.load == nullptr || (driver.unload != nullptr && driver.run != nullptr);
-  return code && driver.name != nullptr && driver.describe != nullptr && driver.open != nullptr &&
-         driver.close != nullptr && driver.allocate != nullptr && driver.free != nullptr && driver.write != nullptr &&
-         driver.read != nullptr;
-}
-
-template <class Function, class... Args>
-void call(Function function, Args... args) {
-  VccMessage why;
-  why.text[0] = '\0';
-  if (function(args..., &why) == VCC_OK) return;
-  why.text[sizeof why.text - 1] = '\0';
-  throw Error(why.text[0] != '\0' ? why.text : "the driver failed and gave no reason");
+// "2-3", "2-" or "2".
+DeviceListing with_cores(DeviceListing device, std::string_view range) {
+  const auto number = [](std::string_view text, std::uint32_t& value) {
+    const auto [end, code] = std::from_chars(text.data(), text.data() + text.size(), value);
+    return code == std::errc() && end == text.data() + text.size();
+  };
+  const std::size_t dash = range.find('-');
+  std::uint32_t last = device.info.cores - 1;
+  if (!number(range.substr(0, dash), device.first_core) ||
+      (!range.ends_with('-') && !number(range.substr(dash + 1), last)) || device.first_core > last ||
+      last >= device.info.cores)
+    throw Error(cat("the device ", device.name, " has no cores '", range, "'; it has 0-", device.info.cores - 1));
+  if (last - device.first_core + 1 == device.info.cores) return device;
+  device.name += cat('/', device.first_core, '-', last);
+  device.info.cores = last - device.first_core + 1;
+  return device;
 }
 
 DeviceListing best_device(const std::vector<DeviceListing>& devices) {
   // Every machine has the native device. If it is absent a setting is wrong, and running slowly would hide that.
   const DeviceListing* best = &devices.front();
   if (!best->absent.empty()) throw Error(best->absent);
+  for (const DeviceListing& device : devices)
+    if (device.driver == nullptr) warn_once(device.absent, device.absent);
   for (const DeviceListing& device : devices)
     if (device.absent.empty() && (device.info.flags & VCC_DEVICE_EMULATED) == 0 &&
         device.info.preference > best->info.preference)
@@ -61,11 +53,11 @@ std::vector<std::string> DeviceListing::levels() const {
 }
 
 std::vector<DeviceListing> list_devices() {
-  const std::lock_guard lock(drivers_mutex());
   std::vector<DeviceListing> devices;
-  for (const VccDriver* driver : registered_drivers()) {
-    for (std::uint32_t index = 0;; ++index) {
-      DeviceListing device{index == 0 ? driver->name : cat(driver->name, ':', index), driver, index, {}, {}};
+  for (const auto& [driver, name, fault] : list_drivers()) {
+    if (driver == nullptr) devices.push_back({name, nullptr, 0, {}, fault});
+    for (std::uint32_t index = 0; driver != nullptr; ++index) {
+      DeviceListing device{index == 0 ? name : cat(name, ':', index), driver, index, {}, {}};
       VccMessage why{"the driver gave no reason"};
       const bool present = driver->describe(index, &device.info, &why) == VCC_OK;
       if (!present) device.absent = why.text;
@@ -81,20 +73,28 @@ DeviceListing find_device(std::string_view name) {
   const std::string wanted = name.empty() ? environment("VCC_DEVICE").value_or("") : std::string(name);
   if (wanted.empty()) return best_device(devices);
 
+  const std::size_t slash = wanted.find('/');
+  const std::string chip = wanted.substr(0, slash);
   std::vector<std::string> known;
+  std::string faults;
   for (const DeviceListing& device : devices) {
-    if (wanted == device.name || wanted == cat(device.driver->name, ':', device.index)) {
-      if (device.absent.empty()) return device;
-      throw Error(cat("the device '", wanted, "' is absent: ", device.absent));
+    if (device.driver == nullptr) {
+      faults += "; " + device.absent;
+    } else if (!device.absent.empty()) {
+      if (chip.substr(0, chip.find(':')) == device.name)
+        throw Error(cat("the device '", wanted, "' is absent: ", device.absent));
+    } else if (chip == device.name || chip == cat(device.driver->name, ':', device.index)) {
+      return slash == std::string::npos ? device : with_cores(device, wanted.substr(slash + 1));
+    } else {
+      known.push_back(device.name);
     }
-    if (device.absent.empty()) known.push_back(device.name);
   }
   throw Error(cat(name.empty() ? "VCC_DEVICE is '" : "the device is '", wanted,
-                  "', which is not one of this machine's: ", join(known, ", ")));
+                  "', which is not one of this machine's: ", join(known, ", "), faults));
 }
 
 Device::Device(DeviceListing listing) : listing_(std::move(listing)) {
-  call(listing_.driver->open, listing_.index, &handle_);
+  call_driver(listing_.driver->open, listing_.index, VccCores{listing_.first_core, listing_.info.cores}, &handle_);
 }
 
 Device::~Device() { listing_.driver->close(handle_); }
@@ -104,7 +104,7 @@ VccAddress Device::allocate(std::uint64_t bytes) const {
     throw Error(cat("out of memory: cannot allocate ", byte_size(bytes), " on ", listing_.name, ", which has ",
                     byte_size(listing_.info.memory_bytes)));
   VccAddress address = 0;
-  call(listing_.driver->allocate, handle_, bytes, &address);
+  call_driver(listing_.driver->allocate, handle_, bytes, &address);
   return address;
 }
 
@@ -113,38 +113,24 @@ void Device::free(VccAddress address, std::uint64_t bytes) const noexcept {
 }
 
 void Device::write(VccAddress to, const void* from, std::uint64_t bytes) const {
-  call(listing_.driver->write, handle_, to, from, bytes);
+  call_driver(listing_.driver->write, handle_, to, from, bytes);
 }
 
 void Device::read(void* to, VccAddress from, std::uint64_t bytes) const {
-  call(listing_.driver->read, handle_, to, from, bytes);
+  call_driver(listing_.driver->read, handle_, to, from, bytes);
 }
 
 VccModule* Device::load(const VccImage& image) const {
   if (listing_.driver->load == nullptr) throw Error("its driver loads no code");
   VccModule* module = nullptr;
-  call(listing_.driver->load, handle_, &image, &module);
+  call_driver(listing_.driver->load, handle_, &image, &module);
   return module;
 }
 
 void Device::unload(VccModule* module) const noexcept { listing_.driver->unload(handle_, module); }
 
 void Device::run(VccModule* module, std::uint32_t entry, const VccLaunch& launch) const {
-  call(listing_.driver->run, handle_, module, entry, &launch);
+  call_driver(listing_.driver->run, handle_, module, entry, &launch);
 }
 
 }  // namespace vcc::detail
-
-VccStatus vcc_register_driver(const VccDriver* driver, VccMessage* why) {
-  return vcc::drivers::guarded(why, [&] {
-    if (driver->version != VCC_DRIVER_VERSION)
-      throw vcc::Error(vcc::cat("the driver has version ", driver->version, ", but this runtime needs version ",
-                                VCC_DRIVER_VERSION));
-    if (!vcc::detail::is_complete(*driver)) throw vcc::Error("the driver lacks its name or one of its functions");
-    const std::lock_guard lock(vcc::detail::drivers_mutex());
-    auto& all = vcc::detail::registered_drivers();
-    if (std::ranges::any_of(all, [&](const VccDriver* other) { return std::string_view(other->name) == driver->name; }))
-      throw vcc::Error(vcc::cat("there is already a driver named '", driver->name, "'"));
-    all.push_back(driver);
-  });
-}

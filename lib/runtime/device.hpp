@@ -3,6 +3,7 @@
 
 #include <vcc/driver.h>
 #include <vcc/detail/builtins.hpp>
+#include <vcc/error.hpp>
 
 #include <string>
 #include <string_view>
@@ -17,14 +18,26 @@ struct VCC_API DeviceListing {
   std::uint32_t index = 0;
   VccDeviceInfo info{};
   std::string absent;
+  std::uint32_t first_core = 0;  // of the `info.cores` that it has
 
   std::vector<std::string> levels() const;
 };
 
 VCC_API std::vector<DeviceListing> list_devices();
 
-// An empty name means VCC_DEVICE, or else the best device. Throws vcc::Error if there is no such device.
+// "driver", "driver:chip" or "driver:chip/first-last". An empty name means VCC_DEVICE, or else the best device. Throws
+// vcc::Error if there is no such device.
 VCC_API DeviceListing find_device(std::string_view name);
+
+// Passes a VccMessage last, and throws it as a vcc::Error.
+template <class Function, class... Args>
+void call_driver(Function function, Args... args) {
+  VccMessage why;
+  why.text[0] = '\0';
+  if (function(args..., &why) == VCC_OK) return;
+  why.text[sizeof why.text - 1] = '\0';
+  throw Error(why.text[0] != '\0' ? why.text : "the driver failed and gave no reason");
+}
 
 // driver.h with ownership and exceptions.
 class Device {

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "runtime/embedded.hpp"
+#include "runtime/finalized.hpp"
 #include "support/text.hpp"
 
 namespace vcc::detail {
@@ -17,15 +18,15 @@ constexpr double small_work = 200'000;
 
 // The command that rebuilds the artifacts in `folder`.
 std::string remedy(const fs::path& folder, const DeviceListing& device) {
-  const std::string target =
-      device.info.target == std::string_view("native") ? "" : cat(" --target ", device.info.target);
+  const bool takes_any = device.info.target == std::string_view("native") || device.driver->finalize != nullptr;
+  const std::string target = takes_any ? "" : cat(" --target native,", device.info.target);
   return cat("run `vcc build -o ", shell_quoted(display_path(folder)), target, "` in the source tree");
 }
 
 }  // namespace
 
 Program::Program(const Kernel& kernel, const Device& device, const Settings& settings)
-    : kernel_(kernel), device_(device), name_(kernel.name.qualified()) {
+    : kernel_(kernel), device_(device), settings_(settings), name_(kernel.name.qualified()) {
   if (device.listing().info.target == nullptr) return;
   std::string first_fault;
   if (load_embedded(first_fault)) return;
@@ -51,8 +52,8 @@ Program::Program(const Kernel& kernel, const Device& device, const Settings& set
                                         remedy(settings.kernel_folders.front(), device.listing()));
 }
 
-Program::Program(const Kernel& kernel, const Device& device, const edf::Entry& entry)
-    : kernel_(kernel), device_(device) {
+Program::Program(const Kernel& kernel, const Device& device, const Settings& settings, const edf::Entry& entry)
+    : kernel_(kernel), device_(device), settings_(settings) {
   try {
     load(entry);
   } catch (const Error& error) {
@@ -127,13 +128,14 @@ void Program::load(const edf::Entry& entry) {
   parameter_names_ = entry.parameter_names;
 
   const DeviceListing& device = device_.listing();
-  const edf::Image* image = edf::best_image(entry, device.info.target, device.levels());
-  if (image == nullptr) throw Error(cat("has no code that the device ", device.name, " can run"));
+  std::optional<edf::Image> image;
   try {
-    module_.emplace(device_, name_, *image);
+    image = image_for(entry, device, settings_);
+    if (image) module_.emplace(device_, name_, *image);
   } catch (const Error& error) {
     throw Error(cat("cannot be loaded on ", device.name, ": ", error.what()));
   }
+  if (!image) throw Error(cat("has no code that the device ", device.name, " can run"));
   keys_.emplace(entry, *image, device.info);
   checked_ = entry.checked;
   work_ = entry.work;

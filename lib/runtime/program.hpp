@@ -20,7 +20,7 @@ class Program {
   Program(const Kernel& kernel, const Device& device, const Settings& settings);
 
   // Throws vcc::Error if the device cannot run the entry.
-  Program(const Kernel& kernel, const Device& device, const edf::Entry& entry);
+  Program(const Kernel& kernel, const Device& device, const Settings& settings, const edf::Entry& entry);
 
   const Kernel& kernel() const { return kernel_; }
 
@@ -55,6 +55,7 @@ class Program {
 
   const Kernel& kernel_;
   const Device& device_;
+  const Settings& settings_;
   std::optional<Module> module_;
   std::optional<tuning::Keys> keys_;
   bool checked_ = false;

@@ -89,8 +89,13 @@ Key Keys::for_exact_shape(const edf::Signature& signature, std::span<const edf::
   return key;
 }
 
+Key key_of_finalized(const edf::Entry& entry, const VccDeviceInfo& device) {
+  return {hash_text(cat(entry.signature, device.target, entry.fast_math, entry.bitcode)), device.model, 0, "any",
+          features_of(device)};
+}
+
 bool is_for(const Key& key, const VccDeviceInfo& device) {
-  return key.device == device.model && key.threads == device.cores &&
+  return key.device == device.model && (key.threads == device.cores || key.threads == 0) &&
          (key.features.empty() || key.features == features_of(device));
 }
 

@@ -7,12 +7,13 @@
 #include <cstdlib>
 
 #include "edf/metadata.hpp"
+#include "runtime/finalized.hpp"
 #include "runtime/warm_launch.hpp"
 #include "support/contain.hpp"
 #include "support/hash.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
-#include "targets/native/target.hpp"
+#include "targets/targets.hpp"
 #include "tuning/workload.hpp"
 
 namespace vcc::warmup {
@@ -29,14 +30,14 @@ Warmer::Warmer(detail::DeviceListing device, const Options& options) : device_(s
 }
 
 edf::Image Warmer::specialise(const Launch& launch, const std::string& level, Outcome& outcome) const {
-  if (device_.info.target != std::string_view("native")) return {};
+  if (edf::best_image(launch.kernel->entry, device_.info.target, device_.levels()) == nullptr) return {};
   const std::vector<edf::Pin> pins = edf::shape_pins(launch.kernel->signature, launch.arguments);
   const Stopwatch stopwatch;
   edf::Image image;
   try {
     const auto compile = [&] {
       std::string code;
-      const edf::Json json = edf::image_to_json(targets::native::specialise(launch.kernel->entry, level, pins), code);
+      const edf::Json json = edf::image_to_json(targets::specialise(launch.kernel->entry, level, pins), code);
       return edf::dump(json) + '\n' + code;
     };
     const std::string reply = contained(compile, compile_timeout);
@@ -97,9 +98,12 @@ void Warmer::execute(const Launch& launch, Outcome& outcome) const {
 Outcome Warmer::warm(const Launch& launch) {
   const auto& [entry, signature] = *launch.kernel;
   Outcome outcome;
-  const edf::Image* image = edf::best_image(entry, device_.info.target, device_.levels());
-  if (image == nullptr) {
-    outcome.notes.push_back(cat("it has no code that the device ", device_.name, " can run"));
+  std::optional<edf::Image> image;
+  try {
+    image = detail::image_for(entry, device_, settings_);
+    if (!image) throw Error(cat("it has no code that the device ", device_.name, " can run"));
+  } catch (const Error& error) {
+    outcome.notes.emplace_back(error.what());
     return outcome;
   }
   const tuning::Cache& cache = settings_.cache;

@@ -15,7 +15,11 @@ else()
   set(LLVM_FOUND OFF)
 endif()
 set(VCC_HAS_COMPILER ${LLVM_FOUND})
+
+# For the Hexagon firmware. A runtime that is built without them says that the device is absent.
 if(NOT VCC_HAS_COMPILER)
+  find_program(VCC_CLANG clang++-22 NO_CMAKE_FIND_ROOT_PATH)
+  find_program(VCC_LLD ld.lld-22 NO_CMAKE_FIND_ROOT_PATH)
   return()
 endif()
 
@@ -29,6 +33,7 @@ find_library(VCC_LLD_COMMON_LIBRARY lldCommon HINTS ${LLVM_LIBRARY_DIR} NO_DEFAU
 find_library(VCC_ZLIB_LIBRARY z REQUIRED)
 find_library(VCC_ZSTD_LIBRARY zstd REQUIRED)
 find_program(VCC_CLANG clang++ HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
+find_program(VCC_LLD ld.lld HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
 
 add_library(vcc_llvm INTERFACE)
 target_include_directories(vcc_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})

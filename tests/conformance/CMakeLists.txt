@@ -1,6 +1,6 @@
 # One suite, which knows only the public interface, run on every device and in every mode.
 set(kernel_sources atomic_test.cpp dry_run_test.cpp failure_test.cpp histogram_test.cpp identity_test.cpp lanes_test.cpp
-    language_test.cpp layout_test.cpp other_file.cpp packing_test.cpp parallel_test.cpp
+    language_test.cpp layout_test.cpp library_test.cpp other_file.cpp packing_test.cpp parallel_test.cpp
     parameters_test.cpp reduce_test.cpp stencil_test.cpp stretch_test.cpp strided_test.cpp
     tiles_test.cpp view_test.cpp)
 set(sources ${kernel_sources} copy_test.cpp)
@@ -11,7 +11,7 @@ add_executable(conformance ${sources})
 target_link_libraries(conformance PRIVATE vcc_test_main vcc_test_remote_driver vcc::runtime)
 vcc_precompile(conformance program)
 vcc_build_kernels(conformance OUTPUT ${kernels} SOURCES ${kernel_sources} DEPENDS ${headers}
-                  OPTIONS -- -I${PROJECT_SOURCE_DIR}/tests)
+                  OPTIONS --target native,hexagon -- -I${PROJECT_SOURCE_DIR}/tests)
 vcc_build_kernels(conformance OUTPUT ${kernels}_checked SOURCES ${kernel_sources} DEPENDS ${headers}
                   OPTIONS --check -- -I${PROJECT_SOURCE_DIR}/tests)
 
@@ -35,6 +35,10 @@ conformance_run(checked SETTINGS VCC_KERNEL_DIR=${kernels}_checked)
 conformance_run(cpu SETTINGS VCC_DEVICE=cpu)
 conformance_run(no_artifacts SETTINGS VCC_KERNEL_DIR= VCC_FALLBACK=allow)
 conformance_run(remote_memory SETTINGS VCC_DEVICE=remote VCC_FALLBACK=allow)
+conformance_run(hexagon SETTINGS VCC_DEVICE=hexagon)
+needs_hexagon(conformance.hexagon)
+conformance_run(sample_driver SETTINGS VCC_BUILD=${PROJECT_BINARY_DIR}
+                COMMAND ${PROJECT_SOURCE_DIR}/scripts/conformance.sh sample $<TARGET_FILE:sample_driver>)
 foreach(level x86-64-v2 x86-64-v3 x86-64-v4)
   conformance_run(${level} COMMAND $<TARGET_FILE:at_level> ${level} $<TARGET_FILE:conformance>)
 endforeach()

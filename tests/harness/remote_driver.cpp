@@ -38,7 +38,7 @@ VccStatus describe(std::uint32_t index, VccDeviceInfo* info, VccMessage* why) {
   return VCC_OK;
 }
 
-VccStatus open(std::uint32_t, VccDevice** device, VccMessage*) {
+VccStatus open(std::uint32_t, VccCores, VccDevice** device, VccMessage*) {
   *device = new VccDevice;
   ++remote_activity().open_devices;
   return VCC_OK;
@@ -121,7 +121,8 @@ const VccDriver& remote_driver() {
                                     .read = read,
                                     .load = nullptr,
                                     .unload = nullptr,
-                                    .run = nullptr};
+                                    .run = nullptr,
+                                    .finalize = nullptr};
   return driver;
 }
 

@@ -20,6 +20,8 @@ if(TEST math_fused_test)
   set_tests_properties(math_fused_test PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: this processor has no FMA")
 endif()
 
+vcc_add_test(soft_float_test SOURCES soft_float_test.cpp)
+
 # The same library as kernels get it: inlined, widened, and compiled for each level.
 set(kernels ${CMAKE_CURRENT_BINARY_DIR}/kernels)
 set(kernel_flags -I${PROJECT_SOURCE_DIR}/tests -I${PROJECT_SOURCE_DIR}/lib -DVCC_KERNELS=\"\")
@@ -27,14 +29,14 @@ add_executable(math_compiled_test compiled_fast_test.cpp compiled_test.cpp)
 target_link_libraries(math_compiled_test PRIVATE vcc_test_main vcc::runtime vcc_drivers vcc_edf)
 target_compile_definitions(math_compiled_test PRIVATE VCC_KERNELS="${kernels}")
 vcc_build_kernels(math_compiled_test OUTPUT ${kernels}/ieee SOURCES compiled_test.cpp
-                  DEPENDS accuracy.hpp compiled.hpp OPTIONS -- ${kernel_flags})
+                  DEPENDS accuracy.hpp compiled.hpp OPTIONS --target native,hexagon -- ${kernel_flags})
 vcc_build_kernels(math_compiled_test OUTPUT ${kernels}/fast SOURCES compiled_fast_test.cpp
                   DEPENDS accuracy.hpp compiled.hpp OPTIONS --fast-math -- ${kernel_flags})
 
 function(math_compiled_run name)
   add_test(NAME math_compiled.${name} COMMAND ${ARGN} $<TARGET_FILE:math_compiled_test>)
   set_tests_properties(math_compiled.${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600
-                       ENVIRONMENT "VCC_FALLBACK=error;VCC_KERNEL_DIR=${kernels}/ieee:${kernels}/fast")
+                       ENVIRONMENT "VCC_DEVICE=native;VCC_FALLBACK=error;VCC_KERNEL_DIR=${kernels}/ieee:${kernels}/fast")
 endfunction()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   foreach(level x86-64-v2 x86-64-v3 x86-64-v4)
@@ -43,3 +45,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 else()
   math_compiled_run(native)
 endif()
+add_test(NAME math_compiled.hexagon COMMAND math_compiled_test --source-file=*/compiled_test.cpp)
+set_tests_properties(math_compiled.hexagon PROPERTIES TIMEOUT 600
+                     ENVIRONMENT "VCC_DEVICE=hexagon;VCC_FALLBACK=error;VCC_KERNEL_DIR=${kernels}/ieee")
+needs_hexagon(math_compiled.hexagon)

@@ -33,7 +33,7 @@ void apply_one(Index which, View<const T, m<N>> x, View<const T, m<N>> y, View<T
 
 template <auto Kernel, class T>
 std::vector<T> results_of(Index which, const Samples<T>& arguments) {
-  vcc::Context ctx{"native"};
+  vcc::Context ctx;
   auto x = upload(ctx, arguments.x);
   auto y = upload(ctx, arguments.y);
   auto results = ctx.alloc<T, m<N>>(N(std::ssize(arguments.x)));
@@ -47,6 +47,7 @@ inline void check_in_lanes_without_imports(const std::string& artifact) {
   REQUIRE(bytes);
   for (const vcc::edf::Entry& entry : vcc::edf::decode(*bytes).entries) {
     for (const vcc::edf::Image& image : entry.images) {
+      if (image.target != "native") continue;
       INFO(entry.identity.name, " for ", image.level);
       for (const auto& symbol : vcc::native::ElfFile(image.code).symbols(SHT_DYNSYM)) {
         const bool imported = symbol.record.st_shndx == SHN_UNDEF && !symbol.name.empty();

@@ -4,12 +4,15 @@
 #include <vcc/vcc.hpp>
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace random_kernels {
 
 struct Window {
   void* data = nullptr;
+  std::span<std::uint8_t> pages;  // that hold it
+  bool is_written = false;
   std::vector<vcc::Index> extents;
   std::vector<vcc::Index> strides;
 };
@@ -23,11 +26,18 @@ struct Arguments {
 
 using Entry = std::uint64_t(vcc::Context& context, const Arguments& arguments);
 
-// The runner keeps its tensors between guard pages, so this points a view of a one-cell tensor at that memory. That is
-// sound on the devices whose addresses are the host's.
+// The runner keeps its tensors between guard pages. A device that can address those gets them, and another a copy.
 template <class T, class M>
-vcc::View<T, M> view_of(const vcc::detail::BufferRef& owner, const Window& window) {
-  vcc::detail::Cells<T, M> cells{static_cast<T*>(window.data), {}, {}, owner};
+vcc::View<T, M> view_of(vcc::Context& context, const Window& window) {
+  static constexpr vcc::Axis<"Byte"> byte;
+  const auto shared = [&]<class Byte>(std::span<Byte> pages) {
+    const auto tensor = context.share(vcc::HostTensor<Byte, vcc::m<byte>>::borrow(pages, byte(std::ssize(pages))));
+    const auto& all = vcc::detail::Access::cells(tensor);
+    const auto offset = static_cast<std::uintptr_t>(static_cast<Byte*>(window.data) - pages.data());
+    return vcc::detail::Cells<T, M>{
+        reinterpret_cast<T*>(reinterpret_cast<std::uintptr_t>(all.data) + offset), {}, {}, all.owner};
+  };
+  auto cells = window.is_written ? shared(window.pages) : shared(std::span<const std::uint8_t>(window.pages));
   for (std::size_t axis = 0; axis < M::rank; ++axis) {
     cells.sizes[axis] = window.extents[axis];
     cells.strides[axis] = window.strides[axis];
@@ -38,12 +48,12 @@ vcc::View<T, M> view_of(const vcc::detail::BufferRef& owner, const Window& windo
 template <auto Kernel, class... Ts, class... Ms>
 std::uint64_t launch(std::uint64_t (*)(int, vcc::Index, float, vcc::View<Ts, Ms>...), vcc::Context& context,
                      const Arguments& arguments) {
-  const auto anchor = context.alloc<int, vcc::m<>>();
-  const vcc::detail::BufferRef& owner = vcc::detail::Access::cells(anchor).owner;
   return [&]<std::size_t... Places>(std::index_sequence<Places...>) {
-    return vcc::launch<Kernel>(arguments.p, arguments.q, arguments.x,
-                               view_of<Ts, Ms>(owner, arguments.tensors[Places])...)
-        .get();
+    const std::tuple views{view_of<Ts, Ms>(context, arguments.tensors[Places])...};
+    const std::uint64_t result =
+        vcc::launch<Kernel>(arguments.p, arguments.q, arguments.x, std::get<Places>(views)...).get();
+    context.sync();
+    return result;
   }(std::index_sequence_for<Ts...>{});
 }
 

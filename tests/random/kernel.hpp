@@ -40,7 +40,11 @@ struct Kernel {
   int most_points = 0;  // a limit on I * J * K that keeps the original body quick
 };
 
+// From this seed on, kernels have only what fits the vectors of an NPU.
+inline constexpr std::uint64_t first_narrow_seed = 1'000'000;
+
 Kernel generate(std::uint64_t seed);
+Kernel generate_narrow(std::uint64_t seed);
 
 // A file that needs only vcc's headers.
 std::string source_file(const std::vector<Kernel>& kernels);

@@ -1,4 +1,4 @@
-// Compares every variant of random kernels, on every CPU level, with the original body.
+// Compares every variant of random kernels, on every CPU level and on Hexagon, with the original body.
 #include <dlfcn.h>
 #include <spawn.h>
 #include <sys/mman.h>
@@ -29,10 +29,12 @@ constexpr int skipped_status = 77;
 constexpr unsigned seconds_per_launch = 30;
 
 #ifdef __x86_64__
-const std::vector<std::string> all_levels{"x86-64-v2", "x86-64-v3", "x86-64-v4"};
+const std::vector<std::string> all_levels{"x86-64-v2", "x86-64-v3", "x86-64-v4", "hexagon-v67"};
 #else
-const std::vector<std::string> all_levels{"aarch64"};
+const std::vector<std::string> all_levels{"aarch64", "hexagon-v67"};
 #endif
+
+bool is_hexagon(const std::string& level) { return level.starts_with("hexagon"); }
 
 struct Options {
   std::uint64_t first = 1;
@@ -112,6 +114,8 @@ class Runner {
   bool build_kernels(const fs::path& folder) const {
     fs::remove_all(folder / "vcc-out");
     std::vector<std::string> command{VCC_COMMAND, "build", "--quiet", folder / "kernels.cpp", "-o", folder / "vcc-out"};
+    for (const std::string& level : options_.levels)
+      command.insert(command.end(), {"--target", is_hexagon(level) ? "hexagon" : "native"});
     command.insert(command.end(), options_.build_options.begin(), options_.build_options.end());
     command.insert(command.end(), {"--", "-w"});
     return wait_for(spawn(command)) == 0;
@@ -177,13 +181,13 @@ class Runner {
 
   bool compare_variant(const Kernel& kernel, Entry* entry, std::vector<Trial>& trials, const std::string& level,
                        const std::string& variant) const {
-    setenv("VCC_CPU_LEVEL", level.c_str(), 1);
+    if (!is_hexagon(level)) setenv("VCC_CPU_LEVEL", level.c_str(), 1);
     setenv("VCC_VARIANT", variant.c_str(), 1);
-    vcc::Context native{"native"};
+    vcc::Context device{is_hexagon(level) ? "hexagon" : "native"};
     for (Trial& trial : trials) {
       announce(cat("variant ", variant, ", ", level, ", ", trial.description()));
       ++progress_->launches;
-      if (const auto difference = trial.run_and_compare(entry, native)) {
+      if (const auto difference = trial.run_and_compare(entry, device)) {
         report(kernel, *difference);
         return false;
       }
@@ -207,7 +211,9 @@ int run(Options options) {
     return 0;
   }
   setenv("VCC_FALLBACK", "error", 1);
-  const std::vector<std::string> present = vcc::detail::find_device("native").levels();
+  std::vector<std::string> present;
+  for (const vcc::detail::DeviceListing& device : vcc::detail::list_devices())
+    std::ranges::copy(device.levels(), std::back_inserter(present));
   std::erase_if(options.levels, [&](const std::string& level) {
     const bool absent = std::ranges::count(present, level) == 0;
     if (absent) std::cout << "SKIPPED " << level << ": this machine lacks it\n" << std::flush;
@@ -237,12 +243,12 @@ int run(Options options) {
 
 int main(int argc, char** argv) {
   random_kernels::Options options;
-  CLI::App app("Compares every variant of random kernels, on every CPU level, with the original body.");
+  CLI::App app("Compares every variant of random kernels, on every CPU level and on Hexagon, with the original body.");
   app.footer("Example: random_kernels 1000 --count 5000");
   app.add_option("seed", options.first, "The first seed")->required();
   app.add_option("--count", options.count, "How many seeds (default 1)")->check(CLI::PositiveNumber);
   app.add_option("--batch", options.batch, "Kernels in one file (default 25)")->check(CLI::PositiveNumber);
-  app.add_option("--level", options.levels, "Run only this CPU level")
+  app.add_option("--level", options.levels, "Run only this level")
       ->check(CLI::IsMember(random_kernels::all_levels))
       ->allow_extra_args(false);
   app.add_flag("--print", options.print, "Print the kernels' source, and run nothing");

@@ -400,7 +400,9 @@ Kernel Generator::kernel() {
   return {seed_, source, tensors_, is_product || is_by_cell ? 200'000 : std::max(1500, 24'000 / most_trips_)};
 }
 
-Kernel generate(std::uint64_t seed) { return Generator(seed).kernel(); }
+Kernel generate(std::uint64_t seed) {
+  return seed < first_narrow_seed ? Generator(seed).kernel() : generate_narrow(seed);
+}
 
 std::string source_file(const std::vector<Kernel>& kernels) {
   std::string text = prelude;

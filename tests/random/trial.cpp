@@ -140,6 +140,8 @@ void Trial::add_tensor(const Tensor& tensor, Window window, Random& random) {
   for (std::size_t offset = 0; offset < usable; offset += cell_size)
     write_random_cell(start + offset, tensor.type, spread, random);
   window.data = random.chance(65) ? start + usable - bytes : start;
+  window.pages = {reinterpret_cast<std::uint8_t*>(start), usable};
+  window.is_written = tensor.role == Tensor::Role::Output;
   if (tensor.role == Tensor::Role::Permutation) {
     const auto cell = [&](int index) -> int& { return static_cast<int*>(window.data)[index * window.strides[0]]; };
     for (int index = 0; index < window.extents[0]; ++index) {

@@ -123,7 +123,7 @@ TEST_CASE("the fallback warns once for a kernel, with the cause and the command 
       CHECK(launch<unbuilt>(ctx).get() + launch<unbuilt>(ctx).get() == 2);
     }
   });
-  CHECK(warnings == Mentions{"unbuilt", "no artifact", "vcc build", "--target remote"});
+  CHECK(warnings == Mentions{"unbuilt", "no artifact", "vcc build", "--target native,remote"});
   CHECK(vcc::test::occurrences(warnings, "warning") == 1);
 }
 

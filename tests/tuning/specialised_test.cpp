@@ -1,6 +1,6 @@
 // Code that was compiled for one shape, whether or not it would win on this machine.
 #include "harness/environment.hpp"
-#include "targets/native/target.hpp"
+#include "targets/targets.hpp"
 #include "tuning/cache.hpp"
 #include "tuning/kernels.hpp"
 #include "tuning/spy_driver.hpp"
@@ -23,7 +23,7 @@ TEST_CASE("specialised code runs for its exact shape and processor, and for no o
   const tuning::Keys keys(entry, image, device.info);
 
   tuning::Choice choice{keys.for_exact_shape(signature, slots), "", "specialised"};
-  choice.specialised = targets::native::specialise(entry, image.level, edf::shape_pins(signature, slots));
+  choice.specialised = targets::specialise(entry, image.level, edf::shape_pins(signature, slots));
   choice.specialised->variants.resize(1);
   tuning::Cache().store({keys.for_bucket(signature, slots), "", "default"});
 

@@ -18,16 +18,12 @@
 namespace vcc::cli {
 namespace {
 
-std::string target_of(const build::KernelOutcome& kernel) {
-  return kernel.architecture == host_architecture ? "native" : "native:" + kernel.architecture;
-}
-
 void print_json(const build::Report& report, const fs::path& output) {
   edf::Json kernels = edf::Json::array();
   for (const build::KernelOutcome& kernel : report.kernels) {
     const bool built = kernel.refusal.empty();
     kernels.push_back({{"name", kernel.name},
-                       {"target", target_of(kernel)},
+                       {"target", kernel.targets},
                        {"artifact", built ? edf::Json(kernel.artifact.string()) : edf::Json()},
                        {"compiled", built && kernel.compiled},
                        {"error", built ? edf::Json() : edf::Json(kernel.refusal)}});
@@ -49,8 +45,7 @@ void print_summary(const build::Report& report, const fs::path& output) {
   for (const build::KernelOutcome& kernel : report.kernels) {
     refused += kernel.refusal.empty() ? 0 : 1;
     if (!kernel.refusal.empty() || !kernel.compiled) continue;
-    const std::string target = target_of(kernel);
-    std::cout << "  " << kernel.name << (target == "native" ? "" : " for " + target) << " -> "
+    std::cout << "  " << kernel.name << (kernel.targets == "native" ? "" : " for " + kernel.targets) << " -> "
               << display_path(kernel.artifact) << '\n';
     ++compiled;
   }
@@ -102,7 +97,7 @@ build::Report build_kernels(const build::Selection& selection, const BuildArgume
   const build::Options options{output,
                                arguments.embed.empty() ? fs::path() : resolved_path(arguments.embed),
                                build::installed_headers(),
-                               build::architectures_of(arguments.targets),
+                               build::hosts_for(arguments.targets, arguments.compiler.check),
                                arguments.compiler.fast_math,
                                arguments.compiler.check};
   const bool show_progress = !arguments.quiet && isatty(STDERR_FILENO) != 0 && environment("TERM") != "dumb";

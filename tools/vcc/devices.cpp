@@ -49,7 +49,8 @@ int devices_command(bool json) {
   for (const detail::DeviceListing& device : detail::list_devices()) {
     all.push_back(as_json(device, device.name == default_name));
     if (!json)
-      std::cout << std::left << std::setw(10) << device.name << describe(device, device.name == default_name) << '\n';
+      std::cout << std::left << std::setw(9) << device.name << ' ' << describe(device, device.name == default_name)
+                << '\n';
   }
   if (json) std::cout << edf::dump({{"devices", all}}, 2) << '\n';
   return status;

@@ -9,7 +9,7 @@
 #include "edf/signature.hpp"
 #include "passes/bitcode.hpp"
 #include "support/text.hpp"
-#include "targets/native/target.hpp"
+#include "targets/targets.hpp"
 
 namespace vcc::cli {
 namespace {
@@ -21,10 +21,10 @@ Json describe(const edf::Image& image, const edf::Entry& entry, const InspectArg
             {"level", image.level},
             {"code_bytes", image.code.size()},
             {"variants", image.variants}};
-  if (arguments.assembly) json["assembly"] = targets::native::disassemble(image);
+  if (arguments.assembly) json["assembly"] = targets::disassemble(image);
   if (arguments.lowered) {
     std::string text;
-    targets::native::compile(entry, image.level, &text);
+    targets::compile(entry, image.level, &text);
     json["lowered_ir"] = text;
   }
   return json;

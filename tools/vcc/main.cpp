@@ -69,12 +69,11 @@ CLI::App* add_build(CLI::App& app, BuildArguments& arguments) {
       ->type_name("FILE")
       ->needs(depfile);
   command
-      ->add_option("--target", arguments.targets,
-                   "native, native:aarch64 or native:x86_64, with commas (default: native)")
+      ->add_option("--target", arguments.targets, "native (default), native:ARCH, hexagon or hexagon:vNN, with commas")
       ->type_name("LIST")
       ->delimiter(',')
       ->allow_extra_args(false)
-      ->check(parsed_by([](const std::string& target) { vcc::build::architectures_of({target}); }));
+      ->check(parsed_by([](const std::string& target) { vcc::build::hosts_for({target}, false); }));
   add_compiler_options(*command, arguments.compiler);
   command->add_flag("--json", arguments.json, "Report as JSON");
   command->add_flag("-q,--quiet", arguments.quiet, "Print only problems");

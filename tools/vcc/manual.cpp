@@ -37,13 +37,15 @@ constexpr std::pair<const char*, const char*> variables[] = {
     {"VCC_TUNE", "cached (default), online or frozen."},
     {"VCC_CACHE_DIR", "The cache of tuned choices (default: $XDG_CACHE_HOME/vcc)."},
     {"VCC_RECORD", "A file that receives each distinct launch, for vcc warmup --workload."},
+    {"VCC_DRIVER_PATH", "Driver libraries, or folders of them, separated by colons."},
+    {"VCC_TIMEOUT", "Seconds after which a kernel on hexagon counts as hung."},
     {"VCC_THREADS", "Worker threads (default: the cores that the process may use)."},
 };
 
 // The words that may come next, or nothing where a file's name does.
 std::string choices_for(const std::string& option) {
-  if (option == "--target") return "native native:aarch64 native:x86_64";
-  if (option == "--level") return "x86-64-v2 x86-64-v3 x86-64-v4 aarch64";
+  if (option == "--target") return "native native:aarch64 native:x86_64 hexagon";
+  if (option == "--level") return "x86-64-v2 x86-64-v3 x86-64-v4 aarch64 hexagon-v67";
   if (option == "--device") return "$(\"${words[@]:0:1}\" devices 2>/dev/null | cut -d' ' -f1)";
   return "";
 }

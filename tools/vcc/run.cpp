@@ -87,13 +87,18 @@ bool compile_program(const build::SourceTree& tree, const Words& flags, unsigned
 }  // namespace
 
 int run_command(const RunArguments& arguments) {
-  if (!arguments.device.empty()) setenv("VCC_DEVICE", detail::find_device(arguments.device).name.c_str(), 1);
+  const detail::DeviceListing device = detail::find_device(arguments.device);
+  if (!arguments.device.empty()) setenv("VCC_DEVICE", device.name.c_str(), 1);
   build::Selection selection;
   selection.tree = build::scan_tree({arguments.path});
   selection.flags = words_of("CXXFLAGS");
   selection.folder = fs::current_path();
   BuildArguments build;
   build.compiler = arguments.compiler;
+  // The program may open the default device too, and a driver from outside starts from any target's bitcode.
+  build.targets = {"native"};
+  if (device.info.target != nullptr && device.driver->finalize == nullptr)
+    build.targets.emplace_back(device.info.target);
   const TemporaryFolder folder;
   const fs::path program = folder.path() / "program";
   if (build_kernels(selection, build, folder.path() / "vcc-out").failed ||

@@ -148,8 +148,8 @@ VccStatus describe(std::uint32_t index, VccDeviceInfo* info, VccMessage* why) {
   });
 }
 
-VccStatus open(std::uint32_t, VccDevice** device, VccMessage* why) {
-  return drivers::guarded(why, [&] { *device = reinterpret_cast<VccDevice*>(new Device{thread_count()}); });
+VccStatus open(std::uint32_t, VccCores cores, VccDevice** device, VccMessage* why) {
+  return drivers::guarded(why, [&] { *device = reinterpret_cast<VccDevice*>(new Device{cores.count}); });
 }
 
 VccStatus load(VccDevice*, const VccImage* image, VccModule** module, VccMessage* why) {

@@ -5,6 +5,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include <cmath>
 #include <map>
 
 #include "passes/analyses.hpp"
@@ -109,11 +110,16 @@ class Profiler {
     hot_ = frequency >= 1;
     const bool in_lanes = shapes_.of(&instruction).varying && !instruction.isTerminator();
     profile_.instructions += in_lanes ? 1 : 0;
+    if (in_lanes && obstacle_.empty()) obstacle_ = obstacle_of(instruction);
     profile_.cost +=
         frequency * (in_lanes ? vector_cost(instruction) : instruction_cost(instruction) / typical_parts) / grid_.lanes;
   }
 
   Profile take() {
+    if (!obstacle_.empty()) {
+      profile_.cost = HUGE_VAL;
+      profile_.remarks.push_back(obstacle_);
+    }
     for (const auto& [what, places] : remarks_)
       profile_.remarks.push_back(places.empty() ? what : cat(what, " (", join(places, ", "), ')'));
     return std::move(profile_);
@@ -122,6 +128,35 @@ class Profiler {
  private:
   unsigned registers(const Instruction& instruction) const {
     return std::max(1U, element_bytes(instruction) * grid_.lanes / hardware_.vector_bytes);
+  }
+
+  // What the hardware's vectors cannot do at all.
+  std::string obstacle_of(const Instruction& instruction) const {
+    if (hardware_.works_lane_by_lane) return "";
+    const auto said = [&](const char* what) {
+      const std::string place = passes::location_text(instruction);
+      return cat("it needs ", what, ", which these vectors lack", place.empty() ? "" : " (" + place + ')');
+    };
+    if (passes::callee_name(instruction) == fail_if_name) return "";
+    if (!isa<PHINode>(instruction) && is_per_lane(instruction)) return said("an operation on each lane by itself");
+    if (isa<LoadInst, StoreInst>(instruction) && shapes_.access(instruction) == Access::Gather)
+      return said("a gather or a scatter");
+    if (isa<LoadInst, StoreInst>(instruction) && shapes_.flow().is_masked(instruction.getParent()) &&
+        !instruction.hasMetadata(always_valid_mark) && !hardware_.can_mask(element_bytes(instruction)))
+      return said("an access under a condition");
+    if (instruction.isIntDivRem() && needs_mask(instruction)) return said("a division");
+    SmallVector<Type*> types{instruction.getType()};
+    for (const Use& operand : instruction.operands())
+      if (!operand->getType()->isPointerTy() || !isa<LoadInst, StoreInst, CallInst>(instruction))
+        types.push_back(operand->getType());
+    for (const Type* type : types) {
+      const unsigned bytes = type->isPointerTy() ? 8 : type->getScalarSizeInBits() / 8;
+      if (type->isFloatingPointTy() && bytes > hardware_.widest_real_bytes)
+        return said(bytes == 4 ? "float" : "double");
+      if (type->isIntOrPtrTy() && bytes > hardware_.widest_integer_bytes && !isa<TruncInst>(instruction))
+        return said("64-bit integers");
+    }
+    return "";
   }
 
   void remark(const Instruction& instruction, const char* what) {
@@ -176,6 +211,7 @@ class Profiler {
   const Hardware& hardware_;
   Profile profile_;
   std::map<std::string, std::vector<std::string>> remarks_;
+  std::string obstacle_;
   bool hot_ = true;
 };
 

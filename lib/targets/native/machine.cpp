@@ -1,18 +1,21 @@
 #include "targets/native/machine.hpp"
 
 #include <llvm/IR/Module.h>
-#include <llvm/MC/TargetRegistry.h>
-#include <llvm/Support/TargetSelect.h>
+#include <llvm/Object/ObjectFile.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
 #include <vcc/error.hpp>
 
 #include <set>
 
+#include "edf/control_abi.hpp"
 #include "support/text.hpp"
-#include "targets/native/target.hpp"
+#include "targets/native/finish.hpp"
+#include "targets/object.hpp"
+#include "targets/targets.hpp"
 
-namespace vcc::targets::native {
+namespace vcc::targets {
+namespace native {
 namespace {
 
 const Level all_levels[] = {
@@ -22,14 +25,63 @@ const Level all_levels[] = {
     {"aarch64", "aarch64", "generic", "+neon,-outline-atomics", {16, 32, 0, false, false}, true, false, true},
 };
 
-}  // namespace
-
-std::vector<std::string> levels(const std::string& architecture) {
-  std::vector<std::string> names;
-  for (const Level& level : all_levels)
-    if (level.architecture == architecture) names.emplace_back(level.name);
-  return names;
+// Gives every function of the module the level's instructions.
+void aim_at(llvm::Module& module, const Level& level, const llvm::TargetMachine& machine) {
+  module.setTargetTriple(machine.getTargetTriple());
+  module.setDataLayout(machine.createDataLayout());
+  const std::string bits = std::to_string(8 * level.hardware.vector_bytes);
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration()) continue;
+    function.addFnAttr("target-cpu", level.cpu);
+    function.addFnAttr("target-features", level.features);
+    function.addFnAttr("prefer-vector-width", bits);
+    function.addFnAttr("min-legal-vector-width", bits);
+    // A large frame must meet the guard page of a small stack, not step over it.
+    function.addFnAttr("probe-stack", "inline-asm");
+    // For debuggers and profilers to walk through.
+    function.setUWTableKind(llvm::UWTableKind::Async);
+  }
 }
+
+void check_imports(llvm::StringRef bytes) {
+  const auto file = cantFail(llvm::object::ObjectFile::createObjectFile({bytes, "kernel"}));
+  for (const llvm::object::SymbolRef& symbol : file->symbols()) {
+    const llvm::StringRef name = cantFail(symbol.getName());
+    if ((cantFail(symbol.getFlags()) & llvm::object::SymbolRef::SF_Undefined) != 0 && !name.empty() &&
+        name != "_GLOBAL_OFFSET_TABLE_" && !edf::is_importable(name))
+      throw std::runtime_error("its code would need '" + name.str() + "', which a device does not have");
+  }
+}
+
+class NativeBackend final : public Backend {
+ public:
+  explicit NativeBackend(Level level)
+      : level_(std::move(level)),
+        machine_(create_machine(cat(level_.architecture, "-unknown-linux-gnu"), level_.cpu, level_.features)) {}
+
+  Traits traits() const override {
+    return {"native", level_.name, level_.hardware, level_.has_fma, level_.has_masks, level_.has_alternatives};
+  }
+
+  llvm::TargetMachine& machine() override { return *machine_; }
+
+  void finish(llvm::Module& module) override {
+    aim_at(module, level_, *machine_);
+    native::finish(module, level_, *machine_);
+  }
+
+  std::string emit(llvm::Module& module) override {
+    const std::string object = emit_object(module, *machine_);
+    check_imports(object);
+    return link_shared_object({object}, {});
+  }
+
+ private:
+  Level level_;
+  std::unique_ptr<llvm::TargetMachine> machine_;
+};
+
+}  // namespace
 
 const Level& level_named(const std::string& name) {
   for (const Level& level : all_levels)
@@ -48,41 +100,15 @@ Level tuned_for_host(const Level& level) {
   return tuned;
 }
 
-std::unique_ptr<llvm::TargetMachine> create_machine(const Level& level) {
-  [[maybe_unused]] static const bool initialised = [] {
-    llvm::InitializeAllTargetInfos();
-    llvm::InitializeAllTargets();
-    llvm::InitializeAllTargetMCs();
-    llvm::InitializeAllAsmPrinters();
-    llvm::InitializeAllDisassemblers();
-    return true;
-  }();
-  const llvm::Triple triple(level.architecture, "unknown", "linux", "gnu");
-  std::string problem;
-  const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, problem);
-  if (target == nullptr) throw Error(problem);
-  // Only operations that carry the `contract` flag may fuse. The math library's exact steps do not.
-  llvm::TargetOptions options;
-  options.AllowFPOpFusion = llvm::FPOpFusion::Standard;
-  return std::unique_ptr<llvm::TargetMachine>(
-      target->createTargetMachine(triple, level.cpu, level.features, options, llvm::Reloc::PIC_));
+std::unique_ptr<Backend> backend(const Level& level) { return std::make_unique<NativeBackend>(level); }
+
+}  // namespace native
+
+std::vector<std::string> native_levels(const std::string& architecture) {
+  std::vector<std::string> names;
+  for (const native::Level& level : native::all_levels)
+    if (level.architecture == architecture) names.emplace_back(level.name);
+  return names;
 }
 
-void aim_at(llvm::Module& module, const Level& level, const llvm::TargetMachine& machine) {
-  module.setTargetTriple(machine.getTargetTriple());
-  module.setDataLayout(machine.createDataLayout());
-  const std::string bits = std::to_string(8 * level.hardware.vector_bytes);
-  for (llvm::Function& function : module) {
-    if (function.isDeclaration()) continue;
-    function.addFnAttr("target-cpu", level.cpu);
-    function.addFnAttr("target-features", level.features);
-    function.addFnAttr("prefer-vector-width", bits);
-    function.addFnAttr("min-legal-vector-width", bits);
-    // A large frame must meet the guard page of a small stack, not step over it.
-    function.addFnAttr("probe-stack", "inline-asm");
-    // For debuggers and profilers to walk through.
-    function.setUWTableKind(llvm::UWTableKind::Async);
-  }
-}
-
-}  // namespace vcc::targets::native
+}  // namespace vcc::targets

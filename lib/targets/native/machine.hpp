@@ -1,16 +1,10 @@
-// The instruction sets of the native target.
+// The `native` target: the instruction sets of the host's own processor, x86-64 or AArch64.
 #pragma once
 
 #include <memory>
 #include <string>
 
-#include "passes/lanes/hardware.hpp"
-
-namespace llvm {
-class Function;
-class Module;
-class TargetMachine;
-}  // namespace llvm
+#include "targets/backend.hpp"
 
 namespace vcc::targets::native {
 
@@ -31,9 +25,6 @@ const Level& level_named(const std::string& name);
 // Unchanged if the processor has a better level, since the user then asked for the lower one.
 Level tuned_for_host(const Level& level);
 
-std::unique_ptr<llvm::TargetMachine> create_machine(const Level& level);
-
-// Gives every function of the module the level's instructions.
-void aim_at(llvm::Module& module, const Level& level, const llvm::TargetMachine& machine);
+std::unique_ptr<Backend> backend(const Level& level);
 
 }  // namespace vcc::targets::native

@@ -1,6 +1,4 @@
 // Which variants an image gets.
-#include "targets/native/target.hpp"
-
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -12,11 +10,11 @@
 #include "passes/link_math.hpp"
 #include "passes/plain_loops.hpp"
 #include "passes/specialize.hpp"
-#include "targets/native/finish.hpp"
-#include "targets/native/lower.hpp"
-#include "targets/native/object.hpp"
+#include "targets/lower.hpp"
+#include "targets/native/machine.hpp"
+#include "targets/targets.hpp"
 
-namespace vcc::targets::native {
+namespace vcc::targets {
 
 using namespace llvm;
 using namespace passes;
@@ -34,14 +32,13 @@ struct Specialised {
 
 class ImageBuilder {
  public:
-  ImageBuilder(const edf::Entry& entry, const Level& level)
+  ImageBuilder(const edf::Entry& entry, std::unique_ptr<Backend> backend)
       : entry_(entry),
-        level_(level),
-        machine_(create_machine(level)),
+        backend_(std::move(backend)),
+        traits_(backend_->traits()),
         module_("kernel", context_),
-        image_{"native", level.name, {}, {}} {
+        image_{traits_.target, traits_.level, {}, {}} {
     context_.setDiscardValueNames(true);
-    aim_at(module_, level, *machine_);
   }
 
   edf::Image build(std::string* final_ir) {
@@ -69,7 +66,7 @@ class ImageBuilder {
     const Specialised disjoint = specialise(pins, true);
     const Specialised& best = disjoint.fingerprint != dense.fingerprint ? disjoint : dense;
     add(name, best, Width::Chosen);
-    if (level_.has_alternatives) {
+    if (traits_.has_alternatives) {
       add(prefix + "narrow", best, Width::Narrow);
       add(prefix + "wide", best, Width::Wide);
     }
@@ -77,10 +74,10 @@ class ImageBuilder {
   }
 
   edf::Image emit(std::string* final_ir) {
-    finish(module_, level_, *machine_);
+    backend_->finish(module_);
     for (edf::Variant& variant : image_.variants) note_vectorized_loops(variant);
     if (final_ir != nullptr) raw_string_ostream(*final_ir) << module_;
-    image_.code = emit_shared_object(module_, *machine_);
+    image_.code = backend_->emit(module_);
     return std::move(image_);
   }
 
@@ -104,14 +101,14 @@ class ImageBuilder {
     edf::Variant variant{name, symbol, source.pins, source.disjoint, {}};
 
     auto module = CloneModule(*source.module);
-    link_math(*module, {entry_.fast_math, level_.has_fma, level_.has_masks}, optimizer_);
-    lower(*module, {level_.hardware, width}, optimizer_, variant);
+    backend_->supply_imports(*module);
+    link_math(*module, {entry_.fast_math, traits_.has_fma, traits_.has_scale}, optimizer_);
+    lower(*module, {traits_.hardware, width}, optimizer_, variant);
     const bool is_alternative = width == Width::Narrow || width == Width::Wide;
     if (is_alternative && std::ranges::equal(variant.loops, image_.variants.front().loops, {}, &edf::LoopNote::mapping,
                                              &edf::LoopNote::mapping))
       return;
 
-    aim_at(*module, level_, *machine_);
     module_.getOrInsertFunction(symbol, module->getFunction(symbol)->getFunctionType());
     link_needed(module_, std::move(module));
     image_.variants.push_back(std::move(variant));
@@ -128,8 +125,8 @@ class ImageBuilder {
   }
 
   const edf::Entry& entry_;
-  const Level& level_;
-  std::unique_ptr<TargetMachine> machine_;
+  std::unique_ptr<Backend> backend_;
+  Traits traits_;
   LLVMContext context_;
   Optimizer optimizer_;
   Module module_;
@@ -139,11 +136,14 @@ class ImageBuilder {
 }  // namespace
 
 edf::Image compile(const edf::Entry& entry, const std::string& level, std::string* final_ir) {
-  return ImageBuilder(entry, level_named(level)).build(final_ir);
+  return ImageBuilder(entry, backend_for(level)).build(final_ir);
 }
 
 edf::Image specialise(const edf::Entry& entry, const std::string& level, const std::vector<edf::Pin>& pins) {
-  return ImageBuilder(entry, tuned_for_host(level_named(level))).build_for(pins);
+  auto backend = backend_for(level);
+  if (backend->traits().target == "native")
+    backend = native::backend(native::tuned_for_host(native::level_named(level)));
+  return ImageBuilder(entry, std::move(backend)).build_for(pins);
 }
 
-}  // namespace vcc::targets::native
+}  // namespace vcc::targets

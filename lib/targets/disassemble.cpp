@@ -7,10 +7,10 @@
 #include <iomanip>
 
 #include "support/text.hpp"
-#include "targets/native/machine.hpp"
-#include "targets/native/target.hpp"
+#include "targets/backend.hpp"
+#include "targets/targets.hpp"
 
-namespace vcc::targets::native {
+namespace vcc::targets {
 
 using namespace llvm;
 
@@ -24,7 +24,7 @@ T checked(Expected<T> value) {
 
 std::string list_instructions(LLVMDisasmContextRef disassembler, std::string bytes, std::uint64_t address) {
   std::string text;
-  std::array<char, 256> line{};
+  std::array<char, 1024> line{};
   for (std::size_t offset = 0, size = 0; offset < bytes.size(); offset += size) {
     size = LLVMDisasmInstruction(disassembler, reinterpret_cast<std::uint8_t*>(bytes.data() + offset),
                                  bytes.size() - offset, address + offset, line.data(), line.size());
@@ -37,14 +37,16 @@ std::string list_instructions(LLVMDisasmContextRef disassembler, std::string byt
 }  // namespace
 
 std::string disassemble(const edf::Image& image) {
-  const auto machine = create_machine(level_named(image.level));
+  const auto backend = backend_for(image.level);
+  const TargetMachine& machine = backend->machine();
   const std::unique_ptr<void, void (*)(LLVMDisasmContextRef)> disassembler(
-      LLVMCreateDisasmCPU(machine->getTargetTriple().str().c_str(), machine->getTargetCPU().str().c_str(), nullptr, 0,
-                          nullptr,
-                          [](void*, std::uint64_t, std::uint64_t* kind, std::uint64_t, const char**) -> const char* {
-                            *kind = LLVMDisassembler_ReferenceType_InOut_None;
-                            return nullptr;
-                          }),
+      LLVMCreateDisasmCPUFeatures(
+          machine.getTargetTriple().str().c_str(), machine.getTargetCPU().str().c_str(),
+          machine.getTargetFeatureString().str().c_str(), nullptr, 0, nullptr,
+          [](void*, std::uint64_t, std::uint64_t* kind, std::uint64_t, const char**) -> const char* {
+            *kind = LLVMDisassembler_ReferenceType_InOut_None;
+            return nullptr;
+          }),
       LLVMDisasmDispose);
   const auto file = checked(object::ObjectFile::createELFObjectFile({image.code, "kernel"}));
   std::string text;
@@ -59,4 +61,4 @@ std::string disassemble(const edf::Image& image) {
   return text;
 }
 
-}  // namespace vcc::targets::native
+}  // namespace vcc::targets

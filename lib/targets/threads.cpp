@@ -1,10 +1,10 @@
-#include "targets/native/threads.hpp"
+#include "targets/threads.hpp"
 
 #include <llvm/IR/Module.h>
 
-#include "targets/native/callbacks.hpp"
+#include "targets/callbacks.hpp"
 
-namespace vcc::targets::native {
+namespace vcc::targets {
 
 using namespace llvm;
 using namespace passes;
@@ -187,4 +187,4 @@ Function* run_on_threads(const Region& region, const Box& box, const WorkBound& 
   return task;
 }
 
-}  // namespace vcc::targets::native
+}  // namespace vcc::targets

@@ -6,10 +6,10 @@
 #include "passes/box.hpp"
 #include "passes/work_bound.hpp"
 
-namespace vcc::targets::native {
+namespace vcc::targets {
 
 // `work` is that of one iteration, taken before the body was changed. Returns the task's function.
 llvm::Function* run_on_threads(const passes::Region& region, const passes::Box& box, const passes::WorkBound& work,
                                const llvm::Twine& task_name);
 
-}  // namespace vcc::targets::native
+}  // namespace vcc::targets

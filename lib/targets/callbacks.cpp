@@ -1,4 +1,4 @@
-#include "targets/native/callbacks.hpp"
+#include "targets/callbacks.hpp"
 
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -7,7 +7,7 @@
 #include "passes/builtins.hpp"
 #include "passes/lanes/tile_box.hpp"
 
-namespace vcc::targets::native {
+namespace vcc::targets {
 
 using namespace llvm;
 using passes::Builder;
@@ -78,4 +78,4 @@ void lower_callbacks(Function& function) {
     return_failure(calls.front());
 }
 
-}  // namespace vcc::targets::native
+}  // namespace vcc::targets

@@ -4,10 +4,10 @@
 #include "edf/artifact.hpp"
 #include "passes/lanes/mapping.hpp"
 
-namespace vcc::targets::native {
+namespace vcc::targets {
 
 // Names the entry `variant.symbol`, and fills in `variant.loops`.
 void lower(llvm::Module& module, const lanes::MappingOptions& options, passes::Optimizer& optimizer,
            edf::Variant& variant);
 
-}  // namespace vcc::targets::native
+}  // namespace vcc::targets

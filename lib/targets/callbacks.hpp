@@ -6,7 +6,7 @@
 #include "edf/control_abi.hpp"
 #include "passes/emit.hpp"
 
-namespace vcc::targets::native {
+namespace vcc::targets {
 
 llvm::CallInst* call_back(passes::Builder& builder, edf::Callback callback, llvm::Type* result,
                           llvm::ArrayRef<llvm::Value*> arguments);
@@ -17,4 +17,4 @@ void abandon_if(passes::Builder& builder, llvm::Value* failed);
 // For an entry or a task, with everything inlined: it returns i32, and its first parameter is the host.
 void lower_callbacks(llvm::Function& function);
 
-}  // namespace vcc::targets::native
+}  // namespace vcc::targets

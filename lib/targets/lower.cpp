@@ -1,4 +1,4 @@
-#include "targets/native/lower.hpp"
+#include "targets/lower.hpp"
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Module.h>
@@ -10,10 +10,10 @@
 #include "passes/private_tables.hpp"
 #include "passes/specialize.hpp"
 #include "passes/split_loops.hpp"
-#include "targets/native/callbacks.hpp"
-#include "targets/native/threads.hpp"
+#include "targets/callbacks.hpp"
+#include "targets/threads.hpp"
 
-namespace vcc::targets::native {
+namespace vcc::targets {
 
 using namespace llvm;
 using namespace passes;
@@ -56,4 +56,4 @@ void lower(Module& module, const lanes::MappingOptions& options, Optimizer& opti
   verify(module, "lowering");
 }
 
-}  // namespace vcc::targets::native
+}  // namespace vcc::targets

@@ -1,0 +1,14 @@
+// Code that a driver has made for itself, from an artifact's portable bitcode.
+#pragma once
+
+#include "runtime/device.hpp"
+#include "runtime/settings.hpp"
+
+namespace vcc::detail {
+
+// The entry's own image for the device, or else one that its driver finalises, which the cache then keeps. Nothing if
+// there is neither. Throws vcc::Error if the driver refuses.
+VCC_API std::optional<edf::Image> image_for(const edf::Entry& entry, const DeviceListing& device,
+                                            const Settings& settings);
+
+}  // namespace vcc::detail

@@ -1,0 +1,51 @@
+#include "targets/object.hpp"
+
+#include <lld/Common/Driver.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include <mutex>
+#include <stdexcept>
+
+#include "support/files.hpp"
+
+LLD_HAS_DRIVER(elf)
+
+namespace vcc::targets {
+
+using namespace llvm;
+
+std::string emit_object(Module& module, TargetMachine& machine) {
+  SmallString<0> object;
+  raw_svector_ostream out(object);
+  legacy::PassManager passes;
+  if (machine.addPassesToEmitFile(passes, out, nullptr, CodeGenFileType::ObjectFile))
+    throw std::logic_error("LLVM cannot write object files for this target");
+  passes.run(module);
+  return object.str().str();
+}
+
+std::string link_shared_object(const std::vector<std::string_view>& objects, const std::vector<const char*>& options) {
+  const TemporaryFolder folder;
+  const fs::path output = folder.path() / "kernel.so";
+  std::vector<const char*> words{"ld.lld",           "-shared",     "-Bsymbolic", "-znorelro",
+                                 "--hash-style=gnu", "--threads=1", "-o",         output.c_str()};
+  append_range(words, options);
+  std::vector<fs::path> inputs(objects.size());
+  for (const auto& [position, object] : enumerate(objects)) {
+    inputs[position] = folder.path() / (std::to_string(position) + ".o");
+    write_file_atomically(inputs[position], object);
+    words.push_back(inputs[position].c_str());
+  }
+
+  // LLD keeps some of its state in globals.
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  std::string report;
+  raw_string_ostream out(report);
+  if (lld::lldMain(words, out, out, {{lld::Gnu, &lld::elf::link}}).retCode != 0)
+    throw std::runtime_error("the linker failed: " + report);
+  return read_file(output).value();
+}
+
+}  // namespace vcc::targets

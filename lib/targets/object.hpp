@@ -1,0 +1,19 @@
+// From finished IR to the shared object that an image holds.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace llvm {
+class Module;
+class TargetMachine;
+}  // namespace llvm
+
+namespace vcc::targets {
+
+std::string emit_object(llvm::Module& module, llvm::TargetMachine& machine);
+
+// Throws with what the linker says.
+std::string link_shared_object(const std::vector<std::string_view>& objects, const std::vector<const char*>& options);
+
+}  // namespace vcc::targets
