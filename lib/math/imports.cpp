@@ -181,7 +181,9 @@ int memcmp(const void* left, const void* right, size_t size) {
 
 int bcmp(const void* left, const void* right, size_t size) { return memcmp(left, right, size); }
 
-const void* memchr(const void* bytes, int value, size_t size) {
+// C++ has two overloads of this name.
+const void* find_byte(const void* bytes, int value, size_t size) asm("memchr");
+const void* find_byte(const void* bytes, int value, size_t size) {
   for (const auto* at = static_cast<const unsigned char*>(bytes); size > 0; ++at, --size)
     if (*at == static_cast<unsigned char>(value)) return at;
   return nullptr;

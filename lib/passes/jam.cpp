@@ -38,7 +38,7 @@ Function* for_all_rows(Function& original, unsigned leading, unsigned totals, un
   Function* jammed = start_function(builder, *original.getParent(), "jammed", builder.getVoidTy(), types);
   const SmallVector<Value*> parameters = parameters_of(*jammed);
   for (unsigned row = 0; row < rows; ++row) {
-    SmallVector<Value*> arguments(ArrayRef(parameters).take_front(leading));
+    SmallVector<Value*> arguments(parameters.begin(), parameters.begin() + leading);
     for (Value*& total : drop_begin(arguments, leading - totals))
       total = builder.CreatePtrAdd(total, builder.getInt64(row * total_size));
     append_range(arguments, ArrayRef(parameters).slice(leading + row * captures.size(), captures.size()));
