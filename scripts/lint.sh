@@ -6,7 +6,7 @@ cd "$(dirname "$(realpath "$0")")/.."
 
 # The acceptance programs are given, and stay as they are.
 given=':!tests/acceptance'
-git ls-files -z '*.cpp' '*.hpp' '*.c' '*.h' "$given" | xargs -0 clang-format-22 --dry-run -Werror
+git ls-files -z '*.cpp' '*.hpp' '*.c' '*.h' '*.cu' '*.cuh' "$given" | xargs -0 clang-format-22 --dry-run -Werror
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
 
 git ls-files -z '*.py' | xargs -0 build/python/bin/ruff check --no-cache --line-length 120

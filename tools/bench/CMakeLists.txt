@@ -1,7 +1,14 @@
 add_subdirectory(peers)
 
-add_executable(bench cases.cpp chart.cpp contenders.cpp main.cpp measure.cpp moves.cpp problem.cpp report.cpp tuning.cpp)
-target_link_libraries(bench PRIVATE vcc::runtime vcc_tuning CLI11::CLI11 ${CMAKE_DL_LIBS})
+add_library(bench_common OBJECT cases.cpp problem.cpp table.cpp variants.cpp)
+target_link_libraries(bench_common PUBLIC vcc::runtime vcc_tuning CLI11::CLI11 ${CMAKE_DL_LIBS})
+# As for a program, or the precompiled header would not fit.
+set_target_properties(bench_common PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+target_compile_options(bench_common PRIVATE -fPIE)
+vcc_precompile(bench_common program)
+
+add_executable(bench chart.cpp contenders.cpp main.cpp measure.cpp moves.cpp report.cpp tuning.cpp)
+target_link_libraries(bench PRIVATE bench_common)
 set_target_properties(bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set_property(SOURCE contenders.cpp PROPERTY COMPILE_DEFINITIONS
              BENCH_FOLDER="${CMAKE_CURRENT_BINARY_DIR}" BENCH_PEERS="${bench_peers}")
@@ -12,6 +19,8 @@ add_dependencies(bench bench_peers)
 set(kernels SOURCES all_kernels.cpp DEPENDS kernels.hpp more_kernels.hpp)
 vcc_build_kernels(bench OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/ieee ${kernels})
 vcc_build_kernels(bench OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/fast-math ${kernels} OPTIONS --fast-math)
+
+add_subdirectory(gpu)
 
 if(VCC_BUILD_TESTS)
   add_test(NAME bench_results COMMAND bench --check)

@@ -26,6 +26,7 @@ struct Operand {
   std::size_t cell_size = 0;
   bool is_float = false;
   bool is_output = false;
+  bool is_array = false;
   void (*store)(void* memory, Index cell, double value) = nullptr;
   Filler filler;  // empty for an output that the kernel only writes
 };
@@ -94,6 +95,7 @@ template <class T, class M>
 struct Parameter<vcc::View<T, M>> {
   static Operand operand(Filler filler) {
     Operand array = Parameter<std::remove_const_t<T>>::operand(std::move(filler), !std::is_const_v<T>);
+    array.is_array = true;
     array.cells = [](const Sizes& sizes) { return vcc::detail::count_cells<T, M>(extents_of<M>(sizes)); };
     return array;
   }

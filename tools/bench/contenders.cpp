@@ -1,36 +1,20 @@
 #include "contenders.hpp"
 
 #include <dlfcn.h>
-#include <vcc/kernel_path.hpp>
 
 #include <algorithm>
 #include <cstdlib>
 #include <span>
 #include <sstream>
 
-#include "edf/artifact.hpp"
 #include "runtime/device.hpp"
 #include "support/text.hpp"
+#include "variants.hpp"
 
 namespace bench {
 namespace {
 
 using vcc::cat;
-
-std::vector<std::string> variant_names(const Case& row, Group group, Column build) {
-  const std::string package = package_of(group);
-  const std::string path = vcc::kernel_path(kernel_folder(build), package, package, row.kernel());
-  const auto bytes = vcc::read_file(path);
-  if (!bytes) throw vcc::Error(cat("there is no artifact at ", path));
-  const vcc::edf::Artifact artifact = vcc::edf::decode(*bytes);
-  const auto& images = artifact.entries.at(0).images;
-  const auto image = std::ranges::find(images, cpu_level(), &vcc::edf::Image::level);
-  if (image == images.end()) throw vcc::Error(cat(path, " has no code for ", cpu_level()));
-  std::vector<std::string> names;
-  names.reserve(image->variants.size());
-  for (const vcc::edf::Variant& variant : image->variants) names.push_back(variant.name);
-  return names;
-}
 
 Contender on_device(const char* device, const Problem& problem, Column column, std::string name, bool is_default) {
   const auto context = std::make_shared<vcc::Context>(device);
@@ -100,7 +84,7 @@ std::map<Column, std::string> Peers::versions() const {
 }
 
 std::vector<Contender> vcc_contenders(const Problem& problem, Group group, Column build, Variants wanted) {
-  std::vector<std::string> names = variant_names(problem.row(), group, build);
+  std::vector<std::string> names = variant_names(kernel_folder(build), problem.row(), group, "native");
   if (wanted == Variants::Default) names.resize(1);
   if (wanted == Variants::Tuned && names.size() > 1) names.pop_back();
 

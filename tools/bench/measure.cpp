@@ -14,8 +14,6 @@
 namespace bench {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 constexpr double warm_up_seconds = 0.004;
 constexpr double sampling_seconds = 0.012;
 constexpr std::size_t least_samples = 3;
@@ -24,8 +22,6 @@ constexpr double long_call = 0.03;         // a cold start is lost in this, so i
 constexpr double hopeless_ratio = 1.5;     // to the best of a column
 constexpr int screening_rounds = 2;
 constexpr int most_rounds = 25;
-
-double since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
 
 int running_threads() {
   int count = 0;
@@ -74,18 +70,6 @@ bool is_hopeless(const Timing& timing, const std::vector<Timing>& all) {
 }
 
 }  // namespace
-
-double seconds_of(const Run& run) {
-  const auto start = Clock::now();
-  run();
-  return since(start);
-}
-
-double median(std::vector<double> values) {
-  if (values.empty()) return absent;
-  std::ranges::sort(values);
-  return values[values.size() / 2];
-}
 
 std::vector<std::string> check(Problem& problem, const std::vector<Contender>& contenders) {
   std::vector<std::string> faults;

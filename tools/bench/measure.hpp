@@ -1,15 +1,13 @@
 // Checking and timing contenders on a machine that may be noisy.
 #pragma once
 
-#include <limits>
 #include <string>
 #include <vector>
 
 #include "contenders.hpp"
+#include "stopwatch.hpp"
 
 namespace bench {
-
-inline constexpr double absent = std::numeric_limits<double>::quiet_NaN();
 
 struct Timing {
   Column column = Column::Serial;
@@ -30,8 +28,5 @@ std::vector<std::string> check(Problem& problem, const std::vector<Contender>& c
 // The contenders take turns, for several rounds. A turn begins when every other thread sleeps, warms up, and takes the
 // median of several samples. A contender's time is that of its best turn, since noise only ever adds time.
 std::vector<Timing> measure(Problem& problem, const std::vector<Contender>& contenders, const Effort& effort);
-
-double seconds_of(const Run& run);
-double median(std::vector<double> values);
 
 }  // namespace bench

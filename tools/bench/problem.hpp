@@ -18,6 +18,7 @@ class Problem {
   const Case& row() const { return row_; }
   const Sizes& sizes() const { return sizes_; }
   void* const* arguments() const { return arguments_.data(); }
+  std::size_t bytes(std::size_t position) const { return arrays_[position].bytes(); }
 
   // Gives the outputs their first values, or else a pattern that no kernel computes.
   void reset_outputs();

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iomanip>
 #include <nlohmann/json.hpp>
 
 #include "support/text.hpp"
@@ -12,29 +11,12 @@ namespace {
 
 using vcc::cat;
 using Json = nlohmann::ordered_json;
-using Line = std::vector<std::string>;
 
 Timing fastest(const std::vector<Timing>& timings, const std::function<bool(const Timing&)>& counts) {
   Timing found;
   for (const Timing& timing : timings)
     if (counts(timing) && !(found.seconds <= timing.seconds)) found = timing;
   return found;
-}
-
-// The `numbers` columns after the first are aligned to the right.
-void print_table(std::ostream& out, const std::string& title, const std::vector<Line>& lines, std::size_t numbers) {
-  std::vector<std::size_t> widths(lines.front().size());
-  for (const Line& line : lines)
-    for (std::size_t i = 0; i < line.size(); ++i) widths[i] = std::max(widths[i], line[i].size());
-  out << '\n' << title << '\n';
-  for (const Line& line : lines) {
-    std::string text;
-    for (std::size_t i = 0; i < line.size(); ++i) {
-      const std::string padding(widths[i] - line[i].size(), ' ');
-      text += "  " + (i >= 1 && i <= numbers ? padding + line[i] : line[i] + padding);
-    }
-    out << text.substr(0, text.find_last_not_of(' ') + 1) << '\n';
-  }
 }
 
 void print_times(std::ostream& out, const std::string& file, const std::vector<Row>& rows) {
@@ -113,10 +95,6 @@ double geometric_mean(const std::vector<Row>& rows, const std::function<double(c
   double sum = 0;
   for (const Row& row : rows) sum += std::log(value(row));
   return std::exp(sum / static_cast<double>(rows.size()));
-}
-
-std::string fixed(double value, int decimals) {
-  return std::isnan(value) ? "-" : cat(std::fixed, std::setprecision(decimals), value);
 }
 
 std::string milliseconds(double seconds) {

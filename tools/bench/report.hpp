@@ -10,6 +10,7 @@
 
 #include "figures.hpp"
 #include "measure.hpp"
+#include "table.hpp"
 
 namespace bench {
 
@@ -55,8 +56,6 @@ struct Report {
   double peak_flops = absent;
 };
 
-// "-" for `absent`.
-std::string fixed(double value, int decimals);
 std::string milliseconds(double seconds);
 
 void print_tables(std::ostream& out, const Report& report, bool every_contender);

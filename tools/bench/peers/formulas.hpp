@@ -1,4 +1,4 @@
-// The scalar pieces that the serial and OpenMP peers have in common.
+// The scalar pieces that the serial, OpenMP and CUDA peers have in common.
 #pragma once
 
 #include <algorithm>
@@ -7,9 +7,15 @@
 
 #include "peer.hpp"
 
+#ifdef __CUDACC__
+#define ALSO_ON_GPU __host__ __device__
+#else
+#define ALSO_ON_GPU
+#endif
+
 namespace peer {
 
-inline int escape_steps(float cr, float ci, int limit) {
+ALSO_ON_GPU inline int escape_steps(float cr, float ci, int limit) {
   float zr = cr, zi = ci;
   int n = 0;
   for (; n < limit && zr * zr + zi * zi <= 4; ++n) {
@@ -20,10 +26,14 @@ inline int escape_steps(float cr, float ci, int limit) {
   return n;
 }
 
-inline float real_part(int x, int width) { return -2 + 3 * static_cast<float>(x) / static_cast<float>(width); }
-inline float imaginary_part(int y, int height) { return -1 + 2 * static_cast<float>(y) / static_cast<float>(height); }
+ALSO_ON_GPU inline float real_part(int x, int width) {
+  return -2 + 3 * static_cast<float>(x) / static_cast<float>(width);
+}
+ALSO_ON_GPU inline float imaginary_part(int y, int height) {
+  return -1 + 2 * static_cast<float>(y) / static_cast<float>(height);
+}
 
-[[gnu::always_inline]] inline float normal_cdf(float d) {
+[[gnu::always_inline]] ALSO_ON_GPU inline float normal_cdf(float d) {
   const float k = 1 / (1 + 0.2316419f * std::abs(d));
   const float series =
       k * (0.31938153f + k * (-0.356563782f + k * (1.781477937f + k * (-1.821255978f + k * 1.330274429f))));
@@ -31,7 +41,8 @@ inline float imaginary_part(int y, int height) { return -1 + 2 * static_cast<flo
   return d > 0 ? 1 - tail : tail;
 }
 
-[[gnu::always_inline]] inline float call_price(float rate, float volatility, float spot, float strike, float years) {
+[[gnu::always_inline]] ALSO_ON_GPU inline float call_price(float rate, float volatility, float spot, float strike,
+                                                           float years) {
   const float spread = volatility * std::sqrt(years);
   const float d = (std::log(spot / strike) + (rate + volatility * volatility / 2) * years) / spread;
   return spot * normal_cdf(d) - strike * std::exp(-rate * years) * normal_cdf(d - spread);
