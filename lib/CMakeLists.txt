@@ -9,6 +9,10 @@ function(vcc_library name folder)
     vcc_precompile(${name} llvm)
   else()
     vcc_precompile(${name} library)
+    # Inside another project, nobody edits the runtime, and it builds several times faster as one file.
+    if(NOT PROJECT_IS_TOP_LEVEL)
+      set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    endif()
   endif()
 endfunction()
 
@@ -72,7 +76,7 @@ file(GLOB math_sources CONFIGURE_DEPENDS math/*.cpp math/*.hpp)
 set(math ${CMAKE_CURRENT_SOURCE_DIR}/math)
 set(exact -std=c++20 -ffp-contract=off -fno-math-errno -fno-vectorize -fno-slp-vectorize -I ${CMAKE_CURRENT_SOURCE_DIR} -c)
 vcc_embed(passes/math_bitcode.cpp math.bc DEPENDS ${math_sources} COMMAND ${exact} -emit-llvm ${math}/math.cpp)
-vcc_embed(targets/hexagon/backend.cpp imports.bc DEPENDS ${math}/imports.cpp
+vcc_embed(targets/imports.cpp imports.bc DEPENDS ${math}/imports.cpp
           COMMAND ${exact} -fno-stack-protector -fno-exceptions -emit-llvm ${math}/imports.cpp)
 vcc_embed(targets/hexagon/backend.cpp hexagon_helpers.o DEPENDS ${math}/hexagon_helpers.cpp ${math}/soft_float.hpp
           COMMAND ${for_hexagon} ${exact} -fPIC -fvisibility=hidden -ffunction-sections -fno-exceptions

@@ -49,20 +49,28 @@ install_with_apt() {
   "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${missing[@]}" || exit
 }
 
+conda_tool() {
+  command -v micromamba || command -v mamba || command -v conda
+}
+
+# create_environment FOLDER PACKAGES...
+create_environment() {
+  rm -rf "$1"
+  "$(conda_tool)" create --yes --quiet --prefix "$1" --override-channels --channel conda-forge "${@:2}"
+  touch "$1/.complete"
+}
+
 install_with_conda() {
   if $dev; then
     echo "$0: the tests need Debian's packages, or the equivalents of: ${packages[*]}" >&2
     exit 1
   fi
   if [[ ! -f $root/.deps/.complete ]]; then
-    local tool
-    if ! tool=$(command -v micromamba || command -v mamba || command -v conda); then
+    if ! conda_tool >/dev/null; then
       echo "$0: install micromamba, mamba or conda, which need no root, and run this again" >&2
       exit 1
     fi
-    rm -rf "$root/.deps"
-    "$tool" create --yes --quiet --prefix "$root/.deps" --override-channels --channel conda-forge "${conda_packages[@]}"
-    touch "$root/.deps/.complete"
+    create_environment "$root/.deps" "${conda_packages[@]}"
   fi
   echo "the dependencies are in $root/.deps, where CMake looks. If you lack CMake or Ninja, add $root/.deps/bin to PATH."
 }
@@ -75,4 +83,13 @@ fi
 if $dev && [[ ! -x $root/build/python/bin/mypy ]]; then
   python3 -m venv "$root/build/python"
   "$root/build/python/bin/pip" install --quiet ruff mypy
+fi
+
+# The tests run the GPU code on PoCL, and check it with spirv-val. Debian 12's PoCL takes no SPIR-V.
+if $dev && [[ ! -f $root/build/pocl/.complete ]]; then
+  if conda_tool >/dev/null; then
+    create_environment "$root/build/pocl" pocl-cpu=7.1 spirv-tools
+  else
+    echo "$0: without micromamba, mamba or conda, the tests of the opencl device will be skipped" >&2
+  fi
 fi

@@ -11,15 +11,19 @@ target_compile_definitions(vcc_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERT
 add_executable(with_empty_cache IMPORTED)
 set_target_properties(with_empty_cache PROPERTIES IMPORTED_LOCATION ${CMAKE_CURRENT_SOURCE_DIR}/harness/with_empty_cache.sh)
 
-# vcc_add_test(<name> SOURCES <files>... [LIBRARIES <libraries>...])
+# vcc_add_test(<name> SOURCES <files>... [LIBRARIES <libraries>...] [LAUNCHER <words>...] [OPTIMISED])
 #
 # A doctest executable, and a CTest test of the same name that runs it.
 function(vcc_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "OPTIMISED" "" "SOURCES;LIBRARIES;LAUNCHER")
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE vcc_test_main ${arg_LIBRARIES})
-  vcc_precompile(${name} program)
-  add_test(NAME ${name} COMMAND with_empty_cache $<TARGET_FILE:${name}>)
+  if(arg_OPTIMISED)
+    vcc_precompile(${name} program)
+  else()
+    vcc_precompile(${name} test)
+  endif()
+  add_test(NAME ${name} COMMAND with_empty_cache ${arg_LAUNCHER} $<TARGET_FILE:${name}>)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endfunction()
 
@@ -30,6 +34,12 @@ function(needs_hexagon test)
     set_tests_properties(${test} PROPERTIES DISABLED ON)
   endif()
 endfunction()
+
+# The GPU lowering runs on the PoCL that scripts/setup.sh installs, and those tests are skipped without it.
+set(VCC_POCL ${PROJECT_SOURCE_DIR}/build/pocl CACHE PATH "A conda-forge environment that holds pocl-cpu")
+add_executable(with_pocl IMPORTED)
+set_target_properties(with_pocl PROPERTIES IMPORTED_LOCATION ${CMAKE_CURRENT_SOURCE_DIR}/harness/with_pocl.sh)
+set(with_pocl $<TARGET_FILE:with_pocl> ${VCC_POCL})
 
 add_subdirectory(${PROJECT_SOURCE_DIR}/samples/driver sample_driver)
 add_subdirectory(harness)
@@ -46,5 +56,6 @@ add_subdirectory(passes)
 add_subdirectory(tools)
 add_subdirectory(build)
 add_subdirectory(devices)
+add_subdirectory(gpu)
 add_subdirectory(math)
 add_subdirectory(random)

@@ -123,6 +123,13 @@ typedef struct VccDriver {
   /* May be NULL. Makes code for `load` from a kernel that has no image for the device. The runtime caches it under the
    * device's model and features, so those must change when the result would. No device need be open. */
   VccStatus (*finalize)(uint32_t index, const VccPortable* source, const VccSink* sink, VccMessage* why);
+
+  /* May be NULL. Turns an image that a family of devices shares into this one's own code, which `load` then gets in
+   * its place. The runtime caches that as it does the result of `finalize`. */
+  VccStatus (*assemble)(uint32_t index, const VccImage* image, const VccSink* sink, VccMessage* why);
+
+  /* May be NULL, and a copy within the device then goes through the host. The two ranges do not overlap. */
+  VccStatus (*copy)(VccDevice* device, VccAddress to, VccAddress from, uint64_t bytes, VccMessage* why);
 } VccDriver;
 
 /* What a library in VCC_DRIVER_PATH exports. It may be called often, and gives the same driver each time. */

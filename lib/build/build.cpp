@@ -170,7 +170,9 @@ bool was_built(const Selection& selection, const fs::path& output) {
 std::vector<Host> hosts_for(const std::vector<std::string>& targets, bool check) {
   const std::map<std::string, std::string> natives{
       {"native", host_architecture}, {"native:aarch64", "aarch64"}, {"native:x86_64", "x86_64"}};
-  std::map<std::string, std::string> accelerators{{"hexagon", "hexagon-" + targets::hexagon_versions().front()}};
+  std::map<std::string, std::string> accelerators{{"cuda", targets::cuda_level},
+                                                  {"opencl", targets::opencl_level},
+                                                  {"hexagon", "hexagon-" + targets::hexagon_versions().front()}};
   for (const std::string& version : targets::hexagon_versions())
     accelerators["hexagon:" + version] = "hexagon-" + version;
 

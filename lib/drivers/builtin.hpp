@@ -14,4 +14,9 @@ const VccDriver& cpu();
 // Runs compiled code on a Hexagon that QEMU emulates.
 const VccDriver& hexagon();
 
+// Each opens its vendor's library at the first `describe`. That is slow, and the process can then no longer use the
+// device in the child of a fork.
+const VccDriver& cuda();
+const VccDriver& opencl();
+
 }  // namespace vcc::drivers

@@ -60,7 +60,9 @@ const VccDriver& cpu() {
                                     .load = nullptr,
                                     .unload = nullptr,
                                     .run = nullptr,
-                                    .finalize = nullptr};
+                                    .finalize = nullptr,
+                                    .assemble = nullptr,
+                                    .copy = nullptr};
   return driver;
 }
 

@@ -24,8 +24,8 @@ struct Host {
   void* (*scratch)(Host* host, std::int64_t bytes);
 };
 
-// The position of each callback in Host.
-enum class Callback : unsigned { Parallel, Allocate, Release, Fail, Scratch };
+// The position of each callback in Host, and then in the GpuHost of gpu_abi.hpp.
+enum class Callback : unsigned { Parallel, Allocate, Release, Fail, Scratch, Launch, Read, Write, Constants };
 
 // The functions that an image may leave to the process: <cmath>, the C library's memory functions, and the compiler's
 // helpers for complex and 128-bit arithmetic. The compiler refuses any other, so whatever compiles also loads.

@@ -31,6 +31,10 @@ Function* start_function(Builder& builder, Module& module, const Twine& name, Ty
 }
 
 Value* emit_for(Builder& builder, Value* begin, Value* end, std::int64_t step, function_ref<void(Value*)> body) {
+  return emit_for(builder, begin, end, ConstantInt::getSigned(begin->getType(), step), body);
+}
+
+Value* emit_for(Builder& builder, Value* begin, Value* end, Value* step, function_ref<void(Value*)> body) {
   BasicBlock* before = builder.GetInsertBlock();
   BasicBlock* loop = new_block(builder);
   Value* enters = builder.CreateICmpSLT(begin, end);
@@ -38,7 +42,7 @@ Value* emit_for(Builder& builder, Value* begin, Value* end, std::int64_t step, f
   builder.SetInsertPoint(loop);
   PHINode* index = builder.CreatePHI(begin->getType(), 2);
   body(index);
-  Value* next = builder.CreateNSWAdd(index, ConstantInt::getSigned(begin->getType(), step));
+  Value* next = builder.CreateNSWAdd(index, step);
   BasicBlock* latch = builder.GetInsertBlock();
   BasicBlock* after = new_block(builder);
   builder.CreateCondBr(builder.CreateICmpSLT(next, end), loop, after);
@@ -103,9 +107,22 @@ SmallVector<Value*> parameters_of(Function& function, unsigned first) {
   return SmallVector<Value*>(make_pointer_range(drop_begin(function.args(), first)));
 }
 
+SmallVector<Instruction*> snapshot(Function& function) {
+  return SmallVector<Instruction*>(make_pointer_range(instructions(function)));
+}
+
 Function* copy_of(Function& function) {
   ValueToValueMapTy map;
   return CloneFunction(&function, map);
+}
+
+Function* copy_with_parameters(Function& function, ArrayRef<Type*> parameters, ValueToValueMapTy& map) {
+  Function* copy = Function::Create(FunctionType::get(function.getReturnType(), parameters, false),
+                                    GlobalValue::InternalLinkage, function.getName(), function.getParent());
+  for (Argument& parameter : function.args()) map[&parameter] = copy->getArg(parameter.getArgNo());
+  SmallVector<ReturnInst*> returns;
+  CloneFunctionInto(copy, &function, map, CloneFunctionChangeType::LocalChangesOnly, returns);
+  return copy;
 }
 
 void make_pure(Function& function) {

@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/Transforms/Utils/ValueMapper.h>
 
 namespace llvm {
 class Loop;
@@ -19,6 +20,8 @@ llvm::Function* start_function(Builder& builder, llvm::Module& module, const llv
 
 // for (i = begin; i < end; i += step) body(i). Returns the first i that did not run.
 llvm::Value* emit_for(Builder& builder, llvm::Value* begin, llvm::Value* end, std::int64_t step,
+                      llvm::function_ref<void(llvm::Value*)> body);
+llvm::Value* emit_for(Builder& builder, llvm::Value* begin, llvm::Value* end, llvm::Value* step,
                       llvm::function_ref<void(llvm::Value*)> body);
 
 void emit_if(Builder& builder, llvm::Value* condition, llvm::function_ref<void()> then,
@@ -38,7 +41,14 @@ llvm::Value* emit_max(Builder& builder, llvm::Value* left, llvm::Value* right);
 llvm::SmallVector<llvm::Type*> types_of(llvm::ArrayRef<llvm::Value*> values);
 llvm::SmallVector<llvm::Value*> parameters_of(llvm::Function& function, unsigned first = 0);
 
+// Its instructions as they are now, so that they can be changed while this is walked.
+llvm::SmallVector<llvm::Instruction*> snapshot(llvm::Function& function);
+
 llvm::Function* copy_of(llvm::Function& function);
+
+// `parameters` begin with the function's own. `map` receives the copy of each value.
+llvm::Function* copy_with_parameters(llvm::Function& function, llvm::ArrayRef<llvm::Type*> parameters,
+                                     llvm::ValueToValueMapTy& map);
 
 // Says of a declaration that its result depends on its operands alone, and that it may be called anywhere.
 void make_pure(llvm::Function& function);

@@ -18,29 +18,8 @@ using namespace llvm;
 
 namespace {
 
-// ptr (i32 number), until with_private_tables has made the tables.
-constexpr StringLiteral table_name = "vcc.table";
-
-constexpr std::uint64_t most_cells = 4096;
-constexpr std::size_t most_tables = 4;
-
 // In scalar operations: merging a cell is an atomic that other threads contend for.
 constexpr double work_per_cell = 200;
-
-Constant* identity_of(AtomicRMWInst::BinOp operation, Type* type) {
-  const unsigned bits = type->getScalarSizeInBits();
-  switch (operation) {
-    case AtomicRMWInst::Add:
-    case AtomicRMWInst::UMax: return Constant::getNullValue(type);
-    case AtomicRMWInst::UMin: return Constant::getAllOnesValue(type);
-    case AtomicRMWInst::Max: return ConstantInt::get(type, APInt::getSignedMinValue(bits));
-    case AtomicRMWInst::Min: return ConstantInt::get(type, APInt::getSignedMaxValue(bits));
-    case AtomicRMWInst::FAdd: return ConstantFP::getNegativeZero(type);
-    case AtomicRMWInst::FMax:
-    case AtomicRMWInst::FMin: return ConstantFP::getQNaN(type);
-    default: return nullptr;
-  }
-}
 
 // Which of the top-level region's captures `base` is, if each region between only passes it on.
 std::optional<unsigned> top_level_capture(Value* base, const Region& top) {
@@ -111,7 +90,33 @@ void redirect(const Update& update, std::uint64_t table_bytes) {
 
 }  // namespace
 
-std::vector<PrivateTable> privatize_atomics(const Region& region) {
+Constant* identity_of(AtomicRMWInst::BinOp operation, Type* type) {
+  const unsigned bits = type->getScalarSizeInBits();
+  switch (operation) {
+    case AtomicRMWInst::Add:
+    case AtomicRMWInst::UMax: return Constant::getNullValue(type);
+    case AtomicRMWInst::UMin: return Constant::getAllOnesValue(type);
+    case AtomicRMWInst::Max: return ConstantInt::get(type, APInt::getSignedMinValue(bits));
+    case AtomicRMWInst::Min: return ConstantInt::get(type, APInt::getSignedMaxValue(bits));
+    case AtomicRMWInst::FAdd: return ConstantFP::getNegativeZero(type);
+    case AtomicRMWInst::FMax:
+    case AtomicRMWInst::FMin: return ConstantFP::getQNaN(type);
+    default: return nullptr;
+  }
+}
+
+void merge_cell(Builder& builder, const PrivateTable& table, Value* tensor, Value* position, Value* value) {
+  Type* bits = builder.getIntNTy(table.element->getScalarSizeInBits());
+  Value* touched = builder.CreateICmpNE(builder.CreateBitCast(value, bits),
+                                        builder.CreateBitCast(identity_of(table.operation, table.element), bits));
+  emit_if(builder, touched, [&] {
+    builder.CreateAtomicRMW(table.operation, builder.CreateGEP(table.element, tensor, position), value, MaybeAlign(),
+                            AtomicOrdering::Monotonic);
+  });
+}
+
+std::vector<PrivateTable> privatize_atomics(const Region& region, const TableLimits& limits) {
+  const auto [most_tables, most_cells] = limits;
   SmallVector<Function*> bodies{&region.body()};
   for (const Region& inner : all_regions(region.body())) bodies.push_back(&inner.body());
 
@@ -170,15 +175,7 @@ Box with_private_tables(const Region& region, const Box& inner, ArrayRef<Private
   call_box(builder, inner, frame);
   for (const auto& [number, table] : enumerate(tables)) {
     for_each_cell(number, [&](Value* position, Value* cell) {
-      Value* value = builder.CreateLoad(table.element, cell);
-      Type* bits = builder.getIntNTy(table.element->getScalarSizeInBits());
-      Value* touched = builder.CreateICmpNE(builder.CreateBitCast(value, bits),
-                                            builder.CreateBitCast(identity_of(table.operation, table.element), bits));
-      emit_if(builder, touched, [&] {
-        builder.CreateAtomicRMW(table.operation,
-                                builder.CreateGEP(table.element, frame.captures[table.capture], position), value,
-                                MaybeAlign(), AtomicOrdering::Monotonic);
-      });
+      merge_cell(builder, table, frame.captures[table.capture], position, builder.CreateLoad(table.element, cell));
     });
   }
   builder.CreateRetVoid();

@@ -17,8 +17,22 @@ struct PrivateTable {
   std::uint64_t cells;
 };
 
-// Rewrites the atomics of a top-level region and of those inside it.
-std::vector<PrivateTable> privatize_atomics(const Region& region);
+struct TableLimits {
+  std::size_t tables;
+  std::uint64_t cells;
+};
+
+// Rewrites the atomics of a top-level region and of those inside it. Each that goes to a table has the scope
+// SingleThread, and gets the table's address from a call, ptr (i32 number), of this name.
+inline constexpr llvm::StringLiteral table_name = "vcc.table";
+std::vector<PrivateTable> privatize_atomics(const Region& region, const TableLimits& limits);
+
+// What a table's cells hold at first.
+llvm::Constant* identity_of(llvm::AtomicRMWInst::BinOp operation, llvm::Type* type);
+
+// Applies one cell's value to the tensor, unless that is still the identity.
+void merge_cell(Builder& builder, const PrivateTable& table, llvm::Value* tensor, llvm::Value* position,
+                llvm::Value* value);
 
 // A box that has the tables, runs `inner`, and merges them.
 Box with_private_tables(const Region& region, const Box& inner, llvm::ArrayRef<PrivateTable> tables);

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "drivers/builtin.hpp"
+#include "runtime/built_targets.hpp"
 #include "runtime/modes.hpp"
 #include "support/text.hpp"
 
@@ -45,7 +46,8 @@ ContextState& implicit_context() {
 ContextState::ContextState(std::string_view device_name)
     : settings_(Settings::from_environment()),
       recorder_(settings_.record.empty() ? nullptr : &Recorder::of(settings_.record)),
-      device_(find_device(device_name)),
+      device_(find_device(device_name,
+                          [this](std::string_view target) { return is_built_for(target, settings_.kernel_folders); })),
       queue_(std::make_shared<Queue>()) {
   if (device_.listing().driver->allocate != drivers::cpu().allocate)
     own_pool_.emplace([this](std::uint64_t bytes) { return device_.allocate(bytes); },

@@ -106,6 +106,9 @@ class Copy {
   void copy_values() const {
     if (from_.remote() != nullptr && to_.remote() == nullptr && is_one_run())
       return from_.remote()->read(to_.pointer(), from_.address, from_.bytes);
+    if (from_.remote() != nullptr && from_.remote() == to_.remote() && to_.remote()->can_copy() &&
+        !from_.overlaps(to_) && is_one_run())
+      return to_.remote()->copy(to_.address, from_.address, to_.bytes);
 
     const Allocation source =
         from_.remote() != nullptr || from_.overlaps(to_) ? staged(from_, true) : Allocation{{}, from_.pointer()};

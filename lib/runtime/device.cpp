@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "drivers/builtin.hpp"
 #include "runtime/driver_list.hpp"
 #include "support/machine.hpp"
 #include "support/text.hpp"
@@ -30,6 +31,25 @@ DeviceListing with_cores(DeviceListing device, std::string_view range) {
   return device;
 }
 
+// With the libraries that gave no driver. The drivers that are not wanted are not started.
+template <class Wanted>
+std::vector<DeviceListing> devices_of(Wanted wanted) {
+  std::vector<DeviceListing> devices;
+  for (const auto& [driver, name, fault] : list_drivers()) {
+    if (driver == nullptr) devices.push_back({name, nullptr, 0, {}, fault});
+    if (driver == nullptr || !wanted(*driver)) continue;
+    for (std::uint32_t index = 0;; ++index) {
+      DeviceListing device{index == 0 ? name : cat(name, ':', index), driver, index, {}, {}};
+      VccMessage why{"the driver gave no reason"};
+      const bool present = driver->describe(index, &device.info, &why) == VCC_OK;
+      if (!present) device.absent = why.text;
+      if (present || index == 0) devices.push_back(std::move(device));
+      if (!present) break;
+    }
+  }
+  return devices;
+}
+
 DeviceListing best_device(const std::vector<DeviceListing>& devices) {
   // Every machine has the native device. If it is absent a setting is wrong, and running slowly would hide that.
   const DeviceListing* best = &devices.front();
@@ -53,41 +73,34 @@ std::vector<std::string> DeviceListing::levels() const {
 }
 
 std::vector<DeviceListing> list_devices() {
-  std::vector<DeviceListing> devices;
-  for (const auto& [driver, name, fault] : list_drivers()) {
-    if (driver == nullptr) devices.push_back({name, nullptr, 0, {}, fault});
-    for (std::uint32_t index = 0; driver != nullptr; ++index) {
-      DeviceListing device{index == 0 ? name : cat(name, ':', index), driver, index, {}, {}};
-      VccMessage why{"the driver gave no reason"};
-      const bool present = driver->describe(index, &device.info, &why) == VCC_OK;
-      if (!present) device.absent = why.text;
-      if (present || index == 0) devices.push_back(std::move(device));
-      if (!present) break;
-    }
-  }
-  return devices;
+  return devices_of([](const VccDriver&) { return true; });
 }
 
-DeviceListing find_device(std::string_view name) {
-  const std::vector<DeviceListing> devices = list_devices();
+DeviceListing find_device(std::string_view name, const std::function<bool(std::string_view)>& has_code) {
   const std::string wanted = name.empty() ? environment("VCC_DEVICE").value_or("") : std::string(name);
-  if (wanted.empty()) return best_device(devices);
+  if (wanted.empty()) {
+    return best_device(devices_of([&](const VccDriver& driver) {
+      // That driver has not run on hardware, so it is used only when named.
+      if (&driver == &drivers::cuda()) return false;
+      return &driver != &drivers::opencl() || !has_code || has_code(driver.name);
+    }));
+  }
 
   const std::size_t slash = wanted.find('/');
   const std::string chip = wanted.substr(0, slash);
+  const std::string family = chip.substr(0, chip.find(':'));
+  for (const DeviceListing& device : devices_of([&](const VccDriver& driver) { return driver.name == family; })) {
+    if (device.driver == nullptr) continue;
+    if (!device.absent.empty()) throw Error(cat("the device '", wanted, "' is absent: ", device.absent));
+    if (chip == device.name || chip == cat(family, ':', device.index))
+      return slash == std::string::npos ? device : with_cores(device, wanted.substr(slash + 1));
+  }
+
   std::vector<std::string> known;
   std::string faults;
-  for (const DeviceListing& device : devices) {
-    if (device.driver == nullptr) {
-      faults += "; " + device.absent;
-    } else if (!device.absent.empty()) {
-      if (chip.substr(0, chip.find(':')) == device.name)
-        throw Error(cat("the device '", wanted, "' is absent: ", device.absent));
-    } else if (chip == device.name || chip == cat(device.driver->name, ':', device.index)) {
-      return slash == std::string::npos ? device : with_cores(device, wanted.substr(slash + 1));
-    } else {
-      known.push_back(device.name);
-    }
+  for (const DeviceListing& device : list_devices()) {
+    if (device.driver == nullptr) faults += "; " + device.absent;
+    if (device.absent.empty()) known.push_back(device.name);
   }
   throw Error(cat(name.empty() ? "VCC_DEVICE is '" : "the device is '", wanted,
                   "', which is not one of this machine's: ", join(known, ", "), faults));
@@ -118,6 +131,10 @@ void Device::write(VccAddress to, const void* from, std::uint64_t bytes) const {
 
 void Device::read(void* to, VccAddress from, std::uint64_t bytes) const {
   call_driver(listing_.driver->read, handle_, to, from, bytes);
+}
+
+void Device::copy(VccAddress to, VccAddress from, std::uint64_t bytes) const {
+  call_driver(listing_.driver->copy, handle_, to, from, bytes);
 }
 
 VccModule* Device::load(const VccImage& image) const {

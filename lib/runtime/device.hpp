@@ -5,9 +5,12 @@
 #include <vcc/detail/builtins.hpp>
 #include <vcc/error.hpp>
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "support/fork_safe_mutex.hpp"
 
 namespace vcc::detail {
 
@@ -27,13 +30,15 @@ VCC_API std::vector<DeviceListing> list_devices();
 
 // "driver", "driver:chip" or "driver:chip/first-last". An empty name means VCC_DEVICE, or else the best device. Throws
 // vcc::Error if there is no such device.
-VCC_API DeviceListing find_device(std::string_view name);
+// `has_code` says whether the program has kernels for a target: a GPU is the best device only if it does.
+VCC_API DeviceListing find_device(std::string_view name, const std::function<bool(std::string_view)>& has_code = {});
 
 // Passes a VccMessage last, and throws it as a vcc::Error.
 template <class Function, class... Args>
 void call_driver(Function function, Args... args) {
   VccMessage why;
   why.text[0] = '\0';
+  const MayRunTools scope;
   if (function(args..., &why) == VCC_OK) return;
   why.text[sizeof why.text - 1] = '\0';
   throw Error(why.text[0] != '\0' ? why.text : "the driver failed and gave no reason");
@@ -54,6 +59,9 @@ class Device {
   void free(VccAddress address, std::uint64_t bytes) const noexcept;
   void write(VccAddress to, const void* from, std::uint64_t bytes) const;
   void read(void* to, VccAddress from, std::uint64_t bytes) const;
+
+  bool can_copy() const { return listing_.driver->copy != nullptr; }
+  void copy(VccAddress to, VccAddress from, std::uint64_t bytes) const;
 
   VccModule* load(const VccImage& image) const;
   void unload(VccModule* module) const noexcept;

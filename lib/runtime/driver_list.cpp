@@ -4,7 +4,6 @@
 #include <vcc/error.hpp>
 
 #include <algorithm>
-#include <map>
 #include <set>
 #include <sstream>
 
@@ -19,7 +18,8 @@ namespace {
 
 struct Registry {
   ForkSafeMutex mutex;
-  std::vector<const VccDriver*> drivers{&drivers::native(), &drivers::cpu(), &drivers::hexagon()};
+  std::vector<const VccDriver*> drivers{&drivers::native(), &drivers::cpu(), &drivers::hexagon(), &drivers::cuda(),
+                                        &drivers::opencl()};
 };
 
 // Never destroyed, since a static destructor may open a context.

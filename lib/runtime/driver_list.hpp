@@ -2,6 +2,7 @@
 #pragma once
 
 #include <vcc/driver.h>
+#include <vcc/detail/builtins.hpp>
 
 #include <string>
 #include <vector>
@@ -15,6 +16,6 @@ struct DriverEntry {
 };
 
 // `native` comes first. Libraries are loaded at the first call that sees them named, and are never unloaded.
-std::vector<DriverEntry> list_drivers();
+VCC_API std::vector<DriverEntry> list_drivers();
 
 }  // namespace vcc::detail

@@ -8,13 +8,13 @@
 namespace vcc::detail {
 namespace {
 
-struct Registry {
+struct Embedded {
   ForkSafeMutex mutex;
   std::vector<const EmbeddedArtifact*> lists;
 };
 
-Registry& registry() {
-  static auto& all = *new Registry;
+Embedded& embedded() {
+  static auto& all = *new Embedded;
   return all;
 }
 
@@ -26,20 +26,20 @@ const void* object_holding(const void* address) {
 }  // namespace
 
 void add_embedded(const EmbeddedArtifact* list) {
-  const std::lock_guard lock(registry().mutex);
-  registry().lists.push_back(list);
+  const std::lock_guard lock(embedded().mutex);
+  embedded().lists.push_back(list);
 }
 
 void remove_embedded(const EmbeddedArtifact* list) {
-  const std::lock_guard lock(registry().mutex);
-  std::erase(registry().lists, list);
+  const std::lock_guard lock(embedded().mutex);
+  std::erase(embedded().lists, list);
 }
 
 std::vector<std::string> embedded_artifacts(std::string_view path, const void* code, bool beside) {
   std::vector<std::pair<const void*, std::string>> all;
   {
-    const std::lock_guard lock(registry().mutex);
-    for (const EmbeddedArtifact* artifact : registry().lists)
+    const std::lock_guard lock(embedded().mutex);
+    for (const EmbeddedArtifact* artifact : embedded().lists)
       for (; artifact->path != nullptr; ++artifact)
         if (artifact->path == path) all.emplace_back(artifact, std::string(artifact->bytes, artifact->size));
   }
@@ -48,6 +48,13 @@ std::vector<std::string> embedded_artifacts(std::string_view path, const void* c
   for (auto& [address, bytes] : all)
     if ((object_holding(address) == object_holding(code)) == beside) found.push_back(std::move(bytes));
   return found;
+}
+
+std::optional<std::string> first_embedded_artifact() {
+  const std::lock_guard lock(embedded().mutex);
+  for (const EmbeddedArtifact* artifact : embedded().lists)
+    if (artifact->path != nullptr) return std::string(artifact->bytes, artifact->size);
+  return std::nullopt;
 }
 
 }  // namespace vcc::detail

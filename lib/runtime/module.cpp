@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/finalized.hpp"
 #include "runtime/kernel_host.hpp"
 
 namespace vcc::detail {
@@ -24,13 +25,20 @@ bool Fit::writes_are_disjoint() const {
   return true;
 }
 
-Module::Module(const Device& device, const std::string& kernel, const edf::Image& image)
+Module::Module(const Device& device, const Settings& settings, const std::string& kernel, const edf::Image& image)
     : device_(device), variants_(image.variants) {
   std::vector<const char*> symbols;
   symbols.reserve(variants_.size());
   for (const edf::Variant& variant : variants_) symbols.push_back(variant.symbol.c_str());
-  handle_ = device.load({kernel.c_str(), image.code.data(), image.code.size(), symbols.data(),
-                         static_cast<std::uint32_t>(symbols.size())});
+  VccImage source{kernel.c_str(), image.code.data(), image.code.size(), symbols.data(),
+                  static_cast<std::uint32_t>(symbols.size())};
+  std::string assembled;
+  if (device.listing().driver->assemble != nullptr) {
+    assembled = assembled_code(image, source, device.listing(), settings);
+    source.code = assembled.data();
+    source.code_size = assembled.size();
+  }
+  handle_ = device.load(source);
 }
 
 Module::~Module() { device_.unload(handle_); }

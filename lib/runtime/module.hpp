@@ -6,6 +6,7 @@
 #include "edf/artifact.hpp"
 #include "edf/signature.hpp"
 #include "runtime/device.hpp"
+#include "runtime/settings.hpp"
 
 namespace vcc::detail {
 
@@ -29,7 +30,7 @@ class Fit {
 class Module {
  public:
   // Throws vcc::Error if the driver refuses it.
-  Module(const Device& device, const std::string& kernel, const edf::Image& image);
+  Module(const Device& device, const Settings& settings, const std::string& kernel, const edf::Image& image);
   Module(const Module&) = delete;
   Module& operator=(const Module&) = delete;
   ~Module();

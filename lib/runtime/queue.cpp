@@ -9,6 +9,7 @@
 #include <set>
 #include <system_error>
 
+#include "support/fork_safe_mutex.hpp"
 #include "support/machine.hpp"
 #include "support/text.hpp"
 
@@ -50,6 +51,7 @@ class QueueRegistry {
 
   // The child must not inherit a task that is half done.
   void freeze() {
+    if (MayRunTools::on_this_thread()) return;
     mutex_.lock();
     for (Queue* queue : queues_) {
       Queue::Lock lock(queue->mutex_);
@@ -61,6 +63,7 @@ class QueueRegistry {
 
   // The child has none of the parent's threads, so what refers to them is made anew, without being destroyed.
   void thaw(bool in_child) {
+    if (MayRunTools::on_this_thread()) return;
     for (Queue* queue : queues_) {
       if (in_child) {
         std::construct_at(&queue->thread_);

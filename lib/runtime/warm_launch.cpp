@@ -9,7 +9,7 @@ namespace vcc::detail {
 namespace {
 
 // Nobody is waiting for an answer, so this takes more samples than a program's own tuning does.
-constexpr tuning::Budget budget{1500, 0.04, 0.7};
+constexpr tuning::Budget patient_budget{1500, 0.04, 0.7};
 
 }  // namespace
 
@@ -62,13 +62,13 @@ WarmLaunch::Winner WarmLaunch::race(const edf::Image& specialised) {
   std::vector<Code> contenders = program.module()->all();
   std::optional<Module> special;
   if (!specialised.variants.empty())
-    for (const Code& code : special.emplace(state_->context.device(), program.name(), specialised).all())
-      contenders.push_back(code);
+    special.emplace(state_->context.device(), state_->context.settings(), program.name(), specialised);
+  if (special) std::ranges::copy(special->all(), std::back_inserter(contenders));
   const Fit fit(program.kernel().signature, state_->arguments);
   std::erase_if(contenders, [&](const Code& code) { return !fit.allows(code.variant()); });
 
   const tuning::Verdict verdict =
-      Rehearsal(state_->context, program, {state_->arguments, state_->buffers}, contenders).race(budget);
+      Rehearsal(state_->context, program, {state_->arguments, state_->buffers}, contenders).race(patient_budget);
   Winner winner{contenders[verdict.winner].variant().name, verdict.gain, {}};
   for (const std::size_t wrong : verdict.wrong) winner.wrong.push_back(contenders[wrong].variant().name);
   return winner;

@@ -10,6 +10,7 @@ namespace vcc {
 namespace {
 
 std::mutex registry_mutex;
+thread_local int tool_scopes = 0;
 
 std::set<std::mutex*>& registered() {
   static auto& all = *new std::set<std::mutex*>;
@@ -18,6 +19,7 @@ std::set<std::mutex*>& registered() {
 
 // Threads take these in any order, so the only safe way to get them all is to let go of all whenever one is busy.
 void lock_all() {
+  if (tool_scopes != 0) return;
   for (;; std::this_thread::yield()) {
     registry_mutex.lock();
     const auto busy = std::ranges::find_if_not(registered(), &std::mutex::try_lock);
@@ -28,6 +30,7 @@ void lock_all() {
 }
 
 void unlock_all() {
+  if (tool_scopes != 0) return;
   for (std::mutex* mutex : registered()) mutex->unlock();
   registry_mutex.unlock();
 }
@@ -46,5 +49,9 @@ ForkSafeMutex::~ForkSafeMutex() {
   const std::lock_guard lock(registry_mutex);
   registered().erase(this);
 }
+
+MayRunTools::MayRunTools() { ++tool_scopes; }
+MayRunTools::~MayRunTools() { --tool_scopes; }
+bool MayRunTools::on_this_thread() { return tool_scopes != 0; }
 
 }  // namespace vcc

@@ -45,6 +45,17 @@ void abandon_if(Builder& builder, Value* failed) {
   passes::emit_if(builder, failed, [&] { call_abandon(builder); });
 }
 
+Function& wrap_entry(Function& kernel, const std::string& symbol) {
+  Builder builder(kernel.getContext());
+  Function* entry = passes::start_function(builder, *kernel.getParent(), symbol, builder.getInt32Ty(),
+                                           kernel.getFunctionType()->params());
+  builder.CreateCall(&kernel, passes::parameters_of(*entry));
+  builder.CreateRet(builder.getInt32(0));
+  entry->setLinkage(GlobalValue::ExternalLinkage);
+  kernel.setLinkage(GlobalValue::InternalLinkage);
+  return *entry;
+}
+
 void lower_callbacks(Function& function) {
   Value* host = function.getArg(0);
   for (const auto& [name, callback] :

@@ -14,6 +14,9 @@ llvm::CallInst* call_back(passes::Builder& builder, edf::Callback callback, llvm
 // Leaves the function if `failed`, because a callback has already recorded why.
 void abandon_if(passes::Builder& builder, llvm::Value* failed);
 
+// An edf::EntryFunction that calls the kernel, which becomes internal.
+llvm::Function& wrap_entry(llvm::Function& kernel, const std::string& symbol);
+
 // For an entry or a task, with everything inlined: it returns i32, and its first parameter is the host.
 void lower_callbacks(llvm::Function& function);
 

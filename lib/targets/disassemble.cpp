@@ -8,6 +8,7 @@
 
 #include "support/text.hpp"
 #include "targets/backend.hpp"
+#include "targets/gpu/image_builder.hpp"
 #include "targets/targets.hpp"
 
 namespace vcc::targets {
@@ -37,6 +38,7 @@ std::string list_instructions(LLVMDisasmContextRef disassembler, std::string byt
 }  // namespace
 
 std::string disassemble(const edf::Image& image) {
+  if (gpu::has_level(image.level)) return gpu::disassemble(image);
   const auto backend = backend_for(image.level);
   const TargetMachine& machine = backend->machine();
   const std::unique_ptr<void, void (*)(LLVMDisasmContextRef)> disassembler(

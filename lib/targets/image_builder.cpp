@@ -1,17 +1,16 @@
-// Which variants an image gets.
+// Which variants an image for threads and lanes gets.
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
-#include "passes/alias_scopes.hpp"
 #include "passes/bitcode.hpp"
-#include "passes/builtins.hpp"
-#include "passes/fingerprint.hpp"
 #include "passes/link_math.hpp"
 #include "passes/plain_loops.hpp"
 #include "passes/specialize.hpp"
+#include "targets/gpu/image_builder.hpp"
 #include "targets/lower.hpp"
 #include "targets/native/machine.hpp"
+#include "targets/specialised.hpp"
 #include "targets/targets.hpp"
 
 namespace vcc::targets {
@@ -21,14 +20,6 @@ using namespace passes;
 using lanes::Width;
 
 namespace {
-
-// The kernel, simplified under some preconditions.
-struct Specialised {
-  std::unique_ptr<Module> module;
-  std::vector<edf::Pin> pins;
-  bool disjoint;
-  std::uint64_t fingerprint;
-};
 
 class ImageBuilder {
  public:
@@ -82,22 +73,11 @@ class ImageBuilder {
   }
 
   Specialised specialise(const std::vector<edf::Pin>& pins, bool disjoint) {
-    auto module = read_bitcode(entry_.bitcode, context_);
-    Function& kernel = entry_of(*module);
-    pin_arguments(kernel, pins);
-    add_alias_scopes(kernel, disjoint);
-    if (entry_.fast_math) relax_arithmetic(*module);
-    simplify_kernel(kernel, optimizer_);
-    for (Function& function : *module)
-      if (!function.isDeclaration()) tag_plain_loops(function);
-    const std::uint64_t fingerprint = Fingerprinter().definition(kernel);
-    return {std::move(module), pins, disjoint, fingerprint};
+    return {entry_, pins, disjoint, context_, optimizer_};
   }
 
   void add(const std::string& name, const Specialised& source, Width width) {
-    // The linker would read what follows an '@' as a version.
-    std::string symbol = entry_.identity.name + '.' + name;
-    std::ranges::replace(symbol, '@', '_');
+    const std::string symbol = variant_symbol(entry_, name);
     edf::Variant variant{name, symbol, source.pins, source.disjoint, {}};
 
     auto module = CloneModule(*source.module);
@@ -136,10 +116,12 @@ class ImageBuilder {
 }  // namespace
 
 edf::Image compile(const edf::Entry& entry, const std::string& level, std::string* final_ir) {
+  if (gpu::has_level(level)) return gpu::compile(entry, level, final_ir);
   return ImageBuilder(entry, backend_for(level)).build(final_ir);
 }
 
 edf::Image specialise(const edf::Entry& entry, const std::string& level, const std::vector<edf::Pin>& pins) {
+  if (gpu::has_level(level)) return gpu::specialise(entry, level, pins);
   auto backend = backend_for(level);
   if (backend->traits().target == "native")
     backend = native::backend(native::tuned_for_host(native::level_named(level)));

@@ -29,7 +29,7 @@ void lower(Module& module, const lanes::MappingOptions& options, Optimizer& opti
       variant.loops.push_back({location, ordinary_loop_note + stretch_remark(split, location)});
   SmallVector<Function*> functions;
   for (const Region& region : Region::in(kernel)) {
-    const std::vector<PrivateTable> tables = privatize_atomics(region);
+    const std::vector<PrivateTable> tables = privatize_atomics(region, {.tables = 4, .cells = 4096});
     if (!tables.empty()) simplify_kernel(region.body(), optimizer);
     const WorkBound work = work_bound(region.body());
     const std::size_t first_note = variant.loops.size();
@@ -39,14 +39,7 @@ void lower(Module& module, const lanes::MappingOptions& options, Optimizer& opti
     functions.push_back(run_on_threads(region, box, work, variant.symbol + ".loop" + Twine(functions.size() + 1)));
   }
 
-  Builder builder(module.getContext());
-  Function* entry =
-      start_function(builder, module, variant.symbol, builder.getInt32Ty(), kernel.getFunctionType()->params());
-  builder.CreateCall(&kernel, parameters_of(*entry));
-  builder.CreateRet(builder.getInt32(0));
-  entry->setLinkage(GlobalValue::ExternalLinkage);
-  kernel.setLinkage(GlobalValue::InternalLinkage);
-  functions.push_back(entry);
+  functions.push_back(&wrap_entry(kernel, variant.symbol));
   for (Function* function : functions) {
     inline_calls(*function);
     lower_callbacks(*function);

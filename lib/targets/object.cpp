@@ -15,14 +15,26 @@ namespace vcc::targets {
 
 using namespace llvm;
 
-std::string emit_object(Module& module, TargetMachine& machine) {
+namespace {
+
+std::string emit(Module& module, TargetMachine& machine, CodeGenFileType type) {
   SmallString<0> object;
   raw_svector_ostream out(object);
   legacy::PassManager passes;
-  if (machine.addPassesToEmitFile(passes, out, nullptr, CodeGenFileType::ObjectFile))
-    throw std::logic_error("LLVM cannot write object files for this target");
+  if (machine.addPassesToEmitFile(passes, out, nullptr, type))
+    throw std::logic_error("LLVM cannot write such a file for this target");
   passes.run(module);
   return object.str().str();
+}
+
+}  // namespace
+
+std::string emit_object(Module& module, TargetMachine& machine) {
+  return emit(module, machine, CodeGenFileType::ObjectFile);
+}
+
+std::string emit_assembly(Module& module, TargetMachine& machine) {
+  return emit(module, machine, CodeGenFileType::AssemblyFile);
 }
 
 std::string link_shared_object(const std::vector<std::string_view>& objects, const std::vector<const char*>& options) {

@@ -12,6 +12,7 @@ class TargetMachine;
 namespace vcc::targets {
 
 std::string emit_object(llvm::Module& module, llvm::TargetMachine& machine);
+std::string emit_assembly(llvm::Module& module, llvm::TargetMachine& machine);
 
 // Throws with what the linker says.
 std::string link_shared_object(const std::vector<std::string_view>& objects, const std::vector<const char*>& options);

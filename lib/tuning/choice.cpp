@@ -94,6 +94,10 @@ Key key_of_finalized(const edf::Entry& entry, const VccDeviceInfo& device) {
           features_of(device)};
 }
 
+Key key_of_assembled(const edf::Image& image, const VccDeviceInfo& device) {
+  return {hash_text(image.code), device.model, 0, "any", features_of(device)};
+}
+
 bool is_for(const Key& key, const VccDeviceInfo& device) {
   return key.device == device.model && (key.threads == device.cores || key.threads == 0) &&
          (key.features.empty() || key.features == features_of(device));

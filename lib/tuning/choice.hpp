@@ -44,8 +44,9 @@ class Keys {
   Key common_;
 };
 
-// Of the entry that holds what a driver has finalised. It has no thread count.
+// Of the entries that hold what a driver has finalised or assembled. They have no thread count.
 Key key_of_finalized(const edf::Entry& entry, const VccDeviceInfo& device);
+Key key_of_assembled(const edf::Image& image, const VccDeviceInfo& device);
 
 // Whether `key` was made on a device of this model, features and thread count.
 bool is_for(const Key& key, const VccDeviceInfo& device);

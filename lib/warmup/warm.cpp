@@ -78,7 +78,11 @@ tuning::Choice Warmer::tune(const Launch& launch, const edf::Image& image, const
   outcome.tuning_seconds = stopwatch.seconds();
 
   std::erase_if(specialised.variants, [&](const edf::Variant& variant) { return variant.name != choice.variant; });
-  if (!specialised.variants.empty()) choice.specialised = std::move(specialised);
+  if (specialised.variants.empty()) {
+    settings_.cache.remove(tuning::key_of_assembled(specialised, device_.info));
+  } else {
+    choice.specialised = std::move(specialised);
+  }
   return choice;
 }
 

@@ -1,7 +1,8 @@
-# vcc_precompile(<target> library|llvm|program)
+# vcc_precompile(<target> library|llvm|program|test)
 #
-# Shares one of three precompiled headers, which take a third off the time to build and to lint. They hold none of the
-# project's own headers. A build by GCC has none, and so shows an #include that is missing.
+# Shares one of four precompiled headers, which take a third off the time to build and to lint. They hold none of the
+# project's own headers. A build by GCC has none.
+# A `test` is not optimised, which halves the time to build it.
 function(vcc_precompile target kind)
   if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR NOT PROJECT_IS_TOP_LEVEL)
     return()
@@ -10,7 +11,7 @@ function(vcc_precompile target kind)
   if(NOT TARGET ${holder})
     set(source ${PROJECT_BINARY_DIR}/precompiled.cpp)
     file(CONFIGURE OUTPUT ${source} CONTENT "int main() {}\n")
-    if(kind STREQUAL "program")
+    if(kind MATCHES "program|test")
       add_executable(${holder} ${source})
     else()
       add_library(${holder} OBJECT ${source})
@@ -31,6 +32,10 @@ function(vcc_precompile target kind)
     list(TRANSFORM headers REPLACE ".+" "<\\0>")
     target_precompile_headers(${holder} PRIVATE ${headers})
     target_compile_options(${holder} PRIVATE "SHELL:-Xclang -fno-pch-timestamp")
+  endif()
+  if(kind STREQUAL "test")
+    target_compile_options(${holder} PRIVATE -O0)
+    target_compile_options(${target} PRIVATE -O0)
   endif()
   target_precompile_headers(${target} REUSE_FROM ${holder})
 endfunction()

@@ -2,7 +2,7 @@
 set(kernel_sources atomic_test.cpp dry_run_test.cpp failure_test.cpp histogram_test.cpp identity_test.cpp lanes_test.cpp
     language_test.cpp layout_test.cpp library_test.cpp other_file.cpp packing_test.cpp parallel_test.cpp
     parameters_test.cpp reduce_test.cpp stencil_test.cpp stretch_test.cpp strided_test.cpp
-    tiles_test.cpp view_test.cpp)
+    teams_test.cpp tiles_test.cpp view_test.cpp)
 set(sources ${kernel_sources} copy_test.cpp)
 file(GLOB headers CONFIGURE_DEPENDS *.hpp ${PROJECT_SOURCE_DIR}/tests/harness/*.hpp)
 set(kernels ${CMAKE_CURRENT_BINARY_DIR}/kernels)
@@ -11,7 +11,7 @@ add_executable(conformance ${sources})
 target_link_libraries(conformance PRIVATE vcc_test_main vcc_test_remote_driver vcc::runtime)
 vcc_precompile(conformance program)
 vcc_build_kernels(conformance OUTPUT ${kernels} SOURCES ${kernel_sources} DEPENDS ${headers}
-                  OPTIONS --target native,hexagon -- -I${PROJECT_SOURCE_DIR}/tests)
+                  OPTIONS --target native,hexagon,cuda,opencl -- -I${PROJECT_SOURCE_DIR}/tests)
 vcc_build_kernels(conformance OUTPUT ${kernels}_checked SOURCES ${kernel_sources} DEPENDS ${headers}
                   OPTIONS --check -- -I${PROJECT_SOURCE_DIR}/tests)
 
@@ -37,6 +37,7 @@ conformance_run(no_artifacts SETTINGS VCC_KERNEL_DIR= VCC_FALLBACK=allow)
 conformance_run(remote_memory SETTINGS VCC_DEVICE=remote VCC_FALLBACK=allow)
 conformance_run(hexagon SETTINGS VCC_DEVICE=hexagon)
 needs_hexagon(conformance.hexagon)
+conformance_run(opencl SETTINGS VCC_DEVICE=opencl COMMAND ${with_pocl} $<TARGET_FILE:conformance>)
 conformance_run(sample_driver SETTINGS VCC_BUILD=${PROJECT_BINARY_DIR}
                 COMMAND ${PROJECT_SOURCE_DIR}/scripts/conformance.sh sample $<TARGET_FILE:sample_driver>)
 foreach(level x86-64-v2 x86-64-v3 x86-64-v4)

@@ -9,6 +9,7 @@
 #include "drivers/native/debug_symbols.hpp"
 #include "drivers/native/loaded_image.hpp"
 #include "edf/container.hpp"
+#include "edf/gpu_image.hpp"
 #include "support/descriptor.hpp"
 #include "support/text.hpp"
 #include "tuning/choice.hpp"
@@ -41,7 +42,10 @@ std::string resealed(std::string_view bytes) {
 // All that a launch does with an image, short of running it.
 void load(const edf::Image& image) {
   accepts([&] {
-    const native::ElfFile file(image.code);
+    // Its envelope has checksums of its own.
+    const bool is_for_gpu = image.target == "cuda" || image.target == "opencl";
+    const std::string code = is_for_gpu ? edf::decode_gpu_image(resealed(image.code)).control : image.code;
+    const native::ElfFile file(code);
     const native::LoadedImage loaded(file);
     const native::DebugSymbols symbols(file, loaded.base());
     for (const edf::Variant& variant : image.variants) loaded.find(file, variant.symbol);

@@ -122,7 +122,9 @@ const VccDriver& remote_driver() {
                                     .load = nullptr,
                                     .unload = nullptr,
                                     .run = nullptr,
-                                    .finalize = nullptr};
+                                    .finalize = nullptr,
+                                    .assemble = nullptr,
+                                    .copy = nullptr};
   return driver;
 }
 

@@ -11,7 +11,7 @@ foreach(form fused unfused)
     target_compile_options(math_${form}_objects PRIVATE $<IF:${is_fused},-mfma,-mno-fma>)
   endif()
 
-  vcc_add_test(math_${form}_test SOURCES accuracy_test.cpp exact_test.cpp library.cpp sweep_test.cpp)
+  vcc_add_test(math_${form}_test SOURCES accuracy_test.cpp exact_test.cpp library.cpp sweep_test.cpp OPTIMISED)
   target_sources(math_${form}_test PRIVATE $<TARGET_OBJECTS:math_${form}_objects>)
   target_compile_definitions(math_${form}_test PRIVATE VCC_MATH_FUSED=${is_fused})
 endforeach()
@@ -20,7 +20,7 @@ if(TEST math_fused_test)
   set_tests_properties(math_fused_test PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: this processor has no FMA")
 endif()
 
-vcc_add_test(soft_float_test SOURCES soft_float_test.cpp)
+vcc_add_test(soft_float_test SOURCES soft_float_test.cpp OPTIMISED)
 
 # The same library as kernels get it: inlined, widened, and compiled for each level.
 set(kernels ${CMAKE_CURRENT_BINARY_DIR}/kernels)
@@ -29,7 +29,7 @@ add_executable(math_compiled_test compiled_fast_test.cpp compiled_test.cpp)
 target_link_libraries(math_compiled_test PRIVATE vcc_test_main vcc::runtime vcc_drivers vcc_edf)
 target_compile_definitions(math_compiled_test PRIVATE VCC_KERNELS="${kernels}")
 vcc_build_kernels(math_compiled_test OUTPUT ${kernels}/ieee SOURCES compiled_test.cpp
-                  DEPENDS accuracy.hpp compiled.hpp OPTIONS --target native,hexagon -- ${kernel_flags})
+                  DEPENDS accuracy.hpp compiled.hpp OPTIONS --target native,hexagon,cuda,opencl -- ${kernel_flags})
 vcc_build_kernels(math_compiled_test OUTPUT ${kernels}/fast SOURCES compiled_fast_test.cpp
                   DEPENDS accuracy.hpp compiled.hpp OPTIONS --fast-math -- ${kernel_flags})
 
@@ -49,3 +49,7 @@ add_test(NAME math_compiled.hexagon COMMAND math_compiled_test --source-file=*/c
 set_tests_properties(math_compiled.hexagon PROPERTIES TIMEOUT 600
                      ENVIRONMENT "VCC_DEVICE=hexagon;VCC_FALLBACK=error;VCC_KERNEL_DIR=${kernels}/ieee")
 needs_hexagon(math_compiled.hexagon)
+add_test(NAME math_compiled.opencl COMMAND with_empty_cache ${with_pocl} $<TARGET_FILE:math_compiled_test>
+         --source-file=*/compiled_test.cpp "--test-case-exclude=every function runs in lanes*")
+set_tests_properties(math_compiled.opencl PROPERTIES TIMEOUT 600 SKIP_RETURN_CODE 77
+                     ENVIRONMENT "VCC_DEVICE=opencl;VCC_FALLBACK=error;VCC_KERNEL_DIR=${kernels}/ieee")

@@ -1,4 +1,4 @@
-// Compares every variant of random kernels, on every CPU level and on Hexagon, with the original body.
+// Compares every variant of random kernels, on every CPU level and on other devices, with the original body.
 #include <dlfcn.h>
 #include <spawn.h>
 #include <sys/mman.h>
@@ -12,9 +12,11 @@
 #include <cstdio>
 #include <cstring>
 #include <iostream>
+#include <map>
 
 #include "edf/artifact.hpp"
 #include "runtime/device.hpp"
+#include "support/contain.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "trial.hpp"
@@ -34,7 +36,23 @@ const std::vector<std::string> all_levels{"x86-64-v2", "x86-64-v3", "x86-64-v4",
 const std::vector<std::string> all_levels{"aarch64", "hexagon-v67"};
 #endif
 
-bool is_hexagon(const std::string& level) { return level.starts_with("hexagon"); }
+// These run only when they are named.
+const std::map<std::string, std::string> gpu_of_level{{"sm_75", "cuda"}, {"spirv-1.2", "opencl"}};
+
+// Which is also the target's name.
+std::string device_of(const std::string& level) {
+  return level.starts_with("hexagon") ? "hexagon" : gpu_of_level.contains(level) ? gpu_of_level.at(level) : "native";
+}
+
+// Asked in a child, since a GPU's driver would not survive the forks to come.
+bool is_present(const std::string& level) {
+  const auto ask = [&] { return vcc::join(vcc::detail::find_device(device_of(level)).levels(), " "); };
+  try {
+    return vcc::contained(ask, seconds_per_launch).find(level) != std::string::npos;
+  } catch (const vcc::Error&) {
+    return false;
+  }
+}
 
 struct Options {
   std::uint64_t first = 1;
@@ -114,8 +132,7 @@ class Runner {
   bool build_kernels(const fs::path& folder) const {
     fs::remove_all(folder / "vcc-out");
     std::vector<std::string> command{VCC_COMMAND, "build", "--quiet", folder / "kernels.cpp", "-o", folder / "vcc-out"};
-    for (const std::string& level : options_.levels)
-      command.insert(command.end(), {"--target", is_hexagon(level) ? "hexagon" : "native"});
+    for (const std::string& level : options_.levels) command.insert(command.end(), {"--target", device_of(level)});
     command.insert(command.end(), options_.build_options.begin(), options_.build_options.end());
     command.insert(command.end(), {"--", "-w"});
     return wait_for(spawn(command)) == 0;
@@ -181,9 +198,9 @@ class Runner {
 
   bool compare_variant(const Kernel& kernel, Entry* entry, std::vector<Trial>& trials, const std::string& level,
                        const std::string& variant) const {
-    if (!is_hexagon(level)) setenv("VCC_CPU_LEVEL", level.c_str(), 1);
+    if (device_of(level) == "native") setenv("VCC_CPU_LEVEL", level.c_str(), 1);
     setenv("VCC_VARIANT", variant.c_str(), 1);
-    vcc::Context device{is_hexagon(level) ? "hexagon" : "native"};
+    vcc::Context device{device_of(level)};
     for (Trial& trial : trials) {
       announce(cat("variant ", variant, ", ", level, ", ", trial.description()));
       ++progress_->launches;
@@ -211,11 +228,8 @@ int run(Options options) {
     return 0;
   }
   setenv("VCC_FALLBACK", "error", 1);
-  std::vector<std::string> present;
-  for (const vcc::detail::DeviceListing& device : vcc::detail::list_devices())
-    std::ranges::copy(device.levels(), std::back_inserter(present));
   std::erase_if(options.levels, [&](const std::string& level) {
-    const bool absent = std::ranges::count(present, level) == 0;
+    const bool absent = !is_present(level);
     if (absent) std::cout << "SKIPPED " << level << ": this machine lacks it\n" << std::flush;
     return absent;
   });
@@ -243,13 +257,14 @@ int run(Options options) {
 
 int main(int argc, char** argv) {
   random_kernels::Options options;
-  CLI::App app("Compares every variant of random kernels, on every CPU level and on Hexagon, with the original body.");
+  CLI::App app(
+      "Compares every variant of random kernels, on every CPU level and on other devices, with the original body.");
   app.footer("Example: random_kernels 1000 --count 5000");
   app.add_option("seed", options.first, "The first seed")->required();
   app.add_option("--count", options.count, "How many seeds (default 1)")->check(CLI::PositiveNumber);
   app.add_option("--batch", options.batch, "Kernels in one file (default 25)")->check(CLI::PositiveNumber);
   app.add_option("--level", options.levels, "Run only this level")
-      ->check(CLI::IsMember(random_kernels::all_levels))
+      ->check(CLI::IsMember(random_kernels::all_levels) | CLI::IsMember(random_kernels::gpu_of_level))
       ->allow_extra_args(false);
   app.add_flag("--print", options.print, "Print the kernels' source, and run nothing");
   app.add_option("--keep", options.keep, "Leave the sources and artifacts in this folder");

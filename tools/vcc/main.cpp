@@ -69,7 +69,8 @@ CLI::App* add_build(CLI::App& app, BuildArguments& arguments) {
       ->type_name("FILE")
       ->needs(depfile);
   command
-      ->add_option("--target", arguments.targets, "native (default), native:ARCH, hexagon or hexagon:vNN, with commas")
+      ->add_option("--target", arguments.targets,
+                   "native (default), native:ARCH, cuda, opencl or hexagon[:vNN], with commas")
       ->type_name("LIST")
       ->delimiter(',')
       ->allow_extra_args(false)

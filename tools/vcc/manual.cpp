@@ -44,8 +44,8 @@ constexpr std::pair<const char*, const char*> variables[] = {
 
 // The words that may come next, or nothing where a file's name does.
 std::string choices_for(const std::string& option) {
-  if (option == "--target") return "native native:aarch64 native:x86_64 hexagon";
-  if (option == "--level") return "x86-64-v2 x86-64-v3 x86-64-v4 aarch64 hexagon-v67";
+  if (option == "--target") return "native native:aarch64 native:x86_64 cuda opencl hexagon";
+  if (option == "--level") return "x86-64-v2 x86-64-v3 x86-64-v4 aarch64 sm_75 spirv-1.2 hexagon-v67";
   if (option == "--device") return "$(\"${words[@]:0:1}\" devices 2>/dev/null | cut -d' ' -f1)";
   return "";
 }

@@ -87,7 +87,8 @@ bool compile_program(const build::SourceTree& tree, const Words& flags, unsigned
 }  // namespace
 
 int run_command(const RunArguments& arguments) {
-  const detail::DeviceListing device = detail::find_device(arguments.device);
+  const detail::DeviceListing device =
+      detail::find_device(arguments.device, [&](std::string_view) { return !arguments.compiler.check; });
   if (!arguments.device.empty()) setenv("VCC_DEVICE", device.name.c_str(), 1);
   build::Selection selection;
   selection.tree = build::scan_tree({arguments.path});

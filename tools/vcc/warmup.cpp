@@ -7,6 +7,7 @@
 #include "commands.hpp"
 #include "edf/metadata.hpp"
 #include "table.hpp"
+#include "warmup/probe.hpp"
 
 namespace vcc::cli {
 namespace {
@@ -114,7 +115,7 @@ int warmup_command(const WarmupArguments& arguments) {
     const auto [name, sizes] = parse_axis_option(option);
     std::ranges::copy(sizes, std::back_inserter(sources.axes[name]));
   }
-  const detail::DeviceListing device = detail::find_device(arguments.device);
+  const detail::DeviceListing device = warmup::probe_device(arguments.device, arguments.folder);
   if (device.info.target != nullptr) {
     sources.target = device.info.target;
     sources.levels = device.levels();

@@ -93,16 +93,18 @@ const VccDriver& vcc::drivers::hexagon() {
   static constexpr VccDriver driver{
       .version = VCC_DRIVER_VERSION,
       .name = "hexagon",
-      .describe = describe,
+      .describe = vcc::hexagon::describe,
       .open = vcc::hexagon::open,
       .close = [](VccDevice* device) { delete &chip_of(device); },
-      .allocate = allocate,
+      .allocate = vcc::hexagon::allocate,
       .free = [](VccDevice* device, VccAddress address, std::uint64_t bytes) { chip_of(device).free(address, bytes); },
       .write = vcc::hexagon::write,
       .read = vcc::hexagon::read,
       .load = load,
       .unload = unload,
       .run = run,
-      .finalize = nullptr};
+      .finalize = nullptr,
+      .assemble = nullptr,
+      .copy = nullptr};
   return driver;
 }

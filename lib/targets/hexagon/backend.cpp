@@ -4,19 +4,18 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Support/CommandLine.h>
 #include <llvm/Target/TargetMachine.h>
 #include <vcc/error.hpp>
 
-#include "passes/bitcode.hpp"
 #include "passes/freeze_layout.hpp"
 #include "passes/optimizer.hpp"
 #include "support/embedded_file.hpp"
 #include "targets/hexagon/workarounds.hpp"
+#include "targets/imports.hpp"
 #include "targets/object.hpp"
+#include "targets/scoped_options.hpp"
 #include "targets/targets.hpp"
 
-VCC_EMBED_FILE(imports_bitcode, "imports.bc")
 VCC_EMBED_FILE(helpers_object, "hexagon_helpers.o")
 
 namespace vcc::targets {
@@ -33,27 +32,6 @@ using namespace llvm;
 namespace {
 
 constexpr unsigned vector_bytes = 128;
-
-// LLVM has no other way to say some things. The next task of this process may be for another target.
-class ScopedOptions {
- public:
-  ScopedOptions(std::initializer_list<std::pair<const char*, const char*>> settings) {
-    for (const auto& [name, value] : settings) {
-      cl::Option* option = cl::getRegisteredOptions().lookup(name);
-      if (option == nullptr || option->addOccurrence(0, name, value))
-        throw std::logic_error(std::string("LLVM has no option ") + name);
-      options_.push_back(option);
-    }
-  }
-  ScopedOptions(const ScopedOptions&) = delete;
-  ScopedOptions& operator=(const ScopedOptions&) = delete;
-  ~ScopedOptions() {
-    for (cl::Option* option : options_) option->reset();
-  }
-
- private:
-  SmallVector<cl::Option*> options_;
-};
 
 class HexagonBackend final : public Backend {
  public:
@@ -77,24 +55,7 @@ class HexagonBackend final : public Backend {
 
   TargetMachine& machine() override { return *machine_; }
 
-  void supply_imports(Module& module) override {
-    auto library = passes::read_bitcode_lazily(imports_bitcode(), module.getContext());
-    library->setTargetTriple(module.getTargetTriple());
-    library->setDataLayout(module.getDataLayout());
-    SmallPtrSet<Function*, 16> own;
-    for (Function& function : module)
-      if (!function.isDeclaration()) own.insert(&function);
-    passes::link_needed(module, std::move(library));
-    for (Function& function : module) {
-      if (function.isDeclaration() || own.contains(&function)) continue;
-      // Under its own name, LLVM would take it for the device's, whose sizes are 32 bits.
-      function.setName("vcc.import." + function.getName().str());
-      function.setLinkage(GlobalValue::InternalLinkage);
-      function.setAttributes({});
-      function.addFnAttr(Attribute::NoUnwind);
-      function.addFnAttr("no-builtins");
-    }
-  }
+  void supply_imports(Module& module) override { link_imports(module); }
 
   void finish(Module& module) override {
     // With no machine, LLVM takes each masked access apart. HVX would read the idle lanes' memory too.

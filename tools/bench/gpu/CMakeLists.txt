@@ -1,4 +1,3 @@
-set(gpu_targets native)
 # gpu_bench finds this folder from its own path, so the two can move to another machine.
 set(folder ${PROJECT_BINARY_DIR}/gpu_bench)
 file(MAKE_DIRECTORY ${folder})
@@ -8,7 +7,7 @@ target_link_libraries(gpu_bench PRIVATE bench_common)
 set_target_properties(gpu_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin BUILD_RPATH_USE_ORIGIN ON)
 vcc_precompile(gpu_bench program)
 
-set(kernels SOURCES ../all_kernels.cpp DEPENDS ../kernels.hpp ../more_kernels.hpp OPTIONS --target ${gpu_targets})
+set(kernels SOURCES ../all_kernels.cpp DEPENDS ../kernels.hpp ../more_kernels.hpp OPTIONS --target cuda,opencl)
 vcc_build_kernels(gpu_bench OUTPUT ${folder}/ieee ${kernels})
 vcc_build_kernels(gpu_bench OUTPUT ${folder}/fast-math ${kernels} --fast-math)
 
@@ -35,4 +34,10 @@ endfunction()
 if(VCC_BENCH_NVCC)
   add_cuda_peer(ieee)
   add_cuda_peer(fast-math --use_fast_math)
+endif()
+
+if(VCC_BUILD_TESTS)
+  add_test(NAME gpu_bench_results COMMAND ${PROJECT_SOURCE_DIR}/tests/harness/with_pocl.sh ${VCC_POCL}
+           $<TARGET_FILE:gpu_bench> --device opencl --check)
+  set_tests_properties(gpu_bench_results PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endif()

@@ -1,0 +1,11 @@
+// A context's own stream on a card, with its pinned buffers.
+#pragma once
+
+#include "drivers/cuda/card.hpp"
+#include "drivers/gpu/backend.hpp"
+
+namespace vcc::cuda {
+
+std::unique_ptr<gpu::Backend> open_stream(Card& card);
+
+}  // namespace vcc::cuda

@@ -1,0 +1,20 @@
+// Which of a region's kernels a launch uses, and on what grid.
+// The choice does not depend on how many processors the GPU has, so neither does the order of a reduction.
+#pragma once
+
+#include "drivers/gpu/backend.hpp"
+#include "edf/gpu_image.hpp"
+
+namespace vcc::gpu {
+
+struct Geometry {
+  std::size_t kernel = 0;
+  Grid grid;
+  std::int64_t partials = 0;  // that a reduction gives
+};
+
+// Each kernel's `most_threads` must be within the device's.
+Geometry choose_geometry(const edf::GpuRegion& region, std::span<const std::uint64_t> words, edf::GpuBias bias,
+                         bool has_warps);
+
+}  // namespace vcc::gpu

@@ -1,0 +1,31 @@
+// An image, loaded: its control code in this process, and its kernels and constants on the device.
+#pragma once
+
+#include <vector>
+
+#include "drivers/gpu/device.hpp"
+#include "drivers/native/loaded_image.hpp"
+#include "edf/control_abi.hpp"
+#include "edf/gpu_image.hpp"
+
+namespace vcc::gpu {
+
+struct Module {
+  Module(Device& device, const VccImage& source);
+
+  struct Entry {
+    edf::EntryFunction control;
+    edf::GpuBias bias;
+  };
+
+  edf::GpuImage image;  // with each kernel's `most_threads` cut to what the device allows
+  native::LoadedImage control;
+  std::vector<Entry> entries;
+  Block constants;
+  Block failure;  // a clear FailureRecord, if a region can fail
+  Block words;    // for a row that is too long to pass
+  std::unique_ptr<Code> code;
+  std::vector<std::vector<std::unique_ptr<Kernel>>> kernels;  // by region
+};
+
+}  // namespace vcc::gpu

@@ -1,0 +1,42 @@
+// How a GPU image's control code, its kernels and the driver meet. Artifacts depend on these layouts.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "edf/control_abi.hpp"
+
+namespace vcc::edf {
+
+// Every kernel of a region takes one row of 64-bit words. The control code writes the counts, and from `Own` on the
+// identity and the captures. The driver writes the three addresses between.
+enum Word : unsigned { Counts = 0, Constants = 3, Failure, Partials, Own };
+
+// OpenCL promises 1,024 bytes of parameters. A longer row is put in device memory, and the kernel gets its address.
+inline constexpr std::size_t most_direct_words = 120;
+
+// In device memory. The first thread to fail sets `taken`, and writes the rest.
+struct FailureRecord {
+  std::uint64_t taken;
+  std::uint64_t format;
+  std::array<std::int64_t, 3> numbers;
+  std::array<char, 472> text;
+};
+
+// The results of a reduction's blocks or teams, on the host, each in a whole number of words.
+struct PartialResults {
+  const void* first;
+  std::int64_t count;
+};
+
+// Control code holds only device addresses, except for the locals whose addresses go nowhere. So `allocate` gives one,
+// `fail` takes two, and memory is reached through `read` and `write`. `parallel` and `scratch` are null.
+struct GpuHost : Host {
+  // Queues a region that has iterations. For a reduction it also waits, and fills in `partials`.
+  std::int32_t (*launch)(Host* host, std::int64_t region, std::uint64_t* words, PartialResults* partials);
+  std::int32_t (*read)(Host* host, void* to, std::uint64_t from, std::int64_t bytes);
+  std::int32_t (*write)(Host* host, std::uint64_t to, const void* from, std::int64_t bytes);
+  std::uint64_t (*constants)(Host* host);
+};
+
+}  // namespace vcc::edf

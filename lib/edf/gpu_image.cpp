@@ -1,0 +1,69 @@
+#include "edf/gpu_image.hpp"
+
+#include <vcc/error.hpp>
+
+#include <algorithm>
+#include <bit>
+
+#include "edf/container.hpp"
+#include "edf/gpu_abi.hpp"
+#include "edf/metadata.hpp"
+#include "support/text.hpp"
+
+namespace vcc::edf {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GpuKernel, name, mapping, rows, columns, most_threads, merges_block, is_spread,
+                                   has_tables)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GpuRegion, kernels, words, total_words, can_fail, inner_word, inner_count)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GpuEntry, control, bias)
+
+namespace {
+
+constexpr Format gpu_format{"GPU", 1, "code for a GPU"};
+
+// What the driver later indexes or divides by must be in range.
+bool is_sound(const GpuRegion& region) {
+  const auto has_shape = [](const GpuKernel& kernel) {
+    return kernel.rows - 1 < 1024 && kernel.columns - 1 < 1024 && std::has_single_bit(kernel.most_threads);
+  };
+  return region.words >= Own && region.total_words <= region.words &&
+         region.inner_word < static_cast<std::int64_t>(region.words) &&
+         std::ranges::all_of(region.kernels, has_shape) &&
+         std::ranges::any_of(
+             region.kernels,
+             [](const GpuKernel& kernel) { return kernel.mapping == GpuMapping::Threads && !kernel.is_spread; });
+}
+
+}  // namespace
+
+std::string encode(const GpuImage& image) {
+  std::string payload;
+  Json json{{"entries", image.entries}, {"regions", image.regions}, {"relocations", image.relocations}};
+  json["constants"] = append_blob(image.constants, payload);
+  json["control"] = append_blob(image.control, payload);
+  json["kernels"] = append_blob(image.kernels, payload);
+  return pack(gpu_format, {dump(json), payload});
+}
+
+GpuImage decode_gpu_image(std::string_view code) {
+  try {
+    const auto [metadata, payload] = unpack(gpu_format, code);
+    const Json json = parse(metadata);
+    GpuImage image{json.at("entries"),
+                   json.at("regions"),
+                   json.at("relocations"),
+                   read_blob(json.at("constants"), payload),
+                   read_blob(json.at("control"), payload),
+                   read_blob(json.at("kernels"), payload)};
+    const auto is_inside = [size = image.constants.size()](std::uint64_t at) { return size >= 8 && at <= size - 8; };
+    if (!std::ranges::all_of(image.regions, is_sound) || !std::ranges::all_of(image.relocations, is_inside))
+      throw Error("is damaged: a number is out of range");
+    return image;
+  } catch (const Json::exception& error) {
+    throw Error(cat("its code is damaged: ", error.what()));
+  } catch (const Error& error) {
+    throw Error(cat("its code ", error.what()));
+  }
+}
+
+}  // namespace vcc::edf
