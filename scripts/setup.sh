@@ -25,7 +25,7 @@ for option in "$@"; do
 done
 if $dev; then
   packages+=(
-    doctest-dev librapidcheck-dev libasio-dev libdlpack-dev libclang-rt-22-dev gdb qemu-user libomp-22-dev
+    doctest-dev librapidcheck-dev libasio-dev libdlpack-dev libclang-rt-22-dev gdb qemu-user libomp-22-dev libopenmpi-dev
     make meson dpkg-dev file clang-format-22 clang-tidy-22 shellcheck git python3-venv
   )
   [[ $(uname -m) != x86_64 ]] || packages+=(g++-aarch64-linux-gnu)

@@ -29,7 +29,7 @@ struct Moves {
   }
 
   template <class T, class M, class Chip>
-  static Future<HostTensor<T, M>> to_host(const HbmTensor<T, M, Chip>& tensor) {
+  static auto to_host(const HbmTensor<T, M, Chip>& tensor) {
     return tensor.to_host();
   }
 };

@@ -1,4 +1,4 @@
-// One device, and one ordered queue of work for it.
+// One device or several chips, and one ordered queue of work.
 #pragma once
 
 #include <vcc/backend.hpp>
@@ -6,6 +6,8 @@
 #include <vcc/hbm_tensor.hpp>
 #include <vcc/npu_desc.hpp>
 
+#include <span>
+#include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -20,19 +22,33 @@ class Context {
     requires std::is_base_of_v<detail::Moves, B>
   Context(B = {}) : Context(B::default_device) {}
 
-  // A device as `vcc devices` names it, such as "native" or "cpu".
+  // A device as `vcc devices` names it, such as "native" or "cpu", or several chips: "cuda:0,cuda:1".
   explicit Context(std::string_view device) {
     detail::host_only("open a Context");
     state_ = detail::open_context(device);
   }
 
-  explicit Context(const NpuDesc& device) : Context(std::string_view(device.name())) {}
+  template <class... More>
+  explicit Context(const NpuDesc& first, const More&... more)
+      : Context(std::array<NpuDesc, 1 + sizeof...(More)>{first, more...}) {}
+
+  explicit Context(std::span<const NpuDesc> chips) : Context(std::string_view(NpuDesc::names(chips))) {}
+
+  explicit Context(const Chips& chips) {
+    detail::host_only("open a Context");
+    state_ = detail::open_context(chips);
+  }
 
   Context(Context&& other) noexcept
-      : state_(std::exchange(other.state_, nullptr)), host_(std::exchange(other.host_, nullptr)) {}
+      : state_(std::exchange(other.state_, nullptr)),
+        host_(std::exchange(other.host_, nullptr)),
+        chip_(other.chip_),
+        chips_(other.chips_) {}
   Context& operator=(Context other) noexcept {
     std::swap(state_, other.state_);
     std::swap(host_, other.host_);
+    chip_ = other.chip_;
+    chips_ = other.chips_;
     return *this;
   }
   ~Context() {
@@ -43,11 +59,13 @@ class Context {
   template <class T, class M, class Chip = Mapping<>, class... Given>
   HbmTensor<T, M, Chip> alloc(Extent<Given>... given) {
     using Tensor = HbmTensor<T, M, Chip>;
-    const auto sizes = detail::make_sizes<M>(given...);
-    if (!detail::compiling_kernels && host_ == nullptr)
-      return detail::Access::make<Tensor>(detail::allocate_cells<T, M>(checked_state(), sizes));
+    const auto whole = detail::make_sizes<typename Tensor::Whole>(given...);
+    if (!is_in_kernel()) return detail::Access::make<Tensor>(detail::spread_cells<T, M, Chip>(checked_state(), whole));
+    const auto sizes = detail::sizes_among<M, typename Tensor::Whole>(whole);
     void* address = detail::vcc_allocate(host_, detail::count_cells<T, M>(sizes) * Index{sizeof(T)});
-    return detail::Access::make<Tensor>(detail::dense_cells<T, M>({{}, address}, sizes), host_);
+    auto cells = detail::dense_cells<T, M>({{}, address}, sizes);
+    cells.origins = detail::origins_on<M, Chip>(chip_, whole);
+    return detail::Access::make<Tensor>(cells, host_);
   }
 
   // A device tensor over the memory of `host`, or over a copy where the device cannot reach that. Leave the memory
@@ -70,7 +88,8 @@ class Context {
     constexpr bool is_view = !requires { target.view(); };
     static_assert(is_view || !std::is_const_v<std::remove_reference_t<Target>>, "vcc: cannot copy into a const tensor");
     const detail::Transfer transfer =
-        detail::transfer(detail::Access::cells(source), detail::Access::cells(target), !is_view);
+        detail::transfer<typename Source::Whole, typename std::remove_cvref_t<Target>::Whole>(
+            detail::Access::cells(source), detail::Access::cells(target), !is_view);
     return {detail::queue_copy(checked_state(), transfer), [](detail::Task*, const detail::Slot*) {}};
   }
 
@@ -78,6 +97,51 @@ class Context {
   Future<void> fill(Target&& target, typename std::remove_cvref_t<Target>::Element value) {
     detail::host_only("queue a fill");
     return copy(HostTensor<decltype(value), Mapping<>>::from_vector({value}), std::forward<Target>(target));
+  }
+
+  // A new tensor with the same cells, laid out and spread over the chips in another way. The copy is queued.
+  template <class M2, class Chip, class Source, class... Given>
+  auto respread(const Source& source, Extent<Given>... given) {
+    detail::host_only("queue a copy");
+    using T = std::remove_const_t<typename Source::Element>;
+    using From = typename Source::Whole;
+    using Tensor = HbmTensor<T, M2, Chip>;
+    const auto sizes = detail::whole_sizes<From>(detail::Access::cells(source));
+    auto target = detail::Access::make<Tensor>(detail::spread_cells<T, M2, Chip>(
+        checked_state(), detail::resolve_sizes<typename Tensor::Whole, From>(sizes, given...)));
+    copy(source, target);
+    return target;
+  }
+
+  // The whole of a tensor on each chip.
+  template <class M2 = void, class Source>
+  auto all_gather(const Source& source) {
+    return respread<std::conditional_t<std::is_void_v<M2>, typename Source::Whole, M2>, Mapping<>>(source);
+  }
+
+  // Combines, cell by cell, the copies that the chips have of a tensor or view, and leaves the result in each.
+  template <class Target>
+  Future<void> all_reduce(Target&& target, Reduce operation = Reduce::Sum) {
+    detail::host_only("queue an all_reduce");
+    using T = typename std::remove_cvref_t<Target>::Element;
+    constexpr bool is_view = !requires { target.view(); };
+    static_assert(!std::is_const_v<T> && (is_view || !std::is_const_v<std::remove_reference_t<Target>>),
+                  "vcc: all_reduce writes its tensor, which cannot be const");
+    return {detail::queue_all_reduce(checked_state(), detail::Access::cells(target).window(), detail::element_name<T>(),
+                                     operation),
+            [](detail::Task*, const detail::Slot*) {}};
+  }
+
+  Index chips() const { return is_in_kernel() ? chips_ : detail::chip_numbers(checked_state()).count; }
+
+  // The chip that a kernel runs on. On the host, the first of this process's, which under MPI is its rank.
+  Index chip() const { return is_in_kernel() ? chip_ : detail::chip_numbers(checked_state()).first; }
+
+  // Whether that chip is this process's, so that its part of a tensor is within reach.
+  bool holds(Index chip) const {
+    detail::host_only("ask which chips a process holds");
+    const detail::ChipNumbers numbers = detail::chip_numbers(checked_state());
+    return chip >= numbers.first && chip - numbers.first < numbers.local;
   }
 
   // Waits for all work issued so far, brings shared memory up to date, and throws the first error whose future was
@@ -96,15 +160,22 @@ class Context {
   friend detail::Access;
 
   Context(detail::Access, detail::KernelHost* host) : host_(host) {}
+  Context(detail::Access, detail::ContextState* state) : state_(state) {}
+
+  bool is_in_kernel() const { return detail::compiling_kernels || host_ != nullptr; }
 
   detail::ContextState* checked_state() const {
     if (state_ == nullptr)
-      detail::fail(host_ != nullptr ? "inside a kernel, a Context can only alloc" : "this Context was moved from");
+      detail::fail(host_ != nullptr ? "inside a kernel, a Context has only alloc, chip and chips"
+                                    : "this Context was moved from");
     return state_;
   }
 
   detail::ContextState* state_ = nullptr;
-  detail::KernelHost* host_ = nullptr;  // set in the context that a kernel is given
+  // Set in the context that a kernel is given.
+  detail::KernelHost* host_ = nullptr;
+  Index chip_ = 0;
+  Index chips_ = 1;
 };
 
 }  // namespace vcc

@@ -5,6 +5,7 @@
 
 #include <coroutine>
 #include <utility>
+#include <vector>
 
 namespace vcc {
 
@@ -31,6 +32,15 @@ class Future {
     detail::host_only("wait for a future");
     const detail::Slot* results = detail::wait(task_);
     return decode_(task_, results);
+  }
+
+  // Waits, and gives what the kernel returned on each chip.
+  auto each() const {
+    detail::host_only("wait for a future");
+    std::vector<R> all;
+    while (const detail::Slot* results = detail::wait(task_, static_cast<Index>(all.size())))
+      all.push_back(decode_(task_, results));
+    return all;
   }
 
   // Whether get() would return without waiting.

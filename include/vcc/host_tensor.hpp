@@ -3,6 +3,7 @@
 
 #include <vcc/address.hpp>
 #include <vcc/detail/borrow.hpp>
+#include <vcc/detail/spread.hpp>
 #include <vcc/detail/view_members.hpp>
 
 #include <cstddef>
@@ -26,6 +27,7 @@ class HostTensor : public detail::ViewMembers<HostTensor<T, M>, T> {
  public:
   using Element = T;
   using Layout = M;
+  using Whole = M;
 
   HostTensor() = default;
   HostTensor(const HostTensor& other) : detail::ViewMembers<HostTensor, T>() {
@@ -129,14 +131,14 @@ class HostTensor : public detail::ViewMembers<HostTensor<T, M>, T> {
   template <class M2 = M, class Chip = Mapping<>, class... Given>
   HbmTensor<Value, M2, Chip> to_hbm(Context& context, Extent<Given>... given) const {
     return detail::Access::make<HbmTensor<Value, M2, Chip>>(
-        copied<M2>(detail::Access::state(context), nullptr, given...));
+        copied<M2, Chip>(detail::Access::state(context), nullptr, given...));
   }
 
   // The same, at that offset in the context's arena.
   template <class M2 = M, class Chip = Mapping<>, class... Given>
   HbmTensor<Value, M2, Chip> to_hbm(Context& context, Address place, Extent<Given>... given) const {
     return detail::Access::make<HbmTensor<Value, M2, Chip>>(
-        copied<M2>(detail::Access::state(context), &place, given...));
+        copied<M2, Chip>(detail::Access::state(context), &place, given...));
   }
 
   template <AnyAxis A>
@@ -211,17 +213,14 @@ class HostTensor : public detail::ViewMembers<HostTensor<T, M>, T> {
     return cells_.offset(indices...);
   }
 
-  template <class M2, class... Given>
+  template <class M2, class Chip = Mapping<>, class... Given>
   detail::Cells<Value, M2> copied(detail::ContextState* context, const Address* place = nullptr,
                                   Extent<Given>... given) const {
     detail::host_only("copy or upload a HostTensor");
-    const auto sizes = detail::resolve_sizes<M2, M>(cells_.sizes, given...);
-    const Index count = detail::count_cells<T, M2>(sizes);
-    auto target =
-        detail::dense_cells<Value, M2>(place != nullptr ? detail::allocate_at(context, *place, count, sizeof(T))
-                                                        : detail::allocate(context, count, sizeof(T)),
-                                       sizes);
-    detail::copy_now(detail::transfer(cells_, target, true));
+    using All = typename detail::Spreading<M2, Chip>::Whole;
+    auto target = detail::spread_cells<Value, M2, Chip>(context, detail::resolve_sizes<All, M>(cells_.sizes, given...),
+                                                        place != nullptr ? &place->offset : nullptr);
+    detail::copy_now(detail::transfer<M, All>(cells_, target, true));
     return target;
   }
 

@@ -1,6 +1,9 @@
 // A device by its parts.
 #pragma once
 
+#include <vcc/error.hpp>
+
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -19,6 +22,14 @@ struct NpuDesc {
     if (first_core == 0 && cores == 0) return text;
     return text + '/' + std::to_string(first_core) + '-' +
            (cores == 0 ? "" : std::to_string(first_core + (cores - 1ULL)));
+  }
+
+  // Of a context's chips: "hexagon:0,hexagon:1".
+  static std::string names(std::span<const NpuDesc> chips) {
+    if (chips.empty()) throw Error("a context needs at least one chip");
+    std::string text = chips.front().name();
+    for (const NpuDesc& chip : chips.subspan(1)) text += ',' + chip.name();
+    return text;
   }
 };
 

@@ -6,6 +6,7 @@
 #include <vcc/attribute.hpp>
 #include <vcc/axis.hpp>
 #include <vcc/backend.hpp>
+#include <vcc/chips.hpp>
 #include <vcc/context.hpp>
 #include <vcc/device_send.hpp>
 #include <vcc/dry_run.hpp>

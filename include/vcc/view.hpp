@@ -4,6 +4,7 @@
 #include <vcc/detail/cells.hpp>
 #include <vcc/detail/check.hpp>
 #include <vcc/detail/edits.hpp>
+#include <vcc/detail/spread.hpp>
 #include <vcc/future.hpp>
 #include <vcc/host_tensor.hpp>
 
@@ -16,12 +17,12 @@ namespace detail {
 template <class From, class To>
 inline constexpr bool can_view = fits(From::form, To::form);
 
-template <class M2, class T, class M, class... Given>
+template <class M2, class Whole, class T, class M, class... Given>
 Future<HostTensor<std::remove_const_t<T>, M2>> read_back(const Cells<T, M>& cells, Extent<Given>... given) {
   host_only("read a tensor back to the host");
   using Value = std::remove_const_t<T>;
-  const auto target = allocate_cells<Value, M2>(nullptr, resolve_sizes<M2, M>(cells.sizes, given...));
-  return {queue_copy(nullptr, transfer(cells, target, true)), [](Task* done, const Slot* slots) {
+  const auto target = allocate_cells<Value, M2>(nullptr, resolve_sizes<M2, Whole>(whole_sizes<Whole>(cells), given...));
+  return {queue_copy(nullptr, transfer<Whole, M2>(cells, target, true)), [](Task* done, const Slot* slots) {
             return Access::make<HostTensor<Value, M2>>(load_cells<Value, M2>(slots, take_result_buffer(done, 0)));
           }};
 }
@@ -42,9 +43,13 @@ class View {
       (std::is_const_v<T> ? std::is_same_v<const U, T> : std::is_same_v<U, T> && !From::form.repeats()) &&
       detail::can_view<From, M>;
 
+  template <class U, class From, class Chip>
+  static constexpr bool accepts_tensor = accepts<U, From> || accepts<U, typename detail::Spreading<From, Chip>::Part>;
+
  public:
   using Element = T;
   using Layout = M;
+  using Whole = M;
 
   View() = default;
 
@@ -53,15 +58,15 @@ class View {
   View(const View<U, From>& other) : View(detail::Access{}, detail::Access::cells(other)) {}
 
   template <class U, class From, class Chip>
-    requires accepts<U, From>
+    requires accepts_tensor<U, From, Chip>
   View(HbmTensor<U, From, Chip>& tensor) : View(detail::Access{}, detail::Access::cells(tensor)) {}
 
   template <class U, class From, class Chip>
-    requires accepts<U, From>
+    requires accepts_tensor<U, From, Chip>
   View(HbmTensor<U, From, Chip>&& tensor) : View(tensor) {}  // NOLINT(bugprone-forwarding-reference-overload)
 
   template <class U, class From, class Chip>
-    requires accepts<const U, From>
+    requires accepts_tensor<const U, From, Chip>
   View(const HbmTensor<U, From, Chip>& tensor) : View(detail::Access{}, detail::Access::cells(tensor)) {}
 
   // One index for each axis, in the order in which they first appear in M.
@@ -78,6 +83,12 @@ class View {
     return cells_.template extent<A>();
   }
 
+  // Where this chip's part of the tensor begins on axis A: 0 unless that is spread. A slice does not move it.
+  template <AnyAxis A>
+  Index origin(A) const {
+    return cells_.template origin<A>();
+  }
+
   // `count` coordinates of axis A from `begin`, indexed from 0. An axis that is split is cut between its tiles.
   template <AnyAxis A>
   auto slice(A axis, Index begin, Index count) const {
@@ -86,6 +97,7 @@ class View {
     static_assert(M::form.holds_all(place) || M::form.digits_of(place) == 1,
                   "vcc: slice needs an axis that is one term, or whose terms together hold all of it; use as<>");
     constexpr Index tile = M::form.digits[M::form.first_digit(place)].period;
+    cells_.refuse_if_spread(place, "cannot slice axis %s, which is spread over chips; take part(chip) first");
     const Index size = extent(axis);
     if (begin < 0 || count < 0 || begin > size || count > size - begin)
       detail::fail("cannot slice axis %s from %d, %d long: its size is %d", A::name, begin, count, size);
@@ -106,10 +118,14 @@ class View {
     constexpr std::size_t place = Cells::template place<A>();
     static_assert(detail::can_open<A>(M{}), "vcc: at cannot take an axis out of a group that is cut; use as<>");
     using Rest = detail::Without<M, A>;
+    cells_.refuse_if_spread(place, "cannot index axis %s, which is spread over chips; take part(chip) first");
     const Index size = extent(axis);
     if (index < 0 || index >= size) detail::fail("axis %s has no index %d: its size is %d", A::name, index, size);
     detail::Cells<T, Rest> rest{cells_.data + detail::offset_of<M, place>(cells_.strides, index), {}, {}, cells_.owner};
-    detail::unrolled<Rest::rank>([&](auto kept) { rest.sizes[kept] = cells_.sizes[kept < place ? kept : kept + 1]; });
+    detail::unrolled<Rest::rank>([&](auto kept) {
+      rest.sizes[kept] = cells_.sizes[kept < place ? kept : kept + 1];
+      rest.origins[kept] = cells_.origins[kept < place ? kept : kept + 1];
+    });
     detail::unrolled<Rest::form.stride_count>([&](auto kept) {
       constexpr std::size_t from = kept < M::form.first_digit(place) ? kept : kept + M::form.digits_of(place);
       rest.strides[kept] = cells_.strides[from];
@@ -134,7 +150,7 @@ class View {
   // Reads the cells back as they are at this point of the context's queue, laid out as M2.
   template <class M2 = M, class... Given>
   Future<HostTensor<std::remove_const_t<T>, M2>> to_host(Extent<Given>... given) const {
-    return detail::read_back<M2>(cells_, given...);
+    return detail::read_back<M2, M>(cells_, given...);
   }
 
  private:
@@ -143,7 +159,14 @@ class View {
 
   template <class U, class From>
   View(detail::Access, const detail::Cells<U, From>& cells)
-      : cells_{cells.data, cells.sizes, cells.strides, cells.owner} {}
+      : cells_{cells.data, cells.sizes, cells.strides, cells.owner, cells.origins} {
+    // A chip's part may be seen as all there is of its axis. On the host, the launch does this for each chip.
+    detail::unrolled<M::rank>([&](auto axis) {
+      if constexpr (M::form.holds_all(axis) && !From::form.holds_all(axis))
+        if (detail::compiling_kernels || cells.origins[axis] >= 0)
+          cells_.sizes[axis] = detail::extent_of<From, axis>(cells.sizes[axis]);
+    });
+  }
 
   template <class M2>
   View<T, M2> relabelled() const {

@@ -3,6 +3,7 @@
 #include <vcc/error.hpp>
 
 #include <algorithm>
+#include <utility>
 
 #include "edf/metadata.hpp"
 #include "support/text.hpp"
@@ -79,7 +80,7 @@ std::string add_tensor(const Json& type, SlotRow& row) {
                    .form = {}};
   for (const Json& use : type.at("axes")) tensor.axes.push_back({use.at(0), use.at(1)});
   tensor.form = read_form(type, tensor.axes);
-  row.slots = tensor.stride_slot(tensor.stride_count());
+  row.slots = tensor.origin_slot(tensor.axes.size());
   row.tensors.push_back(tensor);
 
   const std::string arguments = cat(type_spelling(element), ", ", layout::text_of(*tensor.form), '>');
@@ -106,7 +107,10 @@ std::string add_type(const Json& type, SlotRow& row, int depth = 0) {
     for (const Json& item : type.at("items")) items.push_back(add_type(item, row, depth + 1));
     return cat("tuple<", join(items, ", "), '>');
   }
-  if (kind == "context") return "Context&";
+  if (kind == "context") {
+    row.contexts.push_back(std::exchange(row.slots, row.slots + 2));
+    return "Context&";
+  }
   if (kind == "type") return "type_identity";
   if (kind == "void") return "void";
   throw Error(cat("a signature has the unknown kind '", kind, "'"));

@@ -50,6 +50,7 @@ struct TensorUse {
   std::size_t extent_slot(std::size_t axis) const { return first_slot + 1 + axis; }
   std::size_t stride_count() const { return form->stride_count; }
   std::size_t stride_slot(std::size_t digit) const { return first_slot + 1 + axes.size() + digit; }
+  std::size_t origin_slot(std::size_t axis) const { return stride_slot(stride_count()) + axis; }
 
   // Writes the sizes and strides of a tensor with no gaps, and returns its cells. Throws vcc::Error for a bad size.
   Index store_dense(const AxisSizes& sizes, std::span<Slot> slots) const;
@@ -78,6 +79,7 @@ struct SlotRow {
   std::vector<std::string> types;  // as a user would write them
   std::vector<TensorUse> tensors;
   std::vector<ScalarUse> scalars;
+  std::vector<std::size_t> contexts;  // the slot of each one's chip. The next has the number of chips.
   std::size_t slots = 0;
 
   AxisSizes sizes_in(std::span<const Slot> row) const;

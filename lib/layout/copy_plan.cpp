@@ -14,13 +14,6 @@
 namespace vcc::layout {
 namespace {
 
-// A digit with its numbers known.
-struct Radix {
-  Index step;
-  Index count;
-  Index stride;
-};
-
 // Those of one axis, from the highest.
 using Radices = std::span<const Radix>;
 
@@ -114,27 +107,6 @@ class AxisPlanner {
   }
 };
 
-std::vector<Box> plan_regular(const Shape& from, const Shape& to) {
-  std::vector<Box> boxes(1);
-  for (std::size_t digit = to.form.stride_count; digit < to.form.digit_count; ++digit)
-    boxes[0].dimensions.push_back({to.form.digits[digit].count, 0, to.stride(digit)});
-
-  for (std::size_t axis = 0; axis < to.form.rank; ++axis) {
-    const std::size_t source = detail::find_axis(from.form, to.form.names[axis]);
-    const Index size = to.sizes[axis];
-    AxisPlanner planner;
-    planner.cover(source != from.form.rank ? radices_of(from, source) : std::vector<Radix>{{1, size, 0}},
-                  radices_of(to, axis), size, {});
-    for (const Box& outer : std::exchange(boxes, {})) {
-      for (const Box& inner : planner.boxes) {
-        Box& box = boxes.emplace_back(Box{outer.from + inner.from, outer.to + inner.to, outer.dimensions});
-        box.dimensions.insert(box.dimensions.end(), inner.dimensions.begin(), inner.dimensions.end());
-      }
-    }
-  }
-  return boxes;
-}
-
 // Where a tensor has given coordinates. Only a tensor that is not a view can be irregular.
 class Finder {
  public:
@@ -221,6 +193,32 @@ Index count_cells(const std::vector<Box>& boxes) {
   return count;
 }
 
+Digits::Digits(const Shape& shape) {
+  const Form& form = shape.form;
+  axes.reserve(form.rank);
+  for (std::size_t axis = 0; axis < form.rank; ++axis)
+    axes.push_back({form.names[axis], shape.sizes[axis], radices_of(shape, axis)});
+  for (std::size_t digit = form.stride_count; digit < form.digit_count; ++digit)
+    repeats.push_back({form.digits[digit].count, 0, shape.stride(digit)});
+}
+
+std::vector<Box> plan_copy(const Digits& from, const Digits& to) {
+  std::vector<Box> boxes{{0, 0, to.repeats}};
+  for (const auto& [name, size, radices] : to.axes) {
+    const auto source = std::ranges::find(from.axes, name, &Digits::Axis::name);
+    const Radix repeated{1, size, 0};
+    AxisPlanner planner;
+    planner.cover(source != from.axes.end() ? Radices(source->radices) : Radices(&repeated, 1), radices, size, {});
+    for (const Box& outer : std::exchange(boxes, {})) {
+      for (const Box& inner : planner.boxes) {
+        Box& box = boxes.emplace_back(Box{outer.from + inner.from, outer.to + inner.to, outer.dimensions});
+        box.dimensions.insert(box.dimensions.end(), inner.dimensions.begin(), inner.dimensions.end());
+      }
+    }
+  }
+  return boxes;
+}
+
 std::vector<Box> plan_copy(const Shape& from, const Shape& to) {
   for (std::size_t axis = 0; axis < from.form.rank; ++axis) {
     const Index size = to.sizes[detail::find_axis(to.form, from.form.names[axis])];
@@ -229,11 +227,12 @@ std::vector<Box> plan_copy(const Shape& from, const Shape& to) {
                       text_of(from.form), ", but ", size, " in its target, ", text_of(to.form)));
   }
   if (std::any_of(to.sizes, to.sizes + to.form.rank, [](Index size) { return size == 0; })) return {};
-  return from.form.regular && to.form.regular ? plan_regular(from, to) : plan_cell_by_cell(from, to);
+  return from.form.regular && to.form.regular ? plan_copy(Digits(from), Digits(to)) : plan_cell_by_cell(from, to);
 }
 
-std::vector<Box> held_cells(const Shape& shape) {
-  std::vector<Box> boxes = plan_copy(shape, shape);
+std::vector<Box> held_cells(const Shape& shape) { return at_targets(plan_copy(shape, shape)); }
+
+std::vector<Box> at_targets(std::vector<Box> boxes) {
   for (Box& box : boxes) {
     box.from = box.to;
     for (Dimension& dimension : box.dimensions) dimension.from_stride = dimension.to_stride;

@@ -52,8 +52,4 @@ BufferRef Arena::place(std::uint64_t offset, std::uint64_t bytes, Index cell_siz
   return buffer;
 }
 
-Allocation allocate_at(ContextState* context, std::uint64_t offset, Index cells, Index cell_size) {
-  return allocation_of(context->arena().place(offset, static_cast<std::uint64_t>(cells * cell_size), cell_size));
-}
-
 }  // namespace vcc::detail

@@ -51,7 +51,8 @@ void Buffer::prepare() const {
   if (host_.get() != nullptr && remote_device() != nullptr) context_->mirrors().prepare(*this);
 }
 
-void Buffer::mark_written() const {
+void Buffer::mark_written() {
+  set_unsure(true);
   if (host_.get() != nullptr && remote_device() != nullptr) context_->mirrors().mark_written(*this);
 }
 
@@ -91,10 +92,6 @@ void release(Buffer* buffer) noexcept {
 Allocation allocation_of(BufferRef buffer) {
   void* address = first_cell(buffer.get());
   return {std::move(buffer), address};
-}
-
-Allocation allocate(ContextState* context, Index cells, Index cell_size) {
-  return allocation_of(Buffer::create(context, cells * cell_size, cell_size));
 }
 
 Allocation adopt(void* memory, Index cells, Index cell_size, Lender lender) {

@@ -15,6 +15,7 @@ namespace vcc::detail {
 
 class Device;
 struct Kernel;
+struct Spread;
 
 enum class Defined { None, Some, All };
 
@@ -41,9 +42,9 @@ class Buffer {
   void set_public_address(std::uint64_t address) { public_address_ = address; }
 
   // Queued work calls the first for each buffer that it uses, and then the second for each that it may write. They
-  // matter only for a copy of the host's memory (mirrors.hpp).
+  // matter for a copy of the host's memory (mirrors.hpp), and for one of several chips' copies.
   void prepare() const;
-  void mark_written() const;
+  void mark_written();
 
   // The device whose read and write reach this memory, or null if the host can address it.
   const Device* remote_device() const;
@@ -66,6 +67,14 @@ class Buffer {
   // Whether any cell may stem from what a skipped launch should have written.
   bool is_suspect() const { return suspect_.load(std::memory_order_relaxed); }
   void set_history(const Kernel* skipped_writer, bool suspect);
+
+  // Set for a buffer that has no memory, and stands for one on each chip.
+  Spread* spread() const { return spread_.get(); }
+  void set_spread(std::shared_ptr<Spread> spread) { spread_ = std::move(spread); }
+
+  // Whether it may have been written otherwise than its copies on other chips.
+  bool is_unsure() const { return unsure_.load(std::memory_order_relaxed); }
+  void set_unsure(bool unsure) { unsure_.store(unsure, std::memory_order_relaxed); }
 
   // Makes it stand for the memory of `host`.
   void set_shared(BufferRef host) { host_ = std::move(host); }
@@ -91,6 +100,8 @@ class Buffer {
   std::vector<char> written_;
   std::atomic<const Kernel*> skipped_writer_{nullptr};
   std::atomic<bool> suspect_{false};
+  std::atomic<bool> unsure_{false};
+  std::shared_ptr<Spread> spread_;
 };
 
 Allocation allocation_of(BufferRef buffer);

@@ -7,6 +7,7 @@
 
 #include "drivers/builtin.hpp"
 #include "runtime/built_targets.hpp"
+#include "runtime/chips/placement.hpp"
 #include "runtime/modes.hpp"
 #include "support/text.hpp"
 
@@ -15,27 +16,39 @@ namespace {
 
 std::atomic<int> open_contexts;
 
-class ReturnShared final : public Task {
- public:
-  explicit ReturnShared(Mirrors& mirrors) : mirrors_(mirrors) {}
-
- private:
-  void run() override { mirrors_.return_to_host(); }
-
-  Mirrors& mirrors_;
-};
-
 // Its error, like that of any dropped future, is thrown by the next wait.
 void return_shared_memory(ContextState& context) {
-  if (!context.mirrors().empty())
-    drop(context.queue().submit(std::make_unique<ReturnShared>(context.mirrors()), Work::Blocking));
+  for (ContextState* chip : context.chips().local())
+    if (!chip->mirrors().empty())
+      drop(context.queue().submit(task_of([chip] { chip->mirrors().return_to_host(); }), Work::Blocking));
+}
+
+std::vector<DeviceListing> chips_named(std::string_view names) {
+  return find_chips(
+      names, [](std::string_view target) { return is_built_for(target, Settings::from_environment().kernel_folders); });
+}
+
+DeviceListing one_chip_named(std::string_view name) {
+  std::vector<DeviceListing> chips = chips_named(name);
+  if (chips.size() > 1)
+    throw Error(
+        cat("chips are shared out from one device, but ", name.empty() ? "VCC_DEVICE" : name, " names ", chips.size()));
+  return std::move(chips.front());
+}
+
+std::shared_ptr<ContextState> context_of(const std::vector<DeviceListing>& chips) {
+  return chips.size() == 1 ? std::make_shared<ContextState>(chips.front())
+                           : std::make_shared<ContextState>(chips, nullptr);
 }
 
 template <bool CpuOnly>
 ContextState& implicit_context() {
   static const std::shared_ptr<ContextState>& context = *[] {
-    auto* opened = new std::shared_ptr(std::make_shared<ContextState>(CpuOnly ? "cpu" : ""));
-    std::atexit([] { context->queue().close(); });
+    auto* opened = new std::shared_ptr(context_of(chips_named(CpuOnly ? "cpu" : "")));
+    std::atexit([] {
+      context->queue().close();
+      context->chips().close();
+    });
     return opened;
   }();
   return *context;
@@ -43,15 +56,22 @@ ContextState& implicit_context() {
 
 }  // namespace
 
-ContextState::ContextState(std::string_view device_name)
-    : settings_(Settings::from_environment()),
-      recorder_(settings_.record.empty() ? nullptr : &Recorder::of(settings_.record)),
-      device_(find_device(device_name,
-                          [this](std::string_view target) { return is_built_for(target, settings_.kernel_folders); })),
-      queue_(std::make_shared<Queue>()) {
-  if (device_.listing().driver->allocate != drivers::cpu().allocate)
-    own_pool_.emplace([this](std::uint64_t bytes) { return device_.allocate(bytes); },
-                      [this](Pool::Block block) { device_.free(block.address, block.bytes); });
+ContextState::ContextState(DeviceListing device, std::shared_ptr<Queue> queue)
+    : recorder_(settings_.record.empty() ? nullptr : &Recorder::of(settings_.record)),
+      name_(device.name),
+      device_(std::move(device)),
+      queue_(std::move(queue)),
+      chips_(*this) {
+  const DeviceListing& listing = device_->listing();
+  if (listing.driver == &drivers::native()) settings_.threads = listing.info.cores;
+  if (listing.driver->allocate != drivers::cpu().allocate)
+    own_pool_.emplace([this](std::uint64_t bytes) { return device_->allocate(bytes); },
+                      [this](Pool::Block block) { device_->free(block.address, block.bytes); });
+}
+
+ContextState::ContextState(const std::vector<DeviceListing>& chips, std::shared_ptr<RankLink> link)
+    : queue_(std::make_shared<Queue>()), chips_(chips, queue_, std::move(link)) {
+  for (const DeviceListing& chip : chips) name_ += (name_.empty() ? "" : ",") + chip.name;
 }
 
 ContextState& ContextState::implicit(bool cpu_only) {
@@ -72,26 +92,56 @@ Launcher& ContextState::launcher(const Kernel& kernel) {
   return *launcher;
 }
 
-ContextState* open_context(std::string_view device) {
-  const auto context = std::make_shared<ContextState>(device);
+ContextState* keep_open(const std::shared_ptr<ContextState>& context) {
   context->self_ = context;
   ++open_contexts;
   return context.get();
+}
+
+ContextState* open_context(std::string_view device) { return keep_open(context_of(chips_named(device))); }
+
+ContextState* open_context(const Chips& chips) {
+  return keep_open(context_of(share_out(one_chip_named(chips.device), chips.count)));
+}
+
+ContextState* open_context(Ranks* ranks, std::string_view device) {
+  const auto link = std::make_shared<RankLink>(std::unique_ptr<Ranks>(ranks));
+  const Neighbours neighbours(*link);
+  std::shared_ptr<ContextState> context;
+  link->together("the opening of a context", [&] {
+    context = std::make_shared<ContextState>(std::vector{neighbours.own_share(one_chip_named(device))}, link);
+    return 0U;
+  });
+  // Work then runs as it is issued.
+  if (!ranks->allows_any_thread) context->queue().close();
+  return ranks->context = keep_open(context);
+}
+
+void leave_ranks(ContextState* context) noexcept {
+  context->queue().close();
+  context->chips().close();
 }
 
 void close_context(ContextState* context) noexcept {
   const std::shared_ptr<ContextState> last_share = std::move(context->self_);
   return_shared_memory(*context);
   context->queue().close();
+  context->chips().close();
   if (--open_contexts == 0) Pool::host().trim();
 }
 
 void sync(ContextState* context) {
   return_shared_memory(*context);
   context->queue().sync();
-  if (const Kernel* writer = context->skipped_sharer.exchange(nullptr)) warn_of_skipped_data(*writer);
+  for (ContextState* chip : context->chips().local())
+    if (const Kernel* writer = chip->skipped_sharer.exchange(nullptr)) warn_of_skipped_data(*writer);
 }
 
-std::string_view device_name(const ContextState* context) { return context->device().listing().name; }
+std::string_view device_name(const ContextState* context) { return context->name(); }
+
+ChipNumbers chip_numbers(ContextState* context) {
+  const ChipGroup& chips = context->chips();
+  return {chips.count(), chips.first(), std::ssize(chips.local())};
+}
 
 }  // namespace vcc::detail

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "runtime/arena.hpp"
+#include "runtime/chips/group.hpp"
 #include "runtime/device.hpp"
 #include "runtime/mirrors.hpp"
 #include "runtime/queue.hpp"
@@ -25,12 +26,18 @@ struct Launcher {
 
 class ContextState : public std::enable_shared_from_this<ContextState> {
  public:
-  explicit ContextState(std::string_view device_name);
+  // One device. A chip of a larger context is given that one's queue.
+  explicit ContextState(DeviceListing device, std::shared_ptr<Queue> queue = std::make_shared<Queue>());
+
+  // Several chips, or this rank's one. It has no memory or code of its own.
+  ContextState(const std::vector<DeviceListing>& chips, std::shared_ptr<RankLink> link);
 
   // For launches that have no tensor and no Context& to say where they run.
   static ContextState& implicit(bool cpu_only);
 
-  const Device& device() const { return device_; }
+  const Device& device() const { return device_ ? *device_ : chips_.local().front()->device(); }
+  const std::string& name() const { return name_; }
+  ChipGroup& chips() { return chips_; }
   const Settings& settings() const { return settings_; }
   Queue& queue() { return *queue_; }
   Pool& pool() { return own_pool_ ? *own_pool_ : Pool::host(); }
@@ -45,16 +52,18 @@ class ContextState : public std::enable_shared_from_this<ContextState> {
   std::atomic<const Kernel*> skipped_sharer{nullptr};
 
  private:
-  friend ContextState* open_context(std::string_view device);
+  friend ContextState* keep_open(const std::shared_ptr<ContextState>& context);
   friend void close_context(ContextState* context) noexcept;
 
-  Settings settings_;
-  Recorder* recorder_;
-  Device device_;
+  Settings settings_ = Settings::from_environment();
+  Recorder* recorder_ = nullptr;
+  std::string name_;
+  std::optional<Device> device_;
   std::optional<Pool> own_pool_;
   Arena arena_{*this};
   Mirrors mirrors_{*this};
   std::shared_ptr<Queue> queue_;
+  ChipGroup chips_;
   std::shared_ptr<ContextState> self_;  // the share of the vcc::Context
   ForkSafeMutex launchers_mutex_;
   std::vector<std::unique_ptr<Launcher>> launchers_;  // two for each Kernel::number: the second is for NoStd

@@ -1,10 +1,13 @@
 // Copies between tensors, wherever each one lives.
+#include "runtime/copy.hpp"
+
 #include <vcc/detail/equivalence.hpp>
 #include <vcc/error.hpp>
 
 #include <algorithm>
 
 #include "runtime/checker_written.hpp"
+#include "runtime/chips/spread_copy.hpp"
 #include "runtime/context_state.hpp"
 #include "runtime/modes.hpp"
 #include "runtime/strided_copy.hpp"
@@ -27,10 +30,23 @@ struct Side {
         bytes(static_cast<std::uint64_t>(span * window.cell_size)),
         first_cell(static_cast<Index>(address - window.buffer->address()) / window.cell_size) {}
 
+  // The cells that one side of the boxes reaches. Their offsets then count from the first of those.
+  Side(Buffer& owner, std::vector<Box>& boxes, Index Box::* start, Index layout::Dimension::* stride)
+      : buffer(share_buffer(&owner)), first_cell(std::ranges::min(boxes, {}, start).*start) {
+    for (Box& box : boxes) {
+      Index last = box.*start -= first_cell;
+      for (const layout::Dimension& dimension : box.dimensions) last += (dimension.extent - 1) * dimension.*stride;
+      span = std::max(span, last + 1);
+    }
+    address = owner.address() + static_cast<std::uint64_t>(first_cell * owner.cell_size());
+    bytes = static_cast<std::uint64_t>(span * owner.cell_size());
+    whole = static_cast<std::uint64_t>(layout::count_cells(boxes) * owner.cell_size()) == owner.bytes();
+  }
+
   BufferRef buffer;
   VccAddress address;
   bool whole;
-  Index span;  // cells from its first to its last
+  Index span = 0;  // cells from its first to its last
   std::uint64_t bytes;
   Index first_cell;
 
@@ -47,8 +63,6 @@ class Copy {
       : from_(transfer.from, true), to_(transfer.to, transfer.owns_padding), cell_size_(transfer.to.cell_size) {
     const layout::Shape from = shape_of(transfer.from);
     const layout::Shape to = shape_of(transfer.to);
-    for (const Side* side : {&from_, &to_})
-      if (const ContextState* context = side->buffer.get()->context()) threads_ = context->settings().threads;
     if (from_.whole && to_.whole && has_same_sizes(from, to) &&
         (&from.form == &to.form || are_equivalent(from.form, to.form))) {
       boxes_.push_back({0, 0, {{to_.span, 1, 1}}});
@@ -62,10 +76,22 @@ class Copy {
     if (layout::count_cells(targets_) == cells_) targets_.clear();
   }
 
+  Copy(Buffer& from, Buffer& to, std::vector<Box> boxes)
+      : from_(from, boxes, &Box::from, &layout::Dimension::from_stride),
+        to_(to, boxes, &Box::to, &layout::Dimension::to_stride),
+        cell_size_(to.cell_size()),
+        boxes_(std::move(boxes)),
+        cells_(layout::count_cells(boxes_)) {}
+
   Index bytes() const { return cells_ * cell_size_; }
 
   void perform() const {
     if (cells_ == 0 && targets_.empty()) return;
+    move_cells();
+    copy_history(*from_.buffer.get(), *to_.buffer.get(), to_.whole);
+  }
+
+  void move_cells() const {
     from_.buffer.get()->prepare();
     to_.buffer.get()->prepare();
     to_.buffer.get()->mark_written();
@@ -75,7 +101,6 @@ class Copy {
       copy_boxes(from + from_.first_cell, to + to_.first_cell, boxes_, 1);
     });
     copy_definedness();
-    copy_history();
   }
 
  private:
@@ -140,64 +165,91 @@ class Copy {
     }
   }
 
-  void copy_history() const {
-    const Buffer& from = *from_.buffer.get();
-    Buffer& to = *to_.buffer.get();
-    const Kernel* writer = from.skipped_writer();
-    to.set_history(writer != nullptr || to_.whole ? writer : to.skipped_writer(),
-                   from.is_suspect() || (!to_.whole && to.is_suspect()));
-    if (to.context() != nullptr || !from.is_suspect()) return;
-    note_skipped_data_on_host();
-    if (writer != nullptr) warn_of_skipped_data(*writer);
+  unsigned count_threads() const {
+    const ContextState* context = (to_.buffer.get()->context() != nullptr ? to_ : from_).buffer.get()->context();
+    return context != nullptr ? context->settings().threads : 1;
   }
 
   Side from_;
   Side to_;
   Index cell_size_;
-  unsigned threads_ = 1;
+  unsigned threads_ = count_threads();
   std::vector<Box> boxes_;
   Index cells_ = 0;
   std::vector<Box> targets_;  // all of the target's cells, if the source has no value for some
 };
 
+template <class AnyCopy>
 class CopyTask final : public Task {
  public:
-  CopyTask(Copy copy, const Window* result) : copy_(std::move(copy)) {
+  CopyTask(AnyCopy copy, const Window* result) : copy_(std::move(copy)) {
     if (result == nullptr) return;
     results_.push_back({static_cast<Index>(reinterpret_cast<VccAddress>(result->address))});
     for (const Index size : std::span(result->sizes, result->form->rank)) results_.push_back({size});
     for (const Index stride : std::span(result->strides, result->form->stride_count)) results_.push_back({stride});
+    results_.resize(results_.size() + result->form->rank);  // its origins
     result_buffers_.push_back(share_buffer(result->buffer));
   }
 
  private:
-  void run() override { Copy(std::move(copy_)).perform(); }
+  void run() override { AnyCopy(std::move(copy_)).perform(); }
 
-  Copy copy_;
+  AnyCopy copy_;
 };
 
-}  // namespace
+bool is_spread(const Transfer& transfer) {
+  return std::ranges::any_of(std::array{transfer.from.buffer, transfer.to.buffer},
+                             [](const Buffer* buffer) { return buffer != nullptr && buffer->spread() != nullptr; });
+}
 
-void copy_now(const Transfer& transfer) { Copy(transfer).perform(); }
-
-Task* queue_copy(ContextState* context, const Transfer& transfer) {
-  Copy copy(transfer);
+// Work among ranks has to stay in the order of their context, `ranks`, and waits for them.
+template <class AnyCopy>
+Task* submit(AnyCopy copy, const Transfer& transfer, ContextState* context, ContextState* ranks) {
   const bool readback = context == nullptr;
   if (readback) context = transfer.from.buffer->context();
   // A view of a HostTensor has none.
   const bool on_host = context == nullptr;
   if (on_host) context = &ContextState::implicit(true);
+  Queue& queue = (ranks != nullptr ? ranks : context)->queue();
 
   // Another context's queue cannot be ordered against this one. So it is emptied first, and the copy ends here.
   bool foreign = false;
-  for (ContextState* owner : {transfer.from.buffer->context(), transfer.to.buffer->context()}) {
-    if (owner == nullptr || owner == context) continue;
+  for (ContextState* owner : {context, transfer.from.buffer->context(), transfer.to.buffer->context()}) {
+    if (owner == nullptr || &owner->queue() == &queue) continue;
     owner->queue().sync();
     foreign = true;
   }
-  const Work work = copy.bytes() <= small_copy_bytes ? Work::Small : Work::Large;
-  return context->queue().submit(std::make_unique<CopyTask>(std::move(copy), readback ? &transfer.to : nullptr),
-                                 foreign || on_host ? Work::Blocking : work);
+  const Work work = copy.bytes() <= small_copy_bytes && ranks == nullptr ? Work::Small : Work::Large;
+  return queue.submit(std::make_unique<CopyTask<AnyCopy>>(std::move(copy), readback ? &transfer.to : nullptr),
+                      foreign || on_host ? Work::Blocking : work);
+}
+
+}  // namespace
+
+void copy_cells(Buffer& from, Buffer& to, std::vector<Box> boxes) {
+  std::erase_if(boxes, [](const Box& box) { return box.cells() == 0; });
+  if (!boxes.empty()) Copy(from, to, std::move(boxes)).move_cells();
+}
+
+void copy_history(const Buffer& from, Buffer& to, bool whole) {
+  const Kernel* writer = from.skipped_writer();
+  to.set_history(writer != nullptr || whole ? writer : to.skipped_writer(),
+                 from.is_suspect() || (!whole && to.is_suspect()));
+  if (to.context() != nullptr || !from.is_suspect()) return;
+  note_skipped_data_on_host();
+  if (writer != nullptr) warn_of_skipped_data(*writer);
+}
+
+void copy_now(const Transfer& transfer) {
+  if (is_spread(transfer)) return SpreadCopy(transfer, false).perform();
+  Copy(transfer).perform();
+}
+
+Task* queue_copy(ContextState* context, const Transfer& transfer) {
+  if (!is_spread(transfer)) return submit(Copy(transfer), transfer, context, nullptr);
+  SpreadCopy copy(transfer, true);
+  ContextState* ranks = copy.ranks();
+  return submit(std::move(copy), transfer, context, ranks);
 }
 
 }  // namespace vcc::detail

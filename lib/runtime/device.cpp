@@ -33,7 +33,7 @@ DeviceListing with_cores(DeviceListing device, std::string_view range) {
 
 // With the libraries that gave no driver. The drivers that are not wanted are not started.
 template <class Wanted>
-std::vector<DeviceListing> devices_of(Wanted wanted) {
+std::vector<DeviceListing> devices_where(Wanted wanted) {
   std::vector<DeviceListing> devices;
   for (const auto& [driver, name, fault] : list_drivers()) {
     if (driver == nullptr) devices.push_back({name, nullptr, 0, {}, fault});
@@ -63,33 +63,11 @@ DeviceListing best_device(const std::vector<DeviceListing>& devices) {
   return *best;
 }
 
-}  // namespace
-
-std::vector<std::string> DeviceListing::levels() const {
-  std::vector<std::string> names;
-  for (const char* const* level = info.levels; level != nullptr && *level != nullptr; ++level)
-    names.emplace_back(*level);
-  return names;
-}
-
-std::vector<DeviceListing> list_devices() {
-  return devices_of([](const VccDriver&) { return true; });
-}
-
-DeviceListing find_device(std::string_view name, const std::function<bool(std::string_view)>& has_code) {
-  const std::string wanted = name.empty() ? environment("VCC_DEVICE").value_or("") : std::string(name);
-  if (wanted.empty()) {
-    return best_device(devices_of([&](const VccDriver& driver) {
-      // That driver has not run on hardware, so it is used only when named.
-      if (&driver == &drivers::cuda()) return false;
-      return &driver != &drivers::opencl() || !has_code || has_code(driver.name);
-    }));
-  }
-
+DeviceListing device_named(const std::string& wanted, bool is_setting) {
   const std::size_t slash = wanted.find('/');
   const std::string chip = wanted.substr(0, slash);
   const std::string family = chip.substr(0, chip.find(':'));
-  for (const DeviceListing& device : devices_of([&](const VccDriver& driver) { return driver.name == family; })) {
+  for (const DeviceListing& device : devices_where([&](const VccDriver& driver) { return driver.name == family; })) {
     if (device.driver == nullptr) continue;
     if (!device.absent.empty()) throw Error(cat("the device '", wanted, "' is absent: ", device.absent));
     if (chip == device.name || chip == cat(family, ':', device.index))
@@ -102,9 +80,46 @@ DeviceListing find_device(std::string_view name, const std::function<bool(std::s
     if (device.driver == nullptr) faults += "; " + device.absent;
     if (device.absent.empty()) known.push_back(device.name);
   }
-  throw Error(cat(name.empty() ? "VCC_DEVICE is '" : "the device is '", wanted,
+  throw Error(cat(is_setting ? "VCC_DEVICE is '" : "the device is '", wanted,
                   "', which is not one of this machine's: ", join(known, ", "), faults));
 }
+
+}  // namespace
+
+std::vector<std::string> DeviceListing::levels() const {
+  std::vector<std::string> names;
+  for (const char* const* level = info.levels; level != nullptr && *level != nullptr; ++level)
+    names.emplace_back(*level);
+  return names;
+}
+
+std::vector<DeviceListing> list_devices() {
+  return devices_where([](const VccDriver&) { return true; });
+}
+
+std::vector<DeviceListing> devices_of(const VccDriver& driver) {
+  std::vector<DeviceListing> all = devices_where([&](const VccDriver& other) { return &other == &driver; });
+  std::erase_if(all, [](const DeviceListing& device) { return !device.absent.empty(); });
+  return all;
+}
+
+std::vector<DeviceListing> find_chips(std::string_view names, const HasCode& has_code) {
+  const std::string wanted = names.empty() ? environment("VCC_DEVICE").value_or("") : std::string(names);
+  if (wanted.empty()) {
+    return {best_device(devices_where([&](const VccDriver& driver) {
+      // That driver has not run on hardware, so it is used only when named.
+      if (&driver == &drivers::cuda()) return false;
+      return &driver != &drivers::opencl() || !has_code || has_code(driver.name);
+    }))};
+  }
+  if (std::ranges::count(wanted, ',') >= most_chips) throw Error(cat("a context has at most ", most_chips, " chips"));
+  std::vector<DeviceListing> chips;
+  std::istringstream list(wanted + ',');
+  for (std::string name; std::getline(list >> std::ws, name, ',');) chips.push_back(device_named(name, names.empty()));
+  return chips;
+}
+
+DeviceListing find_device(std::string_view name, const HasCode& has_code) { return find_chips(name, has_code).front(); }
 
 Device::Device(DeviceListing listing) : listing_(std::move(listing)) {
   call_driver(listing_.driver->open, listing_.index, VccCores{listing_.first_core, listing_.info.cores}, &handle_);

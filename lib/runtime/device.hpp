@@ -28,10 +28,20 @@ struct VCC_API DeviceListing {
 
 VCC_API std::vector<DeviceListing> list_devices();
 
-// "driver", "driver:chip" or "driver:chip/first-last". An empty name means VCC_DEVICE, or else the best device. Throws
-// vcc::Error if there is no such device.
-// `has_code` says whether the program has kernels for a target: a GPU is the best device only if it does.
-VCC_API DeviceListing find_device(std::string_view name, const std::function<bool(std::string_view)>& has_code = {});
+std::vector<DeviceListing> devices_of(const VccDriver& driver);
+
+// In one process.
+inline constexpr int most_chips = 1024;
+
+// Says whether the program has kernels for a target: a GPU is the best device only if it does.
+using HasCode = std::function<bool(std::string_view)>;
+
+// "driver", "driver:chip" or "driver:chip/first-last", or several with commas between. An empty name means VCC_DEVICE,
+// or else the best device. Throws vcc::Error if there is no such device.
+VCC_API std::vector<DeviceListing> find_chips(std::string_view names, const HasCode& has_code = {});
+
+// The first of those.
+VCC_API DeviceListing find_device(std::string_view name, const HasCode& has_code = {});
 
 // Passes a VccMessage last, and throws it as a vcc::Error.
 template <class Function, class... Args>

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "runtime/checker.hpp"
+#include "runtime/chips/spread_launch.hpp"
 #include "runtime/original_body.hpp"
 #include "support/text.hpp"
 
@@ -128,8 +129,11 @@ ContextState& find_context(const Kernel& kernel, const Arguments& arguments) {
       kernel.fail(cat("argument ", tensors[i].parameter + 1,
                       " is a view of a HostTensor; take the view of ctx.share(tensor) or of tensor.to_hbm(ctx)"));
     if (context != nullptr && buffer->context() != context)
-      kernel.fail(cat("argument ", tensors[i].parameter + 1,
-                      " belongs to another context than the other arguments; move its data with Context::copy"));
+      kernel.fail(
+          cat("argument ", tensors[i].parameter + 1,
+              &buffer->context()->queue() == &context->queue()
+                  ? " is on other chips than the other arguments; pass whole tensors, or one chip's parts of them"
+                  : " belongs to another context than the other arguments; move its data with Context::copy"));
     context = buffer->context();
   }
   return context != nullptr ? *context : ContextState::implicit(arguments.cpu_only);
@@ -149,7 +153,7 @@ void check_axes(const Kernel& kernel, const Program& program, const Slot* slots)
 
 }  // namespace
 
-Task* queue_launch(ContextState& context, Launcher& launcher, const Arguments& arguments, LaunchMode mode) {
+PlannedLaunch plan_launch(ContextState& context, Launcher& launcher, const Arguments& arguments, LaunchMode mode) {
   const Program& program = launcher.program;
   const Kernel& kernel = program.kernel();
   const std::span slots(arguments.slots, kernel.signature.parameters.slots);
@@ -162,12 +166,20 @@ Task* queue_launch(ContextState& context, Launcher& launcher, const Arguments& a
   Work work = program.is_small(slots) ? Work::Small : Work::Large;
   // When a dry run ends, its choices are in the cache.
   if (mode == LaunchMode::Skip) work = plan.tune_first ? Work::Blocking : Work::Small;
-  return context.queue().submit(std::make_unique<LaunchTask>(context, launcher, arguments, plan, mode), work);
+  return {std::make_unique<LaunchTask>(context, launcher, arguments, plan, mode), work};
+}
+
+Task* queue_launch(ContextState& context, Launcher& launcher, const Arguments& arguments, LaunchMode mode) {
+  auto [task, work] = plan_launch(context, launcher, arguments, mode);
+  return context.queue().submit(std::move(task), work);
 }
 
 Task* queue_launch(KernelRecord& record, const Arguments& arguments) {
   const Kernel& kernel = Kernel::of(record);
   ContextState& context = find_context(kernel, arguments);
+  const std::span buffers(arguments.buffers, kernel.signature.parameters.tensors.size());
+  if (context.chips().has_members() || std::ranges::any_of(buffers, &Buffer::spread))
+    return queue_spread_launch(context, kernel, arguments, launch_mode());
   return queue_launch(context, context.launcher(kernel), arguments, launch_mode());
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "runtime/chips/spread.hpp"
 #include "runtime/context_state.hpp"
 #include "runtime/strided_copy.hpp"
 #include "runtime/window.hpp"
@@ -84,25 +85,36 @@ void Mirrors::remove(VccAddress address) noexcept {
   }
 }
 
-Allocation share(ContextState* context, const Window& host, bool writable) {
+BufferRef Mirrors::share(const Window& host, bool writable) {
   BufferRef owner = share_buffer(host.buffer);
   const layout::Shape shape = shape_of(host);
   const Index cells = shape.has_dense_strides() ? shape.cells() : shape.span();
   BufferRef shared;
   if (cells == 0) {
-    shared = Buffer::create(context, 0, host.cell_size);
-  } else if (context->device().has_host_memory()) {
-    shared = Buffer::over(context, host.buffer->address(), static_cast<std::uint64_t>(cells * host.cell_size),
+    shared = Buffer::create(&context_, 0, host.cell_size);
+  } else if (context_.device().has_host_memory()) {
+    shared = Buffer::over(&context_, host.buffer->address(), static_cast<std::uint64_t>(cells * host.cell_size),
                           host.cell_size, [] {});
   } else {
-    shared = context->mirrors().add(host, cells);
+    shared = add(host, cells);
   }
   // Either side may write any cell from here on.
   if (writable) mark_all_defined(host.buffer);
   mark_all_defined(shared.get());
   shared.get()->set_history(nullptr, host.buffer->is_suspect());
   if (cells != 0) shared.get()->set_shared(std::move(owner));
-  return allocation_of(std::move(shared));
+  return shared;
+}
+
+Allocation share(ContextState* context, const Window& host, bool writable) {
+  if (writable && context->chips().count() > 1)
+    throw Error(cat("the ", context->chips().count(),
+                    " chips of this context cannot all write one host's memory; use to_hbm, or share const memory"));
+  return on_each_chip(*context, [&](ContextState& chip) {
+    BufferRef shared = chip.mirrors().share(host, writable);
+    shared.get()->set_unsure(context->chips().link() != nullptr);
+    return shared;
+  });
 }
 
 }  // namespace vcc::detail

@@ -16,7 +16,8 @@ class Mirrors {
  public:
   explicit Mirrors(ContextState& context) : context_(context) {}
 
-  BufferRef add(const Window& host, Index cells);
+  // The context's buffer for that memory, which is a mirror only if the device cannot reach it.
+  BufferRef share(const Window& host, bool writable);
   bool empty();
 
   // For queued work: the first for each buffer that it uses, and then the second for each that it writes.
@@ -39,6 +40,7 @@ class Mirrors {
     bool overlaps(const Mirror& other) const { return this != &other && begin < other.end && other.begin < end; }
   };
 
+  BufferRef add(const Window& host, Index cells);
   void write_back(VccAddress address, Mirror& mirror) const;
   void remove(VccAddress address) noexcept;
 

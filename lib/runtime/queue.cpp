@@ -88,10 +88,14 @@ class QueueRegistry {
   }
 
   std::mutex mutex_;
-  std::set<Queue*> queues_;
+  // A task may be waiting for an inner queue, so those are frozen last.
+  struct OuterFirst {
+    bool operator()(Queue* a, Queue* b) const { return std::pair(a->role_, a) < std::pair(b->role_, b); }
+  };
+  std::set<Queue*, OuterFirst> queues_;
 };
 
-Queue::Queue() { QueueRegistry::instance().add(this); }
+Queue::Queue(Role role) : role_(role) { QueueRegistry::instance().add(this); }
 
 Queue::~Queue() {
   QueueRegistry::instance().remove(this);
@@ -112,7 +116,7 @@ Task* Queue::submit(std::unique_ptr<Task> task, Work work) {
   } else if (pending_.size() > longest_backlog && kind == RuntimeKind::Sync) {
     work_until(lock, [&] { return pending_.size() <= longest_backlog / 2; });
   } else {
-    hand_over(lock, !issuer_waits_ || !idle);
+    hand_over(lock, work == Work::Parallel || !issuer_waits_ || !idle);
   }
   return queued;
 }

@@ -15,12 +15,16 @@
 
 namespace vcc::detail {
 
-// Small work runs at once if the queue is idle. Blocking work is always done when submit() returns.
-enum class Work { Small, Large, Blocking };
+// Small work runs at once if the queue is idle. Blocking work is always done when submit() returns. Parallel work wakes
+// the queue's thread, since its issuer has more to do.
+enum class Work { Small, Large, Blocking, Parallel };
 
 class Queue : public std::enable_shared_from_this<Queue> {
  public:
-  Queue();
+  // An inner queue gets its work from the tasks of another.
+  enum class Role { Outer, Inner };
+
+  explicit Queue(Role role = Role::Outer);
   ~Queue();
 
   // The result belongs to a future, which gives it back through drop().
@@ -57,6 +61,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
   void throw_kept_error();
   void report_kept_errors();
 
+  Role role_;
   std::mutex mutex_;
   std::condition_variable task_finished_;
   std::condition_variable work_arrived_;

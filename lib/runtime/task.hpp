@@ -26,12 +26,19 @@ class Task {
   Queue& queue() const { return *queue_; }
   bool done() const { return done_.load(std::memory_order_acquire); }
 
- protected:
   // Throws on failure. Either way it lets go of its inputs, so that a future that is kept does not hold their memory.
   virtual void run() = 0;
 
+  // Of all the chips, or of one. They throw vcc::Error if there is no such thing. Null past the last chip.
+  const Slot* common_results() const;
+  const Slot* results_on(Index chip) const;
+
+ protected:
   std::vector<Slot> results_;
   std::vector<BufferRef> result_buffers_;
+  Index chip_count_ = 1;
+  std::vector<Slot> each_;  // chip by chip, where there are several
+  std::string ambiguity_;   // why `results_` does not stand for all of them
 
  private:
   friend Queue;
@@ -52,5 +59,16 @@ class Task {
   bool error_seen_ = false;
   std::vector<Waiter> waiters_;
 };
+
+template <class Work>
+std::unique_ptr<Task> task_of(Work work) {
+  struct Plain final : Task {
+    explicit Plain(Work given) : work(std::move(given)) {}
+    void run() override { Work(std::move(work))(); }
+
+    Work work;
+  };
+  return std::make_unique<Plain>(std::move(work));
+}
 
 }  // namespace vcc::detail

@@ -22,7 +22,7 @@ struct WarmLaunch::State {
 
   State(std::string_view device, const edf::Entry& entry, std::vector<Slot> slots)
       : owner(device),
-        context(*Access::state(owner)),
+        context(*Access::state(owner)->chips().local().front()),
         launcher(context, Kernel::of(entry), entry),
         arguments(std::move(slots)) {}
 

@@ -150,6 +150,7 @@ std::vector<Slot> arguments_for(const Request& request, const edf::Signature& si
       if (!tensor.is_view || !has_strides) throw Error(cat("cannot have these sizes: ", error.what()));
     }
   }
+  for (const std::size_t chip : row.contexts) slots[chip + 1].bits = 1;
   for (const edf::ScalarUse& scalar : row.scalars) store_scalar(scalar, 1, slots);
   store_scalars(request, {row.scalars, parameter_names}, slots);
   store_strides(request, {row.tensors, parameter_names}, slots);

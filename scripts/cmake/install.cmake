@@ -9,7 +9,7 @@ install(TARGETS vcc_runtime vcc_runtime_static EXPORT vcc-runtime DESTINATION li
 install(EXPORT vcc-runtime NAMESPACE vcc:: DESTINATION ${package} COMPONENT runtime)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/vcc DESTINATION include COMPONENT runtime)
 install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/vcc.pc DESTINATION lib/pkgconfig COMPONENT runtime)
-install(FILES ${CMAKE_CURRENT_LIST_DIR}/vcc-config.cmake ${CMAKE_CURRENT_LIST_DIR}/vcc-add-kernels.cmake
+install(FILES ${CMAKE_CURRENT_LIST_DIR}/vcc-config.cmake ${CMAKE_CURRENT_LIST_DIR}/vcc-add-kernels.cmake ${CMAKE_CURRENT_LIST_DIR}/vcc-mpi.cmake
         ${PROJECT_BINARY_DIR}/package/vcc-config-version.cmake DESTINATION ${package} COMPONENT runtime)
 
 if(VCC_HAS_COMPILER)

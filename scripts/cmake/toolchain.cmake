@@ -7,8 +7,8 @@ if(PROJECT_IS_TOP_LEVEL)
 
   find_program(VCC_CCACHE ccache)
   if(VCC_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-    # Without this, ccache passes over whatever uses a precompiled header.
-    set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros ${VCC_CCACHE})
+    # Without this, ccache passes over whatever uses a precompiled header. In depend mode a miss is not parsed twice.
+    set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_DEPEND=1 CCACHE_SLOPPINESS=pch_defines,time_macros ${VCC_CCACHE})
   endif()
 elseif(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND NOT CMAKE_CXX_FLAGS MATCHES "-O")
   add_compile_options(-O2)

@@ -31,14 +31,15 @@ TEST_CASE("the runtime and the headers agree on where each slot is") {
   const edf::Signature signature = edf::parse_signature(
       text_of<std::tuple<int, Tensor>, Context&, Triple, Pair, std::type_identity<int>, const Tensor&>());
 
-  CHECK(signature.parameters.slots == detail::Wire<std::tuple<Triple, Pair, Tensor>>::slots);
+  CHECK(signature.parameters.slots == detail::Wire<std::tuple<Context&, Triple, Pair, Tensor>>::slots);
   CHECK(signature.result.slots == detail::Wire<std::tuple<int, Tensor>>::slots);
   REQUIRE(signature.parameters.tensors.size() == 2);
   const edf::TensorUse& view = signature.parameters.tensors[0];
   CHECK(view.parameter == 2);
-  CHECK(view.first_slot == 4);
-  CHECK(view.extent_slot(1) == 6);
-  CHECK(view.stride_slot(1) == 8);
+  CHECK(view.first_slot == 6);
+  CHECK(view.extent_slot(1) == 8);
+  CHECK(view.stride_slot(1) == 10);
+  CHECK(view.origin_slot(1) == 12);
   CHECK(view.cell_size == 8);
   CHECK(view.writable);
   const edf::TensorUse& tensor = signature.parameters.tensors[1];

@@ -33,14 +33,14 @@ std::string fault_of(const std::string& members) {
 
 TEST_CASE("a line of format version 1 gives its slots, and the slots give the line") {
   const std::string line = read_file(FIXTURES "/version_1/workload.jsonl").value();
-  CHECK(slots_of(line) == std::vector<Index>{0x40200000, 0, 3, 5, 8, 1, -7, 1, 1, 0, 4, 1});
+  CHECK(slots_of(line) == std::vector<Index>{0x40200000, 0, 3, 5, 8, 1, 0, 0, -7, 1, 1, 0, 4, 1, 0});
   const auto slots = arguments_for(parse_workload(line).requests.at(0), signature, names);
   CHECK(to_line(request_for("demo::f", slots, signature, names)) == line);
 }
 
 TEST_CASE("a scalar that is not given is 1, and one may go by its position") {
   CHECK(slots_of(R"({"kernel": "f", "axes": {"Row": 1e1, "Col": 2, "Four": 4}, "scalars": {"3": 9.0}})") ==
-        std::vector<Index>{0x3f800000, 0, 10, 2, 2, 1, 9, 1, 1, 0, 4, 1});
+        std::vector<Index>{0x3f800000, 0, 10, 2, 2, 1, 0, 0, 9, 1, 1, 0, 4, 1, 0});
 }
 
 TEST_CASE("the scalars that JSON has no number for survive") {
@@ -55,7 +55,7 @@ TEST_CASE("the scalars that JSON has no number for survive") {
 TEST_CASE("a pitched tensor, and a view that ends in a short tile, are read as they were recorded") {
   const edf::Signature odd = edf::parse_signature(
       detail::signature_text<void, HbmTensor<int, m<row, four>>&, View<int, m<col / 8, col % 8>>>.data());
-  const std::vector<edf::Slot> slots{{0}, {2}, {4}, {20}, {1}, {0}, {13}, {8}, {1}};
+  const std::vector<edf::Slot> slots{{0}, {2}, {4}, {20}, {1}, {0}, {0}, {0}, {13}, {8}, {1}, {0}};
   const std::string line = to_line(request_for("f", slots, odd, {}));
   CHECK(line == Mentions{R"("strides":{"1":[20,1],"2":[8,1]})"});
   CHECK(to_line(request_for("f", arguments_for(parse_workload(line).requests.at(0), odd, {"a", "b"}), odd, {})) ==

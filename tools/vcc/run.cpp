@@ -89,7 +89,7 @@ bool compile_program(const build::SourceTree& tree, const Words& flags, unsigned
 int run_command(const RunArguments& arguments) {
   const detail::DeviceListing device =
       detail::find_device(arguments.device, [&](std::string_view) { return !arguments.compiler.check; });
-  if (!arguments.device.empty()) setenv("VCC_DEVICE", device.name.c_str(), 1);
+  if (!arguments.device.empty()) setenv("VCC_DEVICE", arguments.device.c_str(), 1);
   build::Selection selection;
   selection.tree = build::scan_tree({arguments.path});
   selection.flags = words_of("CXXFLAGS");

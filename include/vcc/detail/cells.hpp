@@ -37,6 +37,9 @@ struct Cells {
   Sizes<M> sizes{};
   Strides<M> strides{};
   BufferRef owner;
+  // Where this chip's part begins. On the host, an axis that is spread over chips has a negative number instead, which
+  // tells the runtime how.
+  Sizes<M> origins{};
 
   template <class A>
   static constexpr std::size_t place() {
@@ -54,6 +57,17 @@ struct Cells {
     }
   }
 
+  // On the host, a view of all the chips cannot do what would differ among them. `format` names the axis.
+  void refuse_if_spread(std::size_t axis, const char* format) const {
+    if (!compiling_kernels && origins[axis] < 0) fail(format, M::form.names[axis]);
+  }
+
+  template <class A>
+  Index origin() const {
+    refuse_if_spread(place<A>(), "axis %s has another origin on each chip; ask part(chip) for it");
+    return origins[place<A>()];
+  }
+
   template <class... Indices>
   Index offset(Indices... indices) const {
     static_assert(sizeof...(Indices) == M::rank, "vcc: a view takes one index for each of its axes");
@@ -63,7 +77,9 @@ struct Cells {
     }(std::index_sequence_for<Indices...>{});
   }
 
-  Window window() const { return {owner.get(), data, &M::form, sizes.data(), strides.data(), sizeof(T)}; }
+  Window window() const {
+    return {owner.get(), data, &M::form, sizes.data(), strides.data(), sizeof(T), origins.data()};
+  }
 };
 
 // The one friend of the tensor types and of Context.
@@ -81,6 +97,11 @@ struct Access {
     tensor.lender_ = nullptr;
   }
   template <class AnyContext>
+  static void place(AnyContext& context, Index chip, Index chips) {
+    context.chip_ = chip;
+    context.chips_ = chips;
+  }
+  template <class AnyContext>
   static ContextState* state(const AnyContext& context) {
     return context.checked_state();
   }
@@ -96,25 +117,27 @@ Cells<T, M> allocate_cells(ContextState* context, const Sizes<M>& sizes) {
   return dense_cells<T, M>(allocate(context, count_cells<T, M>(sizes), sizeof(T)), sizes);
 }
 
-// The transfer that stores the tensor `from` in `to`.
-template <class T, class U, class From, class To>
+// The transfer that stores the tensor `from` in `to`. FromAll and ToAll have their axes, with those of a Chip mapping.
+template <class FromAll, class ToAll, class T, class U, class From, class To>
 Transfer transfer(const Cells<T, From>& from, const Cells<U, To>& to, bool owns_padding) {
   static_assert(std::is_same_v<std::remove_const_t<T>, U>,
                 "vcc: a copy needs a writable target with the source's element type");
-  static_assert([]<class... Axes>(AxisList<Axes...>) { return (To::template has<Axes> && ...); }(typename From::Axes{}),
-                "vcc: the source has an axis that the target lacks");
+  static_assert(
+      []<class... Axes>(AxisList<Axes...>) { return (ToAll::template has<Axes> && ...); }(typename FromAll::Axes{}),
+      "vcc: the source has an axis that the target lacks");
   return {from.window(), to.window(), owns_padding};
 }
 
-// A tensor's slots: its address, its sizes, then its strides.
+// A tensor's slots: its address, its sizes, its strides, then its origins.
 template <class M>
-inline constexpr std::size_t tensor_slots = 1 + M::rank + M::form.stride_count;
+inline constexpr std::size_t tensor_slots = 1 + 2 * M::rank + M::form.stride_count;
 
 template <class T, class M>
 void store_cells(const Cells<T, M>& cells, Slot* slots) {
   slots[0].address = const_cast<std::remove_const_t<T>*>(cells.data);
   unrolled<M::rank>([&](auto axis) { slots[1 + axis].bits = cells.sizes[axis]; });
   unrolled<M::form.stride_count>([&](auto digit) { slots[1 + M::rank + digit].bits = cells.strides[digit]; });
+  unrolled<M::rank>([&](auto axis) { slots[tensor_slots<M> - M::rank + axis].bits = cells.origins[axis]; });
 }
 
 template <class T, class M>
@@ -125,6 +148,7 @@ Cells<T, M> load_cells(const Slot* slots, BufferRef owner = {}) {
     cells.sizes[axis] = fixed == dynamic ? slots[1 + axis].bits : fixed;
   });
   unrolled<M::form.stride_count>([&](auto digit) { cells.strides[digit] = slots[1 + M::rank + digit].bits; });
+  unrolled<M::rank>([&](auto axis) { cells.origins[axis] = slots[tensor_slots<M> - M::rank + axis].bits; });
   return cells;
 }
 

@@ -1,6 +1,7 @@
 // What the header templates call in the runtime library. Types stay opaque, which keeps the headers light.
 #pragma once
 
+#include <vcc/chips.hpp>
 #include <vcc/detail/builtins.hpp>
 
 #include <cstddef>
@@ -58,10 +59,8 @@ struct Allocation {
   void* address = nullptr;
 };
 
-VCC_API Allocation allocate(ContextState* context, Index cells, Index cell_size);
-
-// In the context's arena.
-VCC_API Allocation allocate_at(ContextState* context, std::uint64_t offset, Index cells, Index cell_size);
+// On each of the context's chips, and if there is a `place`, at that offset of its arena.
+VCC_API Allocation allocate(ContextState* context, Index cells, Index cell_size, const std::uint64_t* place = nullptr);
 
 // Who to tell once the program's memory is no longer used.
 struct Lender {
@@ -89,6 +88,7 @@ struct Window {
   const Index* sizes;    // one for each axis
   const Index* strides;  // in cells, one for each digit
   Index cell_size;
+  const Index* origins = nullptr;  // as in Cells
 };
 
 // Fills in each stride that is `dynamic`, and returns the cells from the first to the last. The mapping is plain.
@@ -108,6 +108,26 @@ VCC_API Allocation share(ContextState* context, const Window& host, bool writabl
 VCC_API Allocation read_npy(std::string_view path, const char* element, const Form& form, Index* sizes, Index* strides);
 VCC_API void write_npy(std::string_view path, const char* element, const Window& window);
 
+// Tensors that are spread over chips.
+
+struct ChipMapping {
+  const Form* form;
+  const Index* sizes;
+  bool is_even;  // the form is then just the axis
+};
+
+// Of `tensor`, only the form and the sizes count. This fills in its strides and origins.
+VCC_API Allocation allocate_spread(ContextState* context, const Window& tensor, const ChipMapping& chips,
+                                   const std::uint64_t* place, Index* strides, Index* origins);
+
+// Of an axis that only the Chip mapping has.
+VCC_API Index size_over_chips(const Buffer* buffer, const char* axis);
+
+// The chip's own buffer, with the sizes and origins that its part has as a view of `form`.
+VCC_API Allocation part_of(const Window& tensor, Index chip, const Form& form, Index* sizes, Index* origins);
+
+VCC_API Task* queue_all_reduce(ContextState* context, const Window& tensor, const char* element, Reduce operation);
+
 // Copies.
 
 struct Transfer {
@@ -125,9 +145,19 @@ VCC_API Task* queue_copy(ContextState* context, const Transfer& transfer);
 
 // An empty name asks for the default device.
 VCC_API ContextState* open_context(std::string_view device);
+VCC_API ContextState* open_context(const Chips& chips);
 VCC_API void close_context(ContextState* context) noexcept;
 VCC_API void sync(ContextState* context);
 VCC_API std::string_view device_name(const ContextState* context);
+
+// All of a context's chips, and the run of them that this process has.
+struct ChipNumbers {
+  Index count = 1;
+  Index first = 0;
+  Index local = 1;
+};
+
+VCC_API ChipNumbers chip_numbers(ContextState* context);
 
 // Launches.
 
@@ -158,6 +188,8 @@ VCC_API const char* name_of_thrown_type(void (*thrower)());
 
 // Waits, throws the task's error or one that was dropped before, and gives the result slots.
 VCC_API const Slot* wait(Task* task);
+// The same for one chip's result, which must hold no tensor. Null past the last chip.
+VCC_API const Slot* wait(Task* task, Index chip);
 VCC_API BufferRef take_result_buffer(Task* task, std::size_t index);
 VCC_API bool is_done(const Task* task);
 

@@ -14,6 +14,10 @@ using ViewOf = View<std::conditional_t<M::form.repeats(), const T, T>, M>;
 // `owns_padding` is false for a view, which may be a slice whose padding is its tensor's data.
 template <class M2, class U, class T, class M, class... Given>
 ViewOf<U, M2> reinterpreted(const Cells<T, M>& cells, bool owns_padding, Extent<Given>... given) {
+  unrolled<M::rank>([&](auto axis) {
+    cells.refuse_if_spread(axis,
+                           "as() needs contiguous cells, but axis %s is spread over chips; take part(chip) first");
+  });
   check_sizes<M>(cells.sizes);
   const auto sizes = resolve_sizes<M2, M>(cells.sizes, given...);
   const Index have = count_cells<T, M>(cells.sizes);
@@ -40,7 +44,12 @@ ViewOf<U, M2> reinterpreted(const Cells<T, M>& cells, bool owns_padding, Extent<
           "as() needs contiguous cells, but the padding of this view of %s may not be its own; call as() on the tensor",
           text_of<M>.data());
   }
-  return Access::make<ViewOf<U, M2>>(Cells<T, M2>{cells.data, sizes, dense_strides<M2>(sizes), cells.owner});
+  Cells<T, M2> result{cells.data, sizes, dense_strides<M2>(sizes), cells.owner};
+  unrolled<M2::rank>([&](auto axis) {
+    constexpr std::size_t same = find_axis(M::form, M2::names[axis]);
+    if constexpr (same != M::rank) result.origins[axis] = cells.origins[same];
+  });
+  return Access::make<ViewOf<U, M2>>(result);
 }
 
 template <class Tensor, class T>

@@ -138,7 +138,7 @@ struct Wire<void, Kind::Void> {
 
 template <>
 struct Wire<Context, Kind::Context> {
-  static constexpr std::size_t slots = 0, tensors = 0;
+  static constexpr std::size_t slots = 2, tensors = 0;  // the chip, and how many there are
 
   template <class Arg>
   static constexpr bool accepts = std::is_same_v<Arg, Context&>;
@@ -147,9 +147,14 @@ struct Wire<Context, Kind::Context> {
     ContextState* state = Access::state(context);
     if (sender.context != nullptr && sender.context != state) reject_two_contexts(sender.kernel);
     sender.context = state;
+    sender.slot++->bits = 0;
+    sender.slot++->bits = 1;
   }
 
-  static Context& unpack(const Slot*, Context& context) { return context; }
+  static Context& unpack(const Slot* slot, Context& context) {
+    Access::place(context, slot[0].bits, slot[1].bits);
+    return context;
+  }
 };
 
 template <class T, class M>
@@ -186,7 +191,17 @@ struct Wire<HbmTensor<T, M, Chip>, Kind::Tensor> {
 
   static Tensor receive(Receiver& receiver) {
     const Slot* slot = std::exchange(receiver.slot, receiver.slot + slots);
-    return Access::make<Tensor>(load_cells<T, M>(slot, take_result_buffer(receiver.task, receiver.tensor++)));
+    const auto cells = load_cells<T, M>(slot, take_result_buffer(receiver.task, receiver.tensor++));
+    using Over = typename Spreading<M, Chip>::Over;
+    unrolled<Over::rank>([&](auto axis) {
+      constexpr std::size_t place = find_axis(M::form, Over::names[axis]);
+      if (place == M::rank || cells.origins[place] >= 0)
+        fail(
+            "the kernel returns a tensor that is spread along axis %s, so it needs an argument that is spread in that "
+            "way",
+            Over::names[axis]);
+    });
+    return Access::make<Tensor>(cells);
   }
 
   static Tensor unpack(const Slot* slot, Context&) { return Access::make<Tensor>(load_cells<T, M>(slot)); }

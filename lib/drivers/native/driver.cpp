@@ -24,7 +24,7 @@ namespace vcc::native {
 namespace {
 
 struct Device {
-  unsigned threads;
+  VccCores cores;
 };
 
 struct Module {
@@ -85,7 +85,7 @@ class Run : public edf::Host {
       const auto& [run, body, values] = *static_cast<const Region*>(state);
       return body(run, values, task) == 0;
     };
-    ThreadPool::run(of(host).device_.threads, work, &region, count);
+    ThreadPool::run(of(host).device_.cores.count, work, &region, count, of(host).device_.cores.first);
     return of(host).failed_ ? 1 : 0;
   }
 
@@ -149,7 +149,7 @@ VccStatus describe(std::uint32_t index, VccDeviceInfo* info, VccMessage* why) {
 }
 
 VccStatus open(std::uint32_t, VccCores cores, VccDevice** device, VccMessage* why) {
-  return drivers::guarded(why, [&] { *device = reinterpret_cast<VccDevice*>(new Device{cores.count}); });
+  return drivers::guarded(why, [&] { *device = reinterpret_cast<VccDevice*>(new Device{cores}); });
 }
 
 VccStatus load(VccDevice*, const VccImage* image, VccModule** module, VccMessage* why) {

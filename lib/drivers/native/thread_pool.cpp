@@ -7,6 +7,7 @@
 #include <vcc/runtime_kind.hpp>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <climits>
 #include <system_error>
@@ -23,7 +24,7 @@ constexpr std::chrono::microseconds spin_time{400};
 constexpr std::uint32_t door_open = 1;
 constexpr std::uint32_t one_inside = 2;
 
-std::atomic<ThreadPool*> the_pool;
+std::array<std::atomic<ThreadPool*>, 1024> pools;
 
 void futex(std::atomic<std::uint32_t>& word, int operation, std::uint32_t value) {
   syscall(SYS_futex, &word, operation, value, nullptr, nullptr, 0);
@@ -46,22 +47,25 @@ bool claim(std::atomic<std::uint64_t>& range, bool from_front, std::int64_t& tas
 ThreadPool::ThreadPool() = default;
 
 // Never destroyed, since a static destructor may still launch. The child of a fork has no workers, so it starts anew.
-ThreadPool& ThreadPool::instance() {
+ThreadPool& ThreadPool::instance(unsigned first_core) {
+  std::atomic<ThreadPool*>& the_pool = pools[first_core % pools.size()];
   ThreadPool* pool = the_pool.load(std::memory_order_acquire);
   if (pool != nullptr) return *pool;
-  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { the_pool = nullptr; });
+  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] {
+    for (auto& each : pools) each = nullptr;
+  });
   auto* fresh = new ThreadPool;
   if (the_pool.compare_exchange_strong(pool, fresh)) return *fresh;
   delete fresh;
   return *pool;
 }
 
-void ThreadPool::run(unsigned threads, Work work, void* state, std::int64_t count) {
+void ThreadPool::run(unsigned threads, Work work, void* state, std::int64_t count, unsigned first_core) {
   if (runtime_kind() == RuntimeKind::NoStd) threads = 1;
   // While another context has the pool, this thread gets on with its own tasks.
   for (std::int64_t task = 0; task < count; ++task) {
-    if (threads > 1 && count - task > 1 && !instance().busy_.exchange(true, std::memory_order_acquire)) {
-      ThreadPool& pool = instance();
+    if (threads > 1 && count - task > 1 && !instance(first_core).busy_.exchange(true, std::memory_order_acquire)) {
+      ThreadPool& pool = instance(first_core);
       pool.lead(threads, work, state, static_cast<std::uint64_t>(task), static_cast<std::uint64_t>(count));
       pool.busy_.store(false, std::memory_order_release);
       return;

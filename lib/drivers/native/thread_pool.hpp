@@ -10,14 +10,15 @@
 
 namespace vcc::native {
 
-// One for the process, so that several contexts do not oversubscribe the cores.
+// One for each core at which a context's range starts. So contexts of the same cores do not oversubscribe them, and
+// chips of different cores work at once.
 class ThreadPool {
  public:
   // Returns false to cancel the tasks that have not begun.
   using Work = bool (*)(void* state, std::int64_t task);
 
   // Runs tasks 0 to count - 1 on at most `threads` threads, this one among them.
-  static void run(unsigned threads, Work work, void* state, std::int64_t count);
+  static void run(unsigned threads, Work work, void* state, std::int64_t count, unsigned first_core = 0);
 
  private:
   // One thread's tasks: begin in the low half, end in the high. The owner takes from the front, so that a repeated
@@ -27,7 +28,7 @@ class ThreadPool {
   };
 
   ThreadPool();
-  static ThreadPool& instance();
+  static ThreadPool& instance(unsigned first_core);
 
   void lead(unsigned threads, Work work, void* state, std::uint64_t begin, std::uint64_t end);
   void grow(unsigned threads);

@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.21)
+project(kmeans CXX)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+find_package(vcc REQUIRED OPTIONAL_COMPONENTS mpi)
+
+add_executable(kmeans main.cpp)
+target_link_libraries(kmeans PRIVATE vcc::runtime)
+if(vcc_mpi_FOUND)
+  target_link_libraries(kmeans PRIVATE vcc::mpi)
+  target_compile_definitions(kmeans PRIVATE HAS_MPI)
+endif()
+vcc_add_kernels(kmeans OPTIONS --target native,hexagon)

@@ -1,0 +1,45 @@
+// The k-means sample, as a user builds it from an installed vcc.
+#include <sstream>
+
+#include "harness/checks.hpp"
+#include "harness/project.hpp"
+#include "support/text.hpp"
+
+namespace vcc::test {
+namespace {
+
+TEST_CASE("k-means finds the same centres on one chip, on several, and on ranks") {
+  const Project project;
+  const std::string cmake = shell_quoted(VCC_CMAKE);
+  project.must(cat(cmake, " --install ", shell_quoted(VCC_BUILD_FOLDER), " --prefix prefix && ", cmake, " -S ",
+                   shell_quoted(VCC_SOURCE_FOLDER "/samples/kmeans"),
+                   " -B build -G Ninja -DCMAKE_BUILD_TYPE=Debug -DCMAKE_PREFIX_PATH=\"$PWD/prefix\" && ", cmake,
+                   " --build build"));
+  const auto output = [&](const std::string& command) { return project.must("VCC_FALLBACK=error " + command).out; };
+
+  // Each cloud spans 0 to 16 from a corner of a cube of 10, so a centre lies in the outer half of its cloud.
+  const std::string centres = output("VCC_DEVICE=cpu build/kmeans");
+  std::istringstream numbers(centres);
+  int count = 0;
+  for (double value = 0; numbers >> value; ++count) CHECK(std::abs(std::abs(value - 13) - 5.6) < 1);
+  CHECK(count == 24);
+
+  CHECK(output("build/kmeans") == centres);
+  CHECK(output("build/kmeans --chips 2") == centres);
+  if (is_installed("qemu-hexagon")) {
+    CHECK(output("VCC_DEVICE=hexagon build/kmeans --chips 2") == centres);
+  } else {
+    MESSAGE("skipped the Hexagon chips, which need qemu-hexagon");
+  }
+  if (is_installed("mpirun")) {
+    for (const int ranks : {2, 4})
+      CHECK(output(cat(shell_quoted(VCC_SOURCE_FOLDER "/tests/chips/mpirun.sh"), " -n ", ranks,
+                       " build/kmeans --mpi")) == centres);
+  } else {
+    MESSAGE("skipped the ranks, which need mpirun");
+  }
+  CHECK(project.run("build/kmeans --chips 0").status == 2);
+}
+
+}  // namespace
+}  // namespace vcc::test
