@@ -84,7 +84,12 @@ Launcher& ContextState::launcher(const Kernel& kernel) {
   if (launchers_.size() <= place) launchers_.resize(place + 1);
   std::unique_ptr<Launcher>& launcher = launchers_[place];
   if (launcher) return *launcher;
-  launcher = std::make_unique<Launcher>(*this, kernel);
+  profiled(
+      profile_, Activity::Loading, [&] { launcher = std::make_unique<Launcher>(*this, kernel); },
+      [&](edf::Json& details) {
+        details["device"] = name_;
+        return launcher ? launcher->program.name() : kernel.name.qualified();
+      });
   // Two shared libraries may each have a record of one kernel, so this goes by name.
   if (const std::string& problem = launcher->program.problem();
       !problem.empty() && settings_.fallback == Fallback::Warn)
@@ -127,6 +132,7 @@ void close_context(ContextState* context) noexcept {
   return_shared_memory(*context);
   context->queue().close();
   context->chips().close();
+  if (context->profile() != nullptr) context->profile()->flush();
   if (--open_contexts == 0) Pool::host().trim();
 }
 

@@ -8,6 +8,7 @@
 #include "runtime/chips/group.hpp"
 #include "runtime/device.hpp"
 #include "runtime/mirrors.hpp"
+#include "runtime/profile.hpp"
 #include "runtime/queue.hpp"
 #include "runtime/recorder.hpp"
 #include "runtime/settings.hpp"
@@ -44,6 +45,7 @@ class ContextState : public std::enable_shared_from_this<ContextState> {
   Arena& arena() { return arena_; }
   Mirrors& mirrors() { return mirrors_; }
   Recorder* recorder() const { return recorder_; }
+  Profile* profile() const { return profile_; }
 
   // Loads on first use, and warns if the original body will stand in.
   Launcher& launcher(const Kernel& kernel);
@@ -57,6 +59,7 @@ class ContextState : public std::enable_shared_from_this<ContextState> {
 
   Settings settings_ = Settings::from_environment();
   Recorder* recorder_ = nullptr;
+  Profile* profile_ = settings_.profile.empty() ? nullptr : &Profile::of(settings_.profile);
   std::string name_;
   std::optional<Device> device_;
   std::optional<Pool> own_pool_;

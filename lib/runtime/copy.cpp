@@ -12,6 +12,7 @@
 #include "runtime/modes.hpp"
 #include "runtime/strided_copy.hpp"
 #include "runtime/window.hpp"
+#include "support/text.hpp"
 
 namespace vcc::detail {
 namespace {
@@ -179,10 +180,30 @@ class Copy {
   std::vector<Box> targets_;  // all of the target's cells, if the source has no value for some
 };
 
+// Where a copy goes from and to. Null is the host. The copy's buffers keep these alive.
+struct Route {
+  explicit Route(const Transfer& transfer) : from(transfer.from.buffer->context()), to(transfer.to.buffer->context()) {}
+
+  template <class AnyCopy>
+  void perform(AnyCopy copy) const {
+    const ContextState* context = to != nullptr ? to : from;
+    const auto name = [](const ContextState* side) { return side != nullptr ? side->name() : "host"; };
+    profiled(
+        context != nullptr ? context->profile() : nullptr, Activity::Copy, [&] { copy.perform(); },
+        [&](edf::Json& details) {
+          details["bytes"] = copy.bytes();
+          return cat("copy ", name(from), " to ", name(to));
+        });
+  }
+
+  const ContextState* from;
+  const ContextState* to;
+};
+
 template <class AnyCopy>
 class CopyTask final : public Task {
  public:
-  CopyTask(AnyCopy copy, const Window* result) : copy_(std::move(copy)) {
+  CopyTask(AnyCopy copy, Route route, const Window* result) : copy_(std::move(copy)), route_(route) {
     if (result == nullptr) return;
     results_.push_back({static_cast<Index>(reinterpret_cast<VccAddress>(result->address))});
     for (const Index size : std::span(result->sizes, result->form->rank)) results_.push_back({size});
@@ -192,9 +213,10 @@ class CopyTask final : public Task {
   }
 
  private:
-  void run() override { AnyCopy(std::move(copy_)).perform(); }
+  void run() override { route_.perform(std::move(copy_)); }
 
   AnyCopy copy_;
+  Route route_;
 };
 
 bool is_spread(const Transfer& transfer) {
@@ -220,8 +242,9 @@ Task* submit(AnyCopy copy, const Transfer& transfer, ContextState* context, Cont
     foreign = true;
   }
   const Work work = copy.bytes() <= small_copy_bytes && ranks == nullptr ? Work::Small : Work::Large;
-  return queue.submit(std::make_unique<CopyTask<AnyCopy>>(std::move(copy), readback ? &transfer.to : nullptr),
-                      foreign || on_host ? Work::Blocking : work);
+  return queue.submit(
+      std::make_unique<CopyTask<AnyCopy>>(std::move(copy), Route(transfer), readback ? &transfer.to : nullptr),
+      foreign || on_host ? Work::Blocking : work);
 }
 
 }  // namespace
@@ -241,8 +264,9 @@ void copy_history(const Buffer& from, Buffer& to, bool whole) {
 }
 
 void copy_now(const Transfer& transfer) {
-  if (is_spread(transfer)) return SpreadCopy(transfer, false).perform();
-  Copy(transfer).perform();
+  // Each checks its buffers before the route reads them.
+  const auto perform = [&](auto copy) { Route(transfer).perform(std::move(copy)); };
+  is_spread(transfer) ? perform(SpreadCopy(transfer, false)) : perform(Copy(transfer));
 }
 
 Task* queue_copy(ContextState* context, const Transfer& transfer) {

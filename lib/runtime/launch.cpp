@@ -37,15 +37,28 @@ class LaunchTask final : public Task {
     const std::vector<BufferRef> buffers = std::move(buffers_);
     try {
       for (const BufferRef& buffer : buffers) buffer.get()->prepare();
-      if (plan_.tune_first) plan_.code = launcher_.tuner.tune({arguments_, buffers}, mode_);
+      if (plan_.tune_first)
+        traced(Activity::Tuning, [&] { plan_.code = launcher_.tuner.tune({arguments_, buffers}, mode_); });
       if (mode_ == LaunchMode::Skip) {
-        skip(buffers);
+        traced(Activity::Skipped, [&] { skip(buffers); });
       } else {
-        execute(buffers);
+        traced(launcher_.program.problem().empty() ? Activity::Launch : Activity::Fallback, [&] { execute(buffers); });
       }
     } catch (const std::exception& error) {
       kernel_.fail(error.what());
     }
+  }
+
+  template <class Work>
+  void traced(Activity activity, Work work) const {
+    profiled(context_.profile(), activity, work, [&](edf::Json& details) {
+      const Program& program = launcher_.program;
+      details = {{"device", context_.name()},
+                 {"shape", tuning::describe_shape(kernel_.signature, arguments_)},
+                 {"variant", plan_.code ? plan_.code.variant().name : "original body"}};
+      if (!program.problem().empty()) details["cause"] = program.problem();
+      return program.name();
+    });
   }
 
   void execute(const std::vector<BufferRef>& buffers) {

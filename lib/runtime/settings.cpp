@@ -40,6 +40,7 @@ Settings Settings::from_environment() {
     if (!folder.empty()) settings.kernel_folders.push_back(fs::absolute(folder, ignored));
   settings.kernel_folders.push_back(executable_path().parent_path() / "vcc-out");
   if (const auto file = environment("VCC_RECORD")) settings.record = fs::absolute(*file, ignored);
+  if (const auto file = environment("VCC_PROFILE")) settings.profile = fs::absolute(*file, ignored);
   return settings;
 }
 

@@ -17,6 +17,7 @@ struct VCC_API Settings {
   Tune tune = Tune::Cached;
   tuning::Cache cache;
   fs::path record;
+  fs::path profile;
   unsigned threads = 1;  // for copies
   std::optional<std::uint64_t> arena_bytes;
   std::string variant;                   // VCC_VARIANT: used wherever its preconditions hold

@@ -25,7 +25,7 @@ constexpr double compile_timeout = 60;
 
 Warmer::Warmer(detail::DeviceListing device, const Options& options) : device_(std::move(device)), options_(options) {
   // These are meant for the program, and would keep a launch here from tuning, or have it recorded.
-  for (const char* variable : {"VCC_VARIANT", "VCC_RECORD"}) unsetenv(variable);
+  for (const char* variable : {"VCC_VARIANT", "VCC_RECORD", "VCC_PROFILE"}) unsetenv(variable);
   if (const std::string obstacle = settings_.cache.obstacle(); !obstacle.empty()) throw Error(obstacle);
 }
 

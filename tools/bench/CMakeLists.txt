@@ -1,6 +1,6 @@
 add_subdirectory(peers)
 
-add_library(bench_common OBJECT cases.cpp problem.cpp table.cpp variants.cpp)
+add_library(bench_common OBJECT cases.cpp problem.cpp variants.cpp)
 target_link_libraries(bench_common PUBLIC vcc::runtime vcc_tuning CLI11::CLI11 ${CMAKE_DL_LIBS})
 # As for a program, or the precompiled header would not fit.
 set_target_properties(bench_common PROPERTIES POSITION_INDEPENDENT_CODE OFF)

@@ -1,18 +1,17 @@
-// Numbers in aligned columns.
+// The benchmarks' tables.
 #pragma once
 
 #include <ostream>
-#include <string>
-#include <vector>
+
+#include "support/table.hpp"
 
 namespace bench {
 
 using Line = std::vector<std::string>;
+using vcc::fixed;
 
-// "-" for a NaN, which stands for a measurement that was not taken.
-std::string fixed(double value, int decimals);
-
-// The `numbers` columns after the first are aligned to the right.
-void print_table(std::ostream& out, const std::string& title, const std::vector<Line>& lines, std::size_t numbers);
+inline void print_table(std::ostream& out, const std::string& title, const vcc::Table& lines, std::size_t numbers) {
+  out << '\n' << title << '\n' << vcc::in_columns(lines, numbers, "  ");
+}
 
 }  // namespace bench

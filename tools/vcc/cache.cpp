@@ -1,9 +1,12 @@
 // vcc cache
 #include <vcc/error.hpp>
 
+#include <iostream>
+
 #include "commands.hpp"
 #include "edf/metadata.hpp"
-#include "table.hpp"
+#include "support/table.hpp"
+#include "support/text.hpp"
 
 namespace vcc::cli {
 namespace {
@@ -52,7 +55,7 @@ void list(const tuning::Cache& cache, bool as_json) {
     const std::string remark = !usable                  ? "unused here: for " + key.device
                                : choice.untimed.empty() ? ""
                                                         : "not timed: " + choice.untimed;
-    table.push_back({choice.kernel, key.shape, choice.variant, as_gain(choice.gain), cat(key.threads), remark});
+    table.push_back({choice.kernel, key.shape, choice.variant, fixed(choice.gain, 2) + 'x', cat(key.threads), remark});
   }
   if (as_json) {
     std::cout << edf::dump({{"folder", cache.folder().string()},
@@ -64,7 +67,7 @@ void list(const tuning::Cache& cache, bool as_json) {
               << '\n';
     return;
   }
-  if (!all.empty()) print_table(table);
+  if (!all.empty()) std::cout << in_columns(table);
   std::cout << entries(all.size()) << " in " << display_path(cache.folder()) << ", " << byte_size(contents.bytes)
             << " of " << byte_size(cache.limit()) << '\n';
 }

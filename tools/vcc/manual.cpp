@@ -37,6 +37,7 @@ constexpr std::pair<const char*, const char*> variables[] = {
     {"VCC_TUNE", "cached (default), online or frozen."},
     {"VCC_CACHE_DIR", "The cache of tuned choices (default: $XDG_CACHE_HOME/vcc)."},
     {"VCC_RECORD", "A file that receives each distinct launch, for vcc warmup --workload."},
+    {"VCC_PROFILE", "A file that receives a trace of launches, copies and tuning, for Perfetto."},
     {"VCC_DRIVER_PATH", "Driver libraries, or folders of them, separated by colons."},
     {"VCC_TIMEOUT", "Seconds after which a kernel on hexagon counts as hung."},
     {"VCC_THREADS", "Worker threads (default: the cores that the process may use)."},

@@ -4,9 +4,12 @@
 
 #include <charconv>
 
+#include <iostream>
+
 #include "commands.hpp"
 #include "edf/metadata.hpp"
-#include "table.hpp"
+#include "support/table.hpp"
+#include "support/text.hpp"
 #include "warmup/probe.hpp"
 
 namespace vcc::cli {
@@ -80,12 +83,12 @@ void print_report(const std::vector<Row>& rows, const warmup::Plan& plan, const 
   std::size_t cached = 0;
   std::size_t executed = 0;
   for (const Row& row : rows) {
-    table.push_back({row.kernel(), row.launch->shape, row.outcome.winner, as_gain(row.outcome.gain),
+    table.push_back({row.kernel(), row.launch->shape, row.outcome.winner, fixed(row.outcome.gain, 2) + 'x',
                      row.outcome.cached ? "cached" : ""});
     cached += row.outcome.cached ? 1 : 0;
     executed += row.outcome.executed ? 1 : 0;
   }
-  if (!rows.empty()) print_table(table);
+  if (!rows.empty()) std::cout << in_columns(table);
   print_problems(rows, plan);
   std::cout << counted(rows.size(), "shape") << " in " << display_path(cache) << ": " << rows.size() - cached
             << " new, " << cached << " already cached" << (executed != 0 ? cat(", ", executed, " executed") : "")

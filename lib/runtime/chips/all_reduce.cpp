@@ -103,10 +103,15 @@ Task* queue_all_reduce(ContextState* context, const Window& window, const char* 
   std::string name = cat("an all_reduce (", std::array{"sum", "max", "min"}[static_cast<std::size_t>(operation)],
                          ") of ", cells, " cells of ", element, " in ", tensor.held.size(), " parts");
   const Work work = chips.link() == nullptr && cells <= 4096 ? Work::Small : Work::Large;
-  return context->queue().submit(task_of([&chips, tensor = std::move(tensor), combine, name = std::move(name)] {
-                                   all_reduce(chips, tensor, combine, name);
-                                 }),
-                                 work);
+  auto combine_copies = [context, tensor = std::move(tensor), combine, name = std::move(name), cells] {
+    profiled(
+        context->profile(), Activity::Copy, [&] { all_reduce(context->chips(), tensor, combine, name); },
+        [&](edf::Json& details) {
+          details["bytes"] = cells * tensor.buffer.get()->cell_size();
+          return "all_reduce";
+        });
+  };
+  return context->queue().submit(task_of(std::move(combine_copies)), work);
 }
 
 }  // namespace vcc::detail
