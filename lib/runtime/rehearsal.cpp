@@ -97,13 +97,18 @@ tuning::Verdict Rehearsal::race(const tuning::Budget& budget) {
 }
 
 double Rehearsal::time(std::size_t contender) {
-  host_.buffers.clear();
-  std::ranges::fill(results_, Slot{});
   // The first run is the one that is compared, and a kernel need not write all of what it allocates.
-  host_.zeroes_memory = !has_run_[contender];
+  const bool is_first = !has_run_[contender];
   has_run_[contender] = true;
   for (const Area& area : areas_)
-    if (area.written) restore(area);
+    if (area.written && (is_first || !is_repeatable_)) restore(area);
+  return run(contender, is_first);
+}
+
+double Rehearsal::run(std::size_t contender, bool zeroes_memory) {
+  host_.buffers.clear();
+  host_.zeroes_memory = zeroes_memory;
+  std::ranges::fill(results_, Slot{});
   const Stopwatch stopwatch;
   contenders_[contender].run(host_, arguments_, results_);
   return stopwatch.seconds();
@@ -128,7 +133,20 @@ std::vector<Rehearsal::Output> Rehearsal::outputs(bool snapshot) {
   return all;
 }
 
-void Rehearsal::keep_as_reference() { reference_ = outputs(true); }
+void Rehearsal::keep_as_reference() {
+  reference_ = outputs(true);
+  if (std::ranges::any_of(areas_, [](const Area& area) { return area.written && area.steers; })) return;
+  try {
+    run(0, true);
+    is_repeatable_ = std::ranges::equal(reference_, outputs(false), [](const Output& first, const Output& second) {
+      const auto bytes = static_cast<std::size_t>(first.cells * edf::size_of(first.element));
+      return first.cells == second.cells &&
+             (bytes == 0 || std::memcmp(first.data.address, second.data.address, bytes) == 0);
+    });
+  } catch (const Error&) {
+    is_repeatable_ = false;
+  }
+}
 
 bool Rehearsal::agrees_with_reference() {
   return std::ranges::equal(reference_, outputs(false), [](const Output& wanted, const Output& found) {

@@ -50,6 +50,7 @@ class Rehearsal final : public tuning::Track {
   bool agrees_with_reference() override;
   double elapsed() override { return stopwatch_.seconds(); }
 
+  double run(std::size_t contender, bool zeroes_memory);
   void find_areas(const Program& program, const Operands& operands);
   void copy_area(Area& area);
   void restore(const Area& area) const;
@@ -66,6 +67,9 @@ class Rehearsal final : public tuning::Track {
   std::vector<Slot> results_;
   KernelHost host_;
   std::vector<Output> reference_;
+  // A second run on the first one's output changes nothing. Timed runs then need no restoring, which would leave the
+  // caches as no launch finds them, and takes longer than many kernels do.
+  bool is_repeatable_ = false;
 };
 
 }  // namespace vcc::detail

@@ -21,10 +21,20 @@ struct Runner {
   bool running = true;
 
   // Noise only ever adds time, so the slower half says little.
-  double estimate() {
-    std::ranges::sort(samples);
-    const auto half = static_cast<std::ptrdiff_t>((samples.size() + 1) / 2);
-    return std::accumulate(samples.begin(), samples.begin() + half, 0.0) / static_cast<double>(half);
+  double estimate() const {
+    std::vector<double> sorted = samples;
+    std::ranges::sort(sorted);
+    const auto half = static_cast<std::ptrdiff_t>((sorted.size() + 1) / 2);
+    return std::accumulate(sorted.begin(), sorted.begin() + half, 0.0) / static_cast<double>(half);
+  }
+
+  // The median over the rounds that both ran. A slow spell of the machine lasts longer than a round, and so cancels.
+  double gain_over(const Runner& other) const {
+    std::vector<double> ratios;
+    for (std::size_t round = 0; round < std::min(samples.size(), other.samples.size()); ++round)
+      ratios.push_back(samples[round] > 0 ? other.samples[round] / samples[round] : 1);
+    std::ranges::sort(ratios);
+    return ratios[(ratios.size() - 1) / 2];
   }
 
   // How large a difference could still be chance.
@@ -35,7 +45,7 @@ void drop_clear_losers(std::vector<Runner>& runners) {
   double best = runners.front().estimate();
   for (Runner& runner : runners) best = std::min(best, runner.estimate());
   for (Runner& runner : runners) {
-    const double fastest = runner.samples.front();
+    const double fastest = std::ranges::min(runner.samples);
     const auto count = static_cast<double>(runner.samples.size());
     if (count * count * best >= least_evidence && fastest > best * (1.04 + 1.5 * runner.doubt()))
       runner.running = false;
@@ -89,9 +99,9 @@ Verdict race(Track& track, const std::vector<bool>& may_be_slow, const Budget& b
 
   Runner* winner = &runners.front();
   for (Runner& runner : runners)
-    if (runner.estimate() * (1.02 + 0.5 * runner.doubt()) < winner->estimate()) winner = &runner;
+    if (runner.gain_over(*winner) > 1.02 + 0.5 * runner.doubt() * runner.doubt()) winner = &runner;
   verdict.winner = winner->contender;
-  if (winner->estimate() > 0) verdict.gain = runners.front().estimate() / winner->estimate();
+  verdict.gain = std::max(winner->gain_over(runners.front()), 1.0);
   return verdict;
 }
 

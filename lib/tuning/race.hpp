@@ -11,7 +11,8 @@ class Track {
  public:
   virtual ~Track() = default;
 
-  // Runs one from the same starting data as every other run, and returns its seconds. Throws vcc::Error if it fails.
+  // Runs one on data that makes it do the same work as every other run, and returns its seconds. Throws vcc::Error if
+  // it fails.
   virtual double time(std::size_t contender) = 0;
 
   // These are about the output of the last run.

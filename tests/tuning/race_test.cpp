@@ -73,6 +73,12 @@ TEST_CASE("samples are interleaved, so a machine that slows down favours nobody"
   CHECK(track.runs[0] == track.runs[1]);
 }
 
+TEST_CASE("a difference of a twentieth is found in the few rounds that a long kernel gets") {
+  FakeTrack track({42e-3, 40e-3});
+  track.slowdown = [&] { return 1 + 0.3 * static_cast<double>((track.order.size() - 1) / 2 % 3); };
+  CHECK(track.run().winner == 1);
+}
+
 TEST_CASE("a clear loser is dropped early") {
   FakeTrack track({5e-3, 5.01e-3, 20e-3});
   track.run();

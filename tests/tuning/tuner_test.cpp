@@ -41,7 +41,9 @@ struct Fresh {
   // The second variant, whose name depends on the processor's level.
   std::string alternative() const {
     const Setting elsewhere("VCC_CACHE_DIR", root.path() / "elsewhere");
-    return runs_for(open("online"), 128).at(1);
+    Names runs = runs_for(open("online"), 128);
+    std::erase(runs, "default");
+    return runs.at(0);
   }
 };
 
@@ -71,6 +73,11 @@ TEST_CASE_FIXTURE(Fresh, "a variant that is fastest because it is wrong does not
   spy().runs.clear();
   spy().favoured = spy().idle = "general";
   CHECK(launch<total>(upload(ctx, counting<int>(100))).get() == 4950);
+
+  // This one's output is not restored between timed runs, so the default's must not pass for the idle one's.
+  auto y = upload(ctx, Ints(100, 5));
+  launch<set_to_three>(y);
+  CHECK(cells(y) == Ints(100, 3));
 }
 
 TEST_CASE_FIXTURE(Fresh, "cells of a result that no variant writes do not count against one") {
