@@ -53,6 +53,16 @@ FunctionTemplateDecl* find_helper(ASTContext& context, StringRef name) {
   return scope->lookup(&context.Idents.get(name)).find_first<FunctionTemplateDecl>();
 }
 
+// An instantiation has forgotten the names that its arguments were written with.
+std::string with_aliases(std::string name) {
+  for (const auto& [type, alias] :
+       {std::pair<std::string, const char*>{"vcc::Half<vcc::detail::BrainFormat>", "vcc::bf16"},
+        {"vcc::Half<vcc::detail::IeeeHalfFormat>", "vcc::f16"}})
+    for (std::size_t at = name.find(type); at != std::string::npos; at = name.find(type))
+      name.replace(at, type.size(), alias);
+  return name;
+}
+
 class Examiner {
  public:
   Examiner(Sema& sema, FunctionDecl& function) : sema_(sema), context_(sema.Context), function_(function) {}
@@ -62,6 +72,7 @@ class Examiner {
     Kernel kernel;
     llvm::raw_string_ostream name(kernel.identity.name);
     function_.getNameForDiagnostic(name, context_.getPrintingPolicy(), true);
+    kernel.identity.name = with_aliases(kernel.identity.name);
     kernel.location = place(function_.getLocation());
     kernel.defined_here = function_.isDefined();
     kernel.path.function = function_.getNameAsString();

@@ -47,16 +47,20 @@ Box serial_box(const Region& region, Function& body, unsigned unroll, Function* 
   const BoxFrame frame(builder, region);
   emit_for(builder, frame.begin[0], frame.end[0], 1, [&](Value* i) {
     emit_for(builder, frame.begin[1], frame.end[1], 1, [&](Value* j) {
-      const auto call = [&](Function& function, Value* k) {
+      const auto call = [&](Function& function, Value* k, ArrayRef<Value*> more = {}) {
         SmallVector<Value*> arguments{i, j, k, frame.total};
         arguments.append(frame.captures);
+        append_range(arguments, more);
         builder.CreateCall(&function, arguments);
       };
       Value* rest = frame.begin[2];
-      if (unroll > 1) {
+      if (jammed != nullptr) {
+        Value* gap = builder.CreateUDiv(builder.CreateNSWSub(frame.end[2], rest), builder.getInt64(unroll));
+        emit_for(builder, rest, builder.CreateNSWAdd(rest, gap), 1, [&](Value* k) { call(*jammed, k, gap); });
+        rest = builder.CreateNSWAdd(rest, builder.CreateNSWMul(gap, builder.getInt64(unroll)));
+      } else if (unroll > 1) {
         rest = emit_for(builder, rest, builder.CreateNSWSub(frame.end[2], builder.getInt64(unroll - 1)), unroll,
                         [&](Value* k) {
-                          if (jammed != nullptr) return call(*jammed, k);
                           for (unsigned step = 0; step < unroll; ++step)
                             call(body, builder.CreateNSWAdd(k, builder.getInt64(step)));
                         });

@@ -40,7 +40,7 @@ void call_merge(Builder& builder, const Region& region, llvm::Value* partial, ll
                 llvm::ArrayRef<llvm::Value*> captures);
 
 // Plain loops around `body`: the region's, or a copy of it. Its own regions must be lowered already.
-// The innermost loop takes `unroll` iterations at a time: by one call of `jammed`, if that is given.
+// The innermost loop takes `unroll` iterations at a time: by one call of `jammed`, if jam_reductions gave that.
 Box serial_box(const Region& region, llvm::Function& body, unsigned unroll = 1, llvm::Function* jammed = nullptr);
 
 // Walks `inner` in squares of two axes, so that cache lines which run along either are used whole.

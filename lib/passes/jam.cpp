@@ -61,8 +61,10 @@ Function* jam_reductions(const Region& region, unsigned rows) {
   const std::uint64_t size = traits.total_size;
 
   Builder builder(body.getContext());
-  Function* jammed =
-      start_function(builder, *body.getParent(), "jammed", builder.getVoidTy(), body.getFunctionType()->params());
+  SmallVector<Type*> types(body.getFunctionType()->params());
+  types.push_back(builder.getInt64Ty());
+  Function* jammed = start_function(builder, *body.getParent(), "jammed", builder.getVoidTy(), types);
+  Value* gap = parameters_of(*jammed).back();
   Value* totals = emit_local_bytes(builder, rows * size, traits.total_alignment);
   std::deque<ValueToValueMapTy> maps(rows);
   const auto mapped = [&](unsigned row, Value* value) { return MapValue(value, maps[row], RF_NoModuleLevelChanges); };
@@ -82,7 +84,8 @@ Function* jam_reductions(const Region& region, unsigned rows) {
   SmallVector<Value*> captures;
   for (unsigned row = 0; row < rows; ++row) {
     for (Argument& parameter : body.args()) maps[row][&parameter] = jammed->getArg(parameter.getArgNo());
-    maps[row][body.getArg(last_axis)] = builder.CreateNSWAdd(jammed->getArg(last_axis), builder.getInt64(row));
+    maps[row][body.getArg(last_axis)] =
+        builder.CreateNSWAdd(jammed->getArg(last_axis), builder.CreateNSWMul(gap, builder.getInt64(row)));
     copy_code(row, body.front().begin(), inner.call().getIterator());
     builder.CreateMemCpy(part(row), traits.total_alignment, mapped(row, inner.total()), traits.total_alignment, size);
     for (Value* capture : inner.captures()) captures.push_back(mapped(row, capture));

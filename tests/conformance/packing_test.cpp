@@ -55,6 +55,42 @@ inline constexpr vcc::Axis<"Centre"> Centre;
                          [&](Index r) { return vcc::reduce_sum(x.extent(Col), [&](Index c) { return x(r, c); }); });
 }
 
+// Few rows take the lanes along the sum, and many share a packed copy of the converted weights.
+template <class Weight, bool UsedTwice>
+[[device]] void project(View<const float, m<Row, Col>> x, View<const Weight, m<N, Col>> weights,
+                        View<float, m<Row, N>> y) {
+  vcc::parallel_for(y.extent(Row), y.extent(N), [&](Index r, Index n) {
+    y(r, n) += vcc::reduce_sum(x.extent(Col), [&](Index c) {
+      const float weight = weights(n, c);
+      return x(r, c) * (2 * weight) + (UsedTwice ? weight : 0);
+    });
+  });
+}
+
+template <class Weight, bool UsedTwice>
+void check_projection() {
+  vcc::Context ctx;
+  constexpr Index outputs = 71, columns = 37;
+  const auto weight = [](Index cell) { return cell % 7 - 3; };
+  const auto weights = upload(ctx, tabulate<Weight>(outputs * columns, weight));
+  for (const Index rows : {1, 11, 12, 29}) {
+    auto y = counting_matrix<float>(ctx, rows, outputs);
+    launch<project<Weight, UsedTwice>>(counting_matrix<float>(ctx, rows, columns),
+                                       weights.template as<m<N, Col>>(N(outputs), Col(columns)), y.rename(Col, N));
+    CHECK(cells(y) == tabulate<float>(rows * outputs, [&](Index cell) {
+            Index sum = cell;
+            for (Index c = 0; c < columns; ++c)
+              sum += (2 * (cell / outputs * columns + c) + UsedTwice) * weight(cell % outputs * columns + c);
+            return sum;
+          }));
+  }
+}
+
+TEST_CASE("a product with 16-bit weights is right for few rows and for many") {
+  check_projection<vcc::bf16, false>();
+  check_projection<vcc::f16, true>();
+}
+
 TEST_CASE("a sum of rows' sums loses none of them") {
   vcc::Context ctx;
   CHECK(launch<sum_of_rows>(counting_matrix<int>(ctx, 10, 100)).get() == 499'500);

@@ -28,6 +28,22 @@ std::vector<std::string> mappings_of(const std::string& source) {
   return mappings_of(project);
 }
 
+TEST_CASE("a product with bf16 weights is tiled along its outputs, and has other code for few rows") {
+  const Project project;
+  write_program(project, R"(
+inline constexpr vcc::Axis<"Out"> Out;
+template <class Weight>
+[[device]] void linear(View<const float, m<Row, Col>> x, View<const Weight, m<Out, Col>> w, View<float, m<Row, Out>> y) {
+  parallel_for(y.extent(Row), y.extent(Out), [&](Index r, Index o) {
+    y(r, o) = vcc::reduce_sum(x.extent(Col), [&](Index c) { return x(r, c) * w(o, c); });
+  });
+}
+auto* const used = linear<vcc::bf16>;)");
+  for (const std::string& mapping : mappings_of(project))
+    CHECK(mapping == Mentions{"lanes along index 2", "shared loads packed", "under 12 rows, 4 indices at a time"});
+  CHECK(project.must("vcc inspect vcc-out").out == Mentions{"linear<vcc::bf16>"});
+}
+
 TEST_CASE("a body whose own loop ends at a different time for each index runs in lanes") {
   for (const std::string& mapping : mappings_of(R"(
 [[device]] void escape(View<int, m<Row, Col>> trips, float step, int most) {

@@ -139,6 +139,7 @@ class RowWriter {
     interior.end = whole_steps_end(builder_, interior, width_);
     if (streamed_ != nullptr) interior = in_whole_lines(interior);
     if (masked_ == nullptr) in_lanes = interior;
+    if (streamed_ != nullptr) prefetch_outputs({interior.end, row.end});
 
     // Two trips, for the zones before the interior and after it, so that each kind of code is there once.
     emit_for(builder_, builder_.getInt64(0), builder_.getInt64(2), 1, [&](Value* side) {
@@ -226,6 +227,18 @@ class RowWriter {
             builder_.CreateSelect(streaming_, lines.end, span.end)};
   }
 
+  // The end of a streamed row goes through the cache. No pattern leads the processor to its lines, so each would stall.
+  void prefetch_outputs(Span span) {
+    const auto cells_per_line = static_cast<std::int64_t>(cache_line / stored_bytes(*streamed_));
+    Value* end = builder_.CreateSelect(streaming_, span.end, span.begin);
+    emit_for(builder_, span.begin, end, cells_per_line, [&](Value* index) {
+      if (Value* address = Hoister(builder_, arguments(index, partial_)).hoist(streamed_->getPointerOperand()))
+        builder_.CreateIntrinsic(
+            builder_.getVoidTy(), Intrinsic::prefetch,
+            {builder_.CreateFreeze(address), builder_.getInt32(1), builder_.getInt32(3), builder_.getInt32(1)});
+    });
+  }
+
   void write_scalar(Span span) {
     emit_for(builder_, span.begin, span.end, 1,
              [&](Value* index) { builder_.CreateCall(body_.scalar.function, arguments(index, frame_.total)); });
@@ -239,7 +252,9 @@ class RowWriter {
   }
 
   void write_interior(Span span, unsigned rows) {
-    Function* wide = widen(rows > 1 ? *body_.together : *body_.interior, body_.grid(style_.parts, rows, partial_step_),
+    Grid grid = body_.grid(style_.parts, rows, partial_step_);
+    grid.prefetches = style_.prefetches;
+    Function* wide = widen(rows > 1 ? *body_.together : *body_.interior, grid,
                            streaming_ != nullptr ? Extra::Streaming : Extra::None);
     emit_for(builder_, span.begin, span.end, width_,
              [&](Value* index) { builder_.CreateCall(wide, arguments(index, partial_, streaming_)); });

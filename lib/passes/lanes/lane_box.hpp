@@ -8,8 +8,9 @@ namespace vcc::lanes {
 
 struct RowStyle {
   unsigned parts = 1;
-  unsigned rows = 1;     // of the interior that run together, along the body's row axis
-  bool streams = false;  // inputs are prefetched, and a large output that is never read bypasses the cache
+  unsigned rows = 1;        // of the interior that run together, along the body's row axis
+  bool streams = false;     // a large output that is never read bypasses the cache
+  bool prefetches = false;  // and inputs are asked for ahead
 };
 
 passes::Box lane_box(const passes::Region& region, const LaneBody& body, const RowStyle& style);

@@ -26,6 +26,7 @@ constexpr unsigned most_tile_rows = 8;  // each needs a pointer in a scalar regi
 constexpr double largest_unrolled_cost = 16;  // beside this little, a scalar loop's own counting shows
 
 constexpr unsigned jammed_rows = 4;
+constexpr std::int64_t least_gathered_rows = 12;
 
 constexpr double stretch_cost = 6;  // of starting one
 constexpr std::int64_t largest_stretch_granule = 1024;
@@ -117,7 +118,8 @@ class Mapper {
         notes_.push_back({inner.traits().location, in_each_lane});
         note_plain_loops(inner, in_each_lane, plan.in_lanes->scalar.loops);
       }
-      return build_lanes(region, *plan.in_lanes, may_stream, notes_[note].mapping);
+      const Box box = build_lanes(region, *plan.in_lanes, may_stream, notes_[note].mapping);
+      return wants_inner_lanes_for_few_rows(plan) ? with_few_rows(region, plan, box, notes_[note].mapping) : box;
     }
     notes_[note].mapping = plan.nested.empty() ? "scalar, because " + plan.why_scalar : "one index at a time";
     note_plain_loops(region, ordinary_loop_note);
@@ -133,6 +135,20 @@ class Mapper {
     if (jammed != nullptr) return serial_box(region, region.body(), jammed_rows, jammed);
     const bool is_tiny = plan.nested.empty() && region.body().size() <= 4 && plan.cost <= largest_unrolled_cost;
     return serial_box(region, region.body(), is_tiny ? 8 : 1);
+  }
+
+  // A tile that gathers its shared loads wins only by the rows that share them. A loop inside may need no gather.
+  static bool wants_inner_lanes_for_few_rows(const Plan& plan) {
+    return has_register_tile(plan) && plan.in_lanes->profile.has_gather &&
+           any_of(plan.nested, [](const Plan& inner) { return inner.in_lanes && !inner.in_lanes->profile.has_gather; });
+  }
+
+  Box with_few_rows(const Region& region, Plan plan, const Box& tiled, std::string& note) {
+    const unsigned row_axis = *std::exchange(plan.in_lanes, std::nullopt)->row_axis;
+    std::vector<edf::LoopNote> notes;
+    const Box few = Mapper(options_, optimizer_, notes).build_rows(region, plan, false);
+    note += cat("; under ", least_gathered_rows, " rows, ", notes.front().mapping);
+    return unless_narrow(region, tiled, row_axis, least_gathered_rows, few);
   }
 
   Function* build_jammed(const Region& region) {
@@ -284,6 +300,8 @@ class Mapper {
     } else if (body.together != nullptr) {
       style = {1, choose_stencil_rows(body), style.streams};
     }
+    // Zen 3 stands for the processors with shorter vectors. There, prefetching took a quarter off triad's speed.
+    style.prefetches = hardware_.vector_bytes >= cache_line;
     const unsigned parts = style.parts;
 
     Box box = lane_box(region, body, style);

@@ -1,6 +1,7 @@
 #include "passes/lanes/packing.hpp"
 
 #include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -40,10 +41,10 @@ class Packer {
       if (!is_shared_by_rows(instruction, shapes_) || !is_outermost(*loop) || (loop_ != nullptr && loop != loop_))
         continue;
       loop_ = loop;
-      loads_.push_back(cast<LoadInst>(&instruction));
-      part_bytes_ += bytes_of(instruction);
+      packed_.push_back(converted(instruction));
+      part_bytes_ += bytes_of(*packed_.back());
     }
-    if (loads_.empty()) return std::nullopt;
+    if (packed_.empty()) return std::nullopt;
 
     const Packing packing{slice(&Packer::write_count), slice(&Packer::write_packing), rewritten(&Packer::read_packed),
                           part_bytes_};
@@ -61,34 +62,53 @@ class Packer {
 
  private:
   struct Site {
-    LoadInst* load;
+    Instruction* value;
     Value* trip;
     std::uint64_t offset;
   };
   using Rewrite = void (Packer::*)(Builder&, const Site&);
 
-  std::uint64_t bytes_of(const Instruction& load) const {
-    return load.getDataLayout().getTypeStoreSize(load.getType()) * body_.lanes;
+  // The last value that follows from this load alone and stands for it from there on, as the float of a bf16 does.
+  // Packing that one takes the conversion out of the tile.
+  static Instruction* converted(Instruction& load) {
+    Instruction* last = &load;
+    SmallPtrSet<const Value*, 16> derived{&load};
+    unsigned open_uses = load.getNumUses();
+    for (Instruction& step : make_range(std::next(load.getIterator()), load.getParent()->end())) {
+      const auto from_load = static_cast<unsigned>(
+          count_if(step.operand_values(), [&](const Value* operand) { return derived.contains(operand); }));
+      const auto constants = static_cast<unsigned>(count_if(step.operand_values(), IsaPred<Constant>));
+      if (from_load == 0 || from_load + constants != step.getNumOperands() || !isSafeToSpeculativelyExecute(&step))
+        continue;
+      derived.insert(&step);
+      open_uses += step.getNumUses() - from_load;
+      if (open_uses == step.getNumUses() && step.getType()->isFloatingPointTy()) last = &step;
+    }
+    return last;
+  }
+
+  std::uint64_t bytes_of(const Instruction& value) const {
+    return value.getDataLayout().getTypeStoreSize(value.getType()) * body_.lanes;
   }
 
   Value* cell(Builder& builder, const Site& site) const {
     Value* offset = builder.CreateAdd(builder.CreateMul(site.trip, builder.getInt64(parts_ * part_bytes_)),
                                       builder.getInt64(site.offset));
-    return builder.CreateGEP(site.load->getType(),
-                             builder.CreatePtrAdd(site.load->getFunction()->getArg(region_axes), offset),
+    return builder.CreateGEP(site.value->getType(),
+                             builder.CreatePtrAdd(site.value->getFunction()->getArg(region_axes), offset),
                              emit_lane(builder));
   }
 
   void write_count(Builder& builder, const Site& site) {
     builder.SetInsertPoint(cast<Instruction>(site.trip)->getParent()->getFirstNonPHIIt());
     builder.CreateStore(builder.CreateAdd(site.trip, builder.getInt64(1)),
-                        site.load->getFunction()->getArg(region_axes));
+                        site.value->getFunction()->getArg(region_axes));
   }
   void write_packing(Builder& builder, const Site& site) {
-    builder.CreateAlignedStore(site.load, cell(builder, site), Align(1));
+    builder.CreateAlignedStore(site.value, cell(builder, site), Align(1));
   }
   void read_packed(Builder& builder, const Site& site) {
-    site.load->replaceAllUsesWith(builder.CreateAlignedLoad(site.load->getType(), cell(builder, site), Align(1)));
+    site.value->replaceAllUsesWith(builder.CreateAlignedLoad(site.value->getType(), cell(builder, site), Align(1)));
   }
 
   Function* rewritten(Rewrite rewrite, bool keep_writes = true) {
@@ -110,11 +130,11 @@ class Packer {
       trip->setIncomingValueForBlock(in_copy(loop_->getLoopPreheader()), earlier);
     }
     std::uint64_t offset = 0;
-    for (LoadInst* original : loads_) {
-      auto* load = cast<LoadInst>(map[original]);
-      builder.SetInsertPoint(load->getNextNode());
-      (this->*rewrite)(builder, {load, trip, offset});
-      offset += bytes_of(*load);
+    for (Instruction* original : packed_) {
+      auto* value = cast<Instruction>(map[original]);
+      builder.SetInsertPoint(value->getNextNode());
+      (this->*rewrite)(builder, {value, trip, offset});
+      offset += bytes_of(*value);
     }
     optimizer_.run(*copy, "adce");
     return copy;
@@ -143,7 +163,7 @@ class Packer {
   passes::Optimizer& optimizer_;
   Shapes shapes_;
   const Loop* loop_ = nullptr;
-  SmallVector<LoadInst*> loads_;
+  SmallVector<Instruction*> packed_;
   std::uint64_t part_bytes_ = 0;
 };
 

@@ -26,6 +26,9 @@ namespace {
 // Scalar work is done once for all the parts.
 constexpr double typical_parts = 3;
 
+// What each row of a tile bears of the work that they share.
+constexpr double shared_part = 0.25;
+
 // How often each block runs in one iteration.
 DenseMap<const BasicBlock*, double> frequencies(Analyses& analyses) {
   DenseMap<const BasicBlock*, double> frequency;
@@ -178,7 +181,11 @@ class Profiler {
                                                  : "an operation with no vector form runs lane by lane");
       return lanes * (instruction_cost(instruction) + 3 * instruction.getNumOperands());
     }
-    if (!isa<LoadInst, StoreInst>(instruction)) return instruction_cost(instruction) * registers(instruction);
+    if (!isa<LoadInst, StoreInst>(instruction)) {
+      const bool is_shared = grid_.rows > 1 && !shapes_.of(&instruction).by_row &&
+                             shapes_.flow().loops().getLoopFor(instruction.getParent()) != nullptr;
+      return instruction_cost(instruction) * registers(instruction) * (is_shared ? shared_part : 1);
+    }
 
     const bool maskable = instruction.hasMetadata(always_valid_mark) || hardware_.can_mask(element_bytes(instruction));
     const bool masked = shapes_.flow().is_masked(instruction.getParent());
@@ -186,7 +193,7 @@ class Profiler {
     profile_.masks_are_cheap &= maskable || !hot_;
     if (grid_.rows > 1 && is_shared_by_rows(instruction, shapes_)) {
       ++profile_.shared_loads;
-      if (access != Access::Gather) return 0.25;
+      if (access != Access::Gather) return shared_part;
       profile_.has_gather = true;
       return 2;
     }

@@ -30,6 +30,7 @@ struct Grid {
   unsigned parts = 1;
   unsigned rows = 1;
   llvm::SmallVector<Step> steps = {};  // for the leading parameters; the others are the same everywhere
+  bool prefetches = false;             // the consecutive inputs of a loop that streams
 
   unsigned copies() const { return parts * rows; }
   Step step(unsigned parameter) const { return parameter < steps.size() ? steps[parameter] : Step{}; }

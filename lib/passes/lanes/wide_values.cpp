@@ -260,7 +260,7 @@ Value* WideValues::emit_load(LoadInst& load, unsigned copy, Value* mask) {
   with_alias_facts(loaded, load);
   const bool starts_line =
       copy % grid_.parts * size * grid_.lanes % cache_line == 0 && size * grid_.lanes * grid_.parts >= cache_line;
-  if (streaming_ != nullptr && access == Access::Consecutive && starts_line && mask == nullptr &&
+  if (streaming_ != nullptr && grid_.prefetches && access == Access::Consecutive && starts_line && mask == nullptr &&
       !load.hasMetadata(always_valid_mark) && shapes_.flow().loops().getLoopFor(load.getParent()) == nullptr)
     emit_prefetch(builder_, address, prefetch_distance);
   return access == Access::Consecutive ? loaded : builder_.CreateShuffleVector(loaded, element_of_lane);
