@@ -7,12 +7,12 @@ root=$(dirname "$(dirname "$(realpath "$0")")")
 packages=(
   g++ cmake ninja-build ccache pkg-config
   clang-22 clang-tools-22 lld-22 llvm-22-dev libclang-22-dev libclang-cpp22-dev liblld-22-dev zlib1g-dev libzstd-dev
-  libcli11-dev nlohmann-json3-dev libxxhash-dev libcereal-dev libstb-dev
+  libcli11-dev nlohmann-json3-dev libxxhash-dev libcereal-dev libstb-dev libpcre2-dev
 )
 # The C++ library of g++ 12, so that every supported host compiler can link the runtime.
 conda_packages=(
   gxx=12 cmake ninja ccache pkg-config llvmdev=22 clangdev=22 clangxx=22 lld=22 zlib zstd
-  cli11 nlohmann_json xxhash cereal
+  cli11 nlohmann_json xxhash cereal pcre2
 )
 dev=false
 conda=false

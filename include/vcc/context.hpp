@@ -32,7 +32,12 @@ class Context {
   explicit Context(const NpuDesc& first, const More&... more)
       : Context(std::array<NpuDesc, 1 + sizeof...(More)>{first, more...}) {}
 
-  explicit Context(std::span<const NpuDesc> chips) : Context(std::string_view(NpuDesc::names(chips))) {}
+  // A template only so that a file which does not use it is quicker to compile.
+  template <class Desc = NpuDesc>
+  explicit Context(std::span<const std::type_identity_t<Desc>> chips) {
+    detail::host_only("open a Context");
+    state_ = detail::open_context(chips.data(), chips.size());
+  }
 
   explicit Context(const Chips& chips) {
     detail::host_only("open a Context");

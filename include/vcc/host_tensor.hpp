@@ -40,6 +40,13 @@ class HostTensor : public detail::ViewMembers<HostTensor<T, M>, T> {
   }
   ~HostTensor() = default;
 
+  // An uninitialised tensor, to be filled through data(), a view or a copy.
+  template <class... Given>
+  static HostTensor alloc(Extent<Given>... given) {
+    detail::host_only("make a HostTensor");
+    return HostTensor(detail::Access{}, detail::allocate_cells<Value, M>(nullptr, detail::make_sizes<M>(given...)));
+  }
+
   // `values` are the cells in buffer order. Those that stand on padding are dropped.
   template <class... Given>
   static HostTensor from_vector(const std::vector<Value>& values, Extent<Given>... given) {

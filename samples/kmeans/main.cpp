@@ -24,7 +24,7 @@ using Centres = m<Centre, Dim>;
 float coordinate(Index dim, Index point) {
   auto bits = static_cast<std::uint32_t>(point * Dim.size + dim);
   for (int round = 0; round < 3; ++round) bits = (bits ^ bits >> 15) * 0x2c1b3c6dU + 0x9e3779b9U;
-  return static_cast<float>((point >> dim & 1) * 10) + static_cast<float>(bits >> 20) / 256;
+  return static_cast<float>((point >> dim & 1) * 10) + static_cast<float>(bits >> 21) / 256;
 }
 
 [[device]] void make_points(View<float, Points> points) {

@@ -15,10 +15,6 @@ foreach(device cpu hexagon)
 endforeach()
 needs_hexagon(chips_test.hexagon)
 
-vcc_add_test(kmeans_test SOURCES kmeans_test.cpp LIBRARIES vcc_test_project)
-target_compile_definitions(kmeans_test PRIVATE VCC_CMAKE="${CMAKE_COMMAND}")
-add_dependencies(kmeans_test vcc vcc_plugin vcc_runtime_static)
-
 if(NOT vcc_mpi_FOUND)
   add_test(NAME ranks_test COMMAND sh -c "exit 77")
   set_tests_properties(ranks_test PROPERTIES SKIP_RETURN_CODE 77)

@@ -122,8 +122,8 @@ TEST_CASE("a newer format is refused with both versions") {
 TEST_CASE("metadata that would mislead the runtime is refused though its checksum is right") {
   Artifact artifact = sample();
   Entry& entry = artifact.entries[0];
-  SUBCASE("a pin outside the arguments") { entry.images[0].variants[0].pins[0].slot = 4; }
-  SUBCASE("a work term outside the arguments") { entry.work->front().slots = {4}; }
+  SUBCASE("a pin outside the arguments") { entry.images[0].variants[0].pins[0].slot = 5; }
+  SUBCASE("a work term outside the arguments") { entry.work->front().slots = {5}; }
   SUBCASE("no variant") { entry.images[0].variants.clear(); }
   SUBCASE("no variant for overlapping arguments") { entry.images[0].variants.pop_back(); }
   SUBCASE("an identity that would match every function") { entry.identity.ids = {""}; }

@@ -26,7 +26,16 @@ TEST_CASE("borrowed memory and a moved vector reach native with no copy") {
   CHECK(cells(shared) == counting<int>(6));
 }
 
-TEST_CASE("they reach another device with one copy, and come back only if they were written") {
+TEST_CASE("an allocated host tensor has no values until they are written") {
+  auto line = Line::alloc(N(3));
+  line(1) = 7;
+  CHECK(line.to_buf() == std::vector<vcc::Opt<int>>{{}, 7, {}});
+  std::fill_n(line.data(), 3, 5);
+  CHECK(line.to_vector() == Ints{5, 5, 5});
+  CHECK(error_of([] { Line::alloc(N(-1)); }) == Mentions{"negative"});
+}
+
+TEST_CASE("borrowed cells reach another device with one copy, and come back only if they were written") {
   vcc::Context ctx("remote");
   Ints values = counting<int>(100);
   auto shared = ctx.share(Line::borrow(values, N(100)));

@@ -1,27 +1,23 @@
-// The k-means sample, as a user builds it from an installed vcc.
+// The k-means sample.
 #include <sstream>
 
 #include "harness/checks.hpp"
-#include "harness/project.hpp"
-#include "support/text.hpp"
+#include "samples/built_sample.hpp"
 
 namespace vcc::test {
 namespace {
 
 TEST_CASE("k-means finds the same centres on one chip, on several, and on ranks") {
   const Project project;
-  const std::string cmake = shell_quoted(VCC_CMAKE);
-  project.must(cat(cmake, " --install ", shell_quoted(VCC_BUILD_FOLDER), " --prefix prefix && ", cmake, " -S ",
-                   shell_quoted(VCC_SOURCE_FOLDER "/samples/kmeans"),
-                   " -B build -G Ninja -DCMAKE_BUILD_TYPE=Debug -DCMAKE_PREFIX_PATH=\"$PWD/prefix\" && ", cmake,
-                   " --build build"));
+  build_sample(project, "kmeans");
   const auto output = [&](const std::string& command) { return project.must("VCC_FALLBACK=error " + command).out; };
 
-  // Each cloud spans 0 to 16 from a corner of a cube of 10, so a centre lies in the outer half of its cloud.
+  // Each cloud spans 0 to 8 from a corner of a cube of 10.
   const std::string centres = output("VCC_DEVICE=cpu build/kmeans");
   std::istringstream numbers(centres);
   int count = 0;
-  for (double value = 0; numbers >> value; ++count) CHECK(std::abs(std::abs(value - 13) - 5.6) < 1);
+  for (double value = 0; numbers >> value; ++count)
+    CHECK(std::abs(value - ((count / 3 >> count % 3 & 1) * 10 + 4)) < 0.5);
   CHECK(count == 24);
 
   CHECK(output("build/kmeans") == centres);

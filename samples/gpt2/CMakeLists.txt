@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.21)
+project(gpt2 CXX)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(GPT2_TARGETS native CACHE STRING "What to compile the kernels for, such as native,cuda")
+
+find_package(vcc REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
+
+add_executable(gpt2 main.cpp checkpoint.cpp config.cpp files.cpp options.cpp tokenizer.cpp)
+target_link_libraries(gpt2 PRIVATE vcc::runtime nlohmann_json::nlohmann_json PkgConfig::pcre2)
+vcc_add_kernels(gpt2 OPTIONS --target ${GPT2_TARGETS})

@@ -1,0 +1,21 @@
+// What config.json says of a model.
+#pragma once
+
+#include <vcc/axis.hpp>
+
+#include "files.hpp"
+
+namespace gpt2 {
+
+struct Config {
+  vcc::Index words, positions, layers, heads, width, inner_width;
+  float epsilon;
+  bool exact_gelu;
+  bool scales_by_features, scales_by_layer;  // attention does
+  bool tied;                                 // the embedding is the output layer too
+  int first_token, last_token;               // -1 for none
+
+  static Config read(const Path& folder);
+};
+
+}  // namespace gpt2
