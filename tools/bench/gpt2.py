@@ -41,7 +41,9 @@ class Sample:
 
     def run(self, *options: str) -> str:
         environment = {**os.environ, **self.settings}
-        return subprocess.run([*self.command, *options], env=environment, capture_output=True, check=True).stderr.decode()
+        return subprocess.run(
+            [*self.command, *options], env=environment, capture_output=True, check=True
+        ).stderr.decode()
 
     def __call__(self) -> Times:
         report = self.run("--tokens", str(GENERATED + 1), "--repeat", "2")
@@ -57,12 +59,12 @@ class Sample:
 def pytorch(model: transformers.GPT2LMHeadModel) -> Contender:
     """A bare loop, which is faster than `generate`."""
 
-    @torch.inference_mode()
     def run(tokens: int) -> Times:
         moments = [time.perf_counter()]
         ids, cache = torch.full((1, PROMPT), WORD_TOKEN), None
         for _ in range(tokens + 1):
-            output = model(ids, past_key_values=cache, use_cache=True, logits_to_keep=1)
+            with torch.inference_mode():
+                output = model(ids, past_key_values=cache, use_cache=True, logits_to_keep=1)
             ids, cache = output.logits.argmax(-1), output.past_key_values
             moments.append(time.perf_counter())
         return Times(1e3 * (moments[1] - moments[0]), 1e3 * (moments[-1] - moments[1]) / tokens)
