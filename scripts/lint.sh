@@ -22,5 +22,6 @@ if [[ $# -gt 0 ]] && git diff --quiet "$1" -- .clang-tidy; then
   files=(git diff -z --name-only --diff-filter=d "$1" -- '*.cpp' '*.hpp' '*.c' '*.h')
 fi
 # A file that CMake does not compile itself gets the flags of a neighbour.
+mpi=$(pkg-config --variable=includedir mpi-c)
 "${files[@]}" "$given" ":!$firmware" | xargs -0 -r -P "$(nproc)" -n 4 clang-tidy-22 -p build --quiet \
-  --extra-arg="-I$PWD/include" --extra-arg="-I$PWD/lib" --extra-arg="-I$PWD/tests"
+  --extra-arg="-I$PWD/include" --extra-arg="-I$PWD/lib" --extra-arg="-I$PWD/tests" --extra-arg="-isystem$mpi"

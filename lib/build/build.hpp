@@ -4,18 +4,12 @@
 #include <string>
 #include <vector>
 
+#include "build/hosts.hpp"
 #include "build/sources.hpp"
 #include "build/workers.hpp"
 #include "passes/diagnostic.hpp"
 
 namespace vcc::build {
-
-// A kind of processor that the program runs on, for which the sources are parsed, and the code to make from that parse.
-struct Host {
-  std::string architecture;
-  std::string targets;  // as the user would list them
-  std::vector<std::string> levels;
-};
 
 // What decides the result.
 struct Options {
@@ -59,8 +53,5 @@ Report build(const Selection& selection, const Options& options, const Manner& m
 
 // Whether such a build has been made into this folder before.
 bool was_built(const Selection& selection, const fs::path& output);
-
-// From "native" and the like. Throws vcc::Error, which lists the known ones.
-std::vector<Host> hosts_for(const std::vector<std::string>& targets, bool check);
 
 }  // namespace vcc::build

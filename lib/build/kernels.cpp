@@ -10,9 +10,7 @@
 #include "passes/source_map.hpp"
 #include "passes/steering.hpp"
 #include "passes/work_bound.hpp"
-#include "support/hash.hpp"
 #include "support/text.hpp"
-#include "targets/targets.hpp"
 
 namespace vcc::build {
 namespace {
@@ -96,10 +94,6 @@ void check_sightings(const Job& job, const Linker& linker) {
   if (!first->problems.empty()) throw Refused(first->problems);
 }
 
-Diagnostic compiler_fault(const Location& location, const std::string& name, const std::string& cause) {
-  return {location, cat("vcc could not compile the kernel '", name, "': ", cause)};
-}
-
 class KernelBuilder {
  public:
   KernelBuilder(Session& session, Units& units, const std::vector<fs::path>& roots)
@@ -164,7 +158,7 @@ class KernelBuilder {
     for (const auto& [job, result] : llvm::zip(jobs, session_.perform(tasks))) {
       BuiltKernel& built = kernels.emplace_back(BuiltKernel{job->kernel().identity, job->kernel().location, job->path});
       Portable portable = result.failed ? Portable() : from_bytes<Portable>(result.text);
-      if (result.failed) portable.problems = {compiler_fault(built.location, built.identity.name, result.text)};
+      if (result.failed) portable.problems = {built.compiler_fault(result.text)};
       built.entry = std::move(portable.entry);
       built.warnings = job->warnings;
       llvm::append_range(built.warnings, portable.warnings);
@@ -246,63 +240,14 @@ class KernelBuilder {
   std::optional<Linker> linker_;
 };
 
-// A note names its file by the last part of the path.
-Location place_of(const edf::LoopNote& note, const BuiltKernel& kernel) {
-  const auto [rest, column] = llvm::StringRef(note.location).rsplit(':');
-  const auto [name, line] = rest.rsplit(':');
-  const auto has_name = [&](const edf::Source& source) { return fs::path(source.path).filename() == name.str(); };
-  Location place = kernel.location;
-  if (llvm::count_if(kernel.entry.sources, has_name) != 1 || line.getAsInteger(10, place.line) ||
-      column.getAsInteger(10, place.column))
-    return kernel.location;
-  place.file = llvm::find_if(kernel.entry.sources, has_name)->path;
-  return place;
-}
-
-void remark_on_slow_loops(BuiltKernel& kernel, const edf::Image& image) {
-  for (const edf::LoopNote& note : image.variants.front().loops) {
-    if (!note.mapping.starts_with(targets::slow_loop_note)) continue;
-    const Diagnostic remark{place_of(note, kernel),
-                            "this loop will be slow on a GPU: it runs on the host, which has to copy the cells that it "
-                            "touches; use vcc::parallel_for or a reduction",
-                            {},
-                            "remark"};
-    if (llvm::none_of(kernel.warnings, [&](const Diagnostic& made) { return made.summary() == remark.summary(); }))
-      kernel.warnings.push_back(remark);
-  }
-}
-
-// The key holds no source, so an edit that leaves a kernel's bitcode alone costs it no code generation.
-void generate_code(Session& session, std::vector<BuiltKernel>& kernels, const std::vector<std::string>& levels) {
-  std::vector<BuiltKernel*> owners;
-  std::vector<Task> tasks;
-  for (BuiltKernel& kernel : kernels) {
-    if (!kernel.problems.empty()) continue;
-    const edf::Entry& entry = kernel.entry;
-    for (const std::string& level : levels) {
-      owners.push_back(&kernel);
-      tasks.push_back({cat(hash_text(entry.bitcode), level, ' ', entry.identity.name, entry.signature, entry.fast_math,
-                           entry.checked),
-                       "compiling " + entry.identity.name, [&] { return to_bytes(targets::compile(entry, level)); }});
-    }
-  }
-  for (const auto& [kernel, result] : llvm::zip(owners, session.perform(tasks))) {
-    kernel->compiled |= result.fresh;
-    if (result.failed) {
-      kernel->problems = {compiler_fault(kernel->location, kernel->identity.name, result.text)};
-    } else {
-      remark_on_slow_loops(*kernel, kernel->entry.images.emplace_back(from_bytes<edf::Image>(result.text)));
-    }
-  }
-}
-
 }  // namespace
 
-std::vector<BuiltKernel> build_kernels(Session& session, Units& units, const std::vector<std::string>& levels,
-                                       const std::vector<fs::path>& roots) {
-  std::vector<BuiltKernel> kernels = KernelBuilder(session, units, roots).portable_kernels();
-  if (!session.options.output.empty()) generate_code(session, kernels, levels);
-  return kernels;
+Diagnostic BuiltKernel::compiler_fault(const std::string& cause) const {
+  return {location, cat("vcc could not compile the kernel '", identity.name, "': ", cause)};
+}
+
+std::vector<BuiltKernel> portable_kernels(Session& session, Units& units, const std::vector<fs::path>& roots) {
+  return KernelBuilder(session, units, roots).portable_kernels();
 }
 
 }  // namespace vcc::build

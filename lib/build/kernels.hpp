@@ -1,4 +1,4 @@
-// From parsed files to each kernel's entry, for one kind of processor.
+// From parsed files to each kernel's portable entry, for one kind of processor.
 #pragma once
 
 #include "build/units.hpp"
@@ -14,10 +14,11 @@ struct BuiltKernel {
   std::vector<Diagnostic> problems = {};  // why it has no entry
   std::vector<const Unit*> broken = {};   // files with errors, where what it lacks may be
   bool compiled = false;                  // by this build
+
+  Diagnostic compiler_fault(const std::string& cause) const;
 };
 
 // Adds to `units` the files that the kernels' helpers are in. `roots` travel with the output if it is inside one.
-std::vector<BuiltKernel> build_kernels(Session& session, Units& units, const std::vector<std::string>& levels,
-                                       const std::vector<fs::path>& roots);
+std::vector<BuiltKernel> portable_kernels(Session& session, Units& units, const std::vector<fs::path>& roots);
 
 }  // namespace vcc::build

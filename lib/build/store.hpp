@@ -27,7 +27,6 @@ class Store {
   Store(fs::path folder, bool say_if_waiting);
 
   void open();
-  bool is_open() const { return lock_.has_value(); }
 
   std::optional<std::string> load(const std::string& name);
   void save(const std::string& name, std::string_view record);

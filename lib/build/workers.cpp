@@ -13,6 +13,7 @@
 #include <cstring>
 #include <list>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "build/jobs.hpp"
@@ -119,13 +120,9 @@ class Worker {
 
  private:
   int end() {
-    int status = 0;
-    if (process_ == 0) return status;
+    if (process_ == 0) return 0;
     kill(process_, SIGKILL);
-    while (waitpid(process_, &status, 0) < 0 && errno == EINTR) {
-    }
-    process_ = 0;
-    return status;
+    return wait_for(std::exchange(process_, 0));
   }
 
   double seconds_;

@@ -15,6 +15,7 @@ enum class GpuMapping { Threads, Teams, Tiles };
 // A tile's block has this many threads along each side.
 inline constexpr std::uint32_t tile_side = 16;
 inline constexpr std::uint32_t warp_size = 32;
+inline constexpr std::uint32_t most_teams_in_block = 4;
 
 struct GpuKernel {
   std::string name;

@@ -1,27 +1,14 @@
 #include "edf/metadata.hpp"
 
-#include <vcc/error.hpp>
-
 #include <iomanip>
 #include <stdexcept>
 
 #include "support/text.hpp"
 
 namespace vcc::edf {
-Json append_blob(std::string_view blob, std::string& payload) {
-  Json place{{"offset", payload.size()}, {"size", blob.size()}};
-  payload += blob;
-  return place;
-}
+namespace {
 
-std::string read_blob(const Json& place, std::string_view payload) {
-  const std::size_t offset = place.at("offset");
-  const std::size_t size = place.at("size");
-  if (offset > payload.size() || size > payload.size() - offset)
-    throw std::out_of_range("a blob lies outside the file");
-  return std::string(payload.substr(offset, size));
-}
-
+// JSON holds only UTF-8, and a path may be any bytes. So '%' and bytes outside ASCII are written as %XX.
 std::string escape_path(std::string_view path) {
   std::string text;
   for (const char letter : path) {
@@ -44,24 +31,21 @@ std::string unescape_path(std::string_view text) {
   return path;
 }
 
-Json parse(std::string_view text) {
-  constexpr int deepest = 256;
-  int depth = 0;
-  bool in_string = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '"') in_string = !in_string;
-    if (in_string) {
-      i += text[i] == '\\' ? 1 : 0;
-    } else if (text[i] == '[' || text[i] == '{') {
-      if (++depth > deepest) throw Error(cat("its JSON nests more than ", deepest, " deep"));
-    } else if (text[i] == ']' || text[i] == '}') {
-      --depth;
-    }
-  }
-  return Json::parse(text);
+}  // namespace
+
+Json append_blob(std::string_view blob, std::string& payload) {
+  Json place{{"offset", payload.size()}, {"size", blob.size()}};
+  payload += blob;
+  return place;
 }
 
-std::string dump(const Json& json, int indent) { return json.dump(indent, ' ', false, Json::error_handler_t::replace); }
+std::string read_blob(const Json& place, std::string_view payload) {
+  const std::size_t offset = place.at("offset");
+  const std::size_t size = place.at("size");
+  if (offset > payload.size() || size > payload.size() - offset)
+    throw std::out_of_range("a blob lies outside the file");
+  return std::string(payload.substr(offset, size));
+}
 
 void to_json(Json& json, const Identity& identity) {
   json = {

@@ -1,23 +1,10 @@
 // The JSON forms of the artifact's records.
 #pragma once
 
-#include <nlohmann/json.hpp>
-
 #include "edf/artifact.hpp"
+#include "edf/json.hpp"
 
 namespace vcc::edf {
-
-using Json = nlohmann::json;
-
-// JSON holds only UTF-8, and a path may be any bytes. So '%' and bytes outside ASCII are written as %XX.
-std::string escape_path(std::string_view path);
-std::string unescape_path(std::string_view text);
-
-// Throws Json::parse_error, or vcc::Error for nesting so deep that copying the value could overflow the stack.
-Json parse(std::string_view text);
-
-// Replaces bytes that are not UTF-8, which a file name in a message may hold.
-std::string dump(const Json& json, int indent = -1);
 
 void to_json(Json& json, const Identity& identity);
 void from_json(const Json& json, Identity& identity);

@@ -91,8 +91,8 @@ bool Partition::Axis::is_spread_like(const Axis& other) const {
 
 Partition Partition::of(const Shape& chip, const Shape& part, Index chips) {
   const Form& form = chip.form;
-  std::vector<std::string> sizes;
-  for (std::size_t axis = 0; axis < form.rank; ++axis) sizes.push_back(cat(form.names[axis], " = ", chip.sizes[axis]));
+  std::vector<std::string> sizes(form.rank);
+  for (std::size_t axis = 0; axis < form.rank; ++axis) sizes[axis] = cat(form.names[axis], " = ", chip.sizes[axis]);
   const std::string mapping = cat("the Chip mapping ", text_of(form), sizes.empty() ? "" : " with ", join(sizes, ", "));
   if (chip.cells() != chips)
     throw Error(cat(mapping, " needs ", counted(static_cast<std::size_t>(chip.cells()), "chip"),

@@ -1,4 +1,4 @@
-// Modules cross threads, and enter artifacts, as bitcode.
+// Modules cross processes, and enter artifacts, as bitcode.
 #pragma once
 
 #include <memory>

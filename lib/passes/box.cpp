@@ -136,4 +136,15 @@ void run_in_place(const Region& region, const Box& box) {
   });
 }
 
+bool serialise_regions(Function& function) {
+  const std::vector<Region> regions = Region::in(function);
+  for (const Region& region : regions) {
+    Function* body = copy_of(region.body());
+    serialise_regions(*body);
+    run_in_place(region, serial_box(region, *body));
+  }
+  if (!regions.empty()) inline_calls(function);
+  return !regions.empty();
+}
+
 }  // namespace vcc::passes

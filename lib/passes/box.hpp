@@ -64,4 +64,7 @@ void replace_region(const Region& region, llvm::Value* extra,
 // Runs the whole region as one box, on the thread that reaches it.
 void run_in_place(const Region& region, const Box& box);
 
+// Makes plain loops of the regions in `function`, and says whether it had any. Their bodies are left as they were.
+bool serialise_regions(llvm::Function& function);
+
 }  // namespace vcc::passes

@@ -7,8 +7,7 @@
 
 namespace llvm {
 class Function;
-class Instruction;
-}  // namespace llvm
+}
 
 namespace vcc::passes {
 

@@ -91,7 +91,7 @@ void mark_shared_locals(Function& function) {
   }
 }
 
-void serialise_regions(Function& entry) {
+void run_in_sequence(Function& entry) {
   const std::vector<Region> regions = all_regions(entry);
   mark_shared_locals(entry);
   for (const Region& region : regions) mark_shared_locals(region.body());
@@ -137,7 +137,7 @@ void instrument(Function& entry, const edf::Signature& signature) {
   for (CallInst* open : calls_to(entry, region_open_name)) announce_region(*open, hooks);
   announce_scratch(entry, hooks);
   outline_regions(entry);
-  serialise_regions(entry);
+  run_in_sequence(entry);
 
   for (Instruction& instruction : make_early_inc_range(instructions(entry))) {
     // A wild address must reach its check as a number, and not as poison.

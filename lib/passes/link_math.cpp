@@ -9,7 +9,6 @@
 #include "passes/emit.hpp"
 #include "passes/math_bitcode.hpp"
 #include "passes/optimizer.hpp"
-#include "passes/region.hpp"
 
 namespace vcc::passes {
 
@@ -127,25 +126,6 @@ void link_math(Module& module, const MathOptions& options, Optimizer& optimizer)
   for (Function* function : users) {
     inline_calls(*function);
     optimizer.simplify(*function);
-  }
-}
-
-void relax_arithmetic(Module& module) {
-  FastMathFlags flags = FastMathFlags::getFast();
-  // Idle lanes compute on whatever they hold, and a maximum starts from an infinity, so neither may be poison.
-  flags.setNoNaNs(false);
-  flags.setNoInfs(false);
-  for (Function& function : module) {
-    const auto region = region_of(function);
-    const bool extreme = region && is_contained({RegionKind::Maximum, RegionKind::Minimum}, region->traits().kind);
-    for (Instruction& instruction : instructions(function)) {
-      if (isa<FPMathOperator>(instruction)) instruction.setFastMathFlags(flags);
-      // Without its test for NaN, a maximum is one instruction.
-      auto* compare = dyn_cast<FCmpInst>(&instruction);
-      if (extreme && compare != nullptr &&
-          is_contained({CmpInst::FCMP_UNO, CmpInst::FCMP_ORD}, compare->getPredicate()))
-        compare->setPredicate(compare->getPredicate() == CmpInst::FCMP_UNO ? CmpInst::FCMP_FALSE : CmpInst::FCMP_TRUE);
-    }
   }
 }
 

@@ -23,7 +23,4 @@ inline constexpr const char* scale_prefix = "vcc_math_scale_";
 
 void link_math(llvm::Module& module, const MathOptions& options, Optimizer& optimizer);
 
-// Lets the kernel's own arithmetic be reordered and approximated. The math library's must not be, so it comes later.
-void relax_arithmetic(llvm::Module& module);
-
 }  // namespace vcc::passes

@@ -8,6 +8,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
 
+#include "passes/box.hpp"
 #include "passes/builtins.hpp"
 #include "passes/region.hpp"
 #include "passes/source_map.hpp"
@@ -217,6 +218,7 @@ class Outliner {
       merge = extract(merging_, "merge", {pointer, pointer}, [](CallInst& marker, Function& f) {
         return f.getArg(callee_name(marker) == "vcc_region_partial" ? 0 : 1);
       });
+      serialise_regions(*cast<Function>(merge));
     }
 
     // The call goes where the captures of both loops are defined: nothing with an effect lies between the two.

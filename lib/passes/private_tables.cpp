@@ -23,10 +23,10 @@ constexpr double work_per_cell = 200;
 
 // Which of the top-level region's captures `base` is, if each region between only passes it on.
 std::optional<unsigned> top_level_capture(Value* base, const Region& top) {
-  for (auto* parameter = dyn_cast<Argument>(base);
-       parameter != nullptr && parameter->getArgNo() >= Region::first_body_capture;) {
-    if (parameter->getParent() == &top.body()) return parameter->getArgNo() - Region::first_body_capture;
-    parameter = dyn_cast<Argument>(region_of(*parameter->getParent())->operand_for(*parameter));
+  while (is_capture(base)) {
+    auto* parameter = cast<Argument>(base);
+    if (parameter->getParent() == &top.body()) return capture_number(parameter);
+    base = region_of(*parameter->getParent())->operand_for(*parameter);
   }
   return std::nullopt;
 }

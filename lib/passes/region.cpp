@@ -58,6 +58,12 @@ Value* Region::operand_for(const Argument& parameter) const {
   return call_->getArgOperand(first_capture + position - first_body_capture);
 }
 
+std::optional<unsigned> capture_number(const Value* value) {
+  const auto* parameter = dyn_cast_if_present<Argument>(value);
+  if (parameter == nullptr || parameter->getArgNo() < Region::first_body_capture) return std::nullopt;
+  return parameter->getArgNo() - Region::first_body_capture;
+}
+
 std::vector<Region> all_regions(Function& entry) {
   std::vector<Region> regions;
   for (const Region& region : Region::in(entry)) {

@@ -2,7 +2,8 @@
 //
 //   call @vcc.region(ptr @body, ptr @merge, ptr %total, i64 %n0, i64 %n1, i64 %n2, captures...)
 //   define @body(i64 %i0, i64 %i1, i64 %i2, ptr %partial, captures...)    one iteration
-//   define @merge(ptr %partial, ptr %other, captures...)                  folds *other into *partial
+//   define @merge(ptr %partial, ptr %other, captures...)                  folds *other into *partial, and holds no
+//   region
 //
 // There are always three indices, and the last is innermost; a region of lower rank has leading counts of 1. In a
 // reduction, *total is the identity before the call and the result after it. A plain loop has null for both.
@@ -61,6 +62,10 @@ class Region {
  private:
   llvm::CallInst* call_;
 };
+
+// Which capture `value` is, if it is a parameter of a body that stands for one.
+std::optional<unsigned> capture_number(const llvm::Value* value);
+inline bool is_capture(const llvm::Value* value) { return capture_number(value).has_value(); }
 
 // Parents before the regions nested in them.
 std::vector<Region> all_regions(llvm::Function& entry);

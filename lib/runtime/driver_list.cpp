@@ -43,8 +43,8 @@ void add(const VccDriver& driver, bool may_be_known) {
         cat("the driver has version ", driver.version, ", but this runtime needs version ", VCC_DRIVER_VERSION));
   if (!is_complete(driver)) throw Error("the driver lacks its name or one of its functions");
   const std::string_view name = driver.name;
-  if (name.empty() || name.find_first_of(":/ ") != std::string_view::npos)
-    throw Error(cat("the driver's name '", name, "' is empty, or has a colon, a slash or a space"));
+  if (name.empty() || name.find_first_of(":/, ") != std::string_view::npos)
+    throw Error(cat("the driver's name '", name, "' is empty, or has a colon, a slash, a comma or a space"));
   const std::lock_guard lock(registry().mutex);
   auto& all = registry().drivers;
   if (may_be_known && std::ranges::count(all, &driver) != 0) return;

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "edf/metadata.hpp"
+#include "edf/json.hpp"
 #include "runtime/trace_file.hpp"
 #include "support/fork_safe_mutex.hpp"
 

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <vcc/error.hpp>
@@ -64,23 +65,35 @@ int fork_dependent() {
   return 0;
 }
 
+int wait_for(int child) {
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  return status;
+}
+
 std::string contained(const std::function<std::string()>& work, double seconds) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw refusal();
   const Descriptor reader(ends[0]);
+  // A fork clears this timer, by which a build limits its workers.
+  itimerval time_left{};
+  getitimer(ITIMER_PROF, &time_left);
   pid_t child = 0;
   {
     const Descriptor writer(ends[1]);
     child = fork_dependent();
-    if (child == 0) be_child(work, writer);
+    if (child == 0) {
+      setitimer(ITIMER_PROF, &time_left, nullptr);
+      be_child(work, writer);
+    }
   }
 
   std::string text;
   const bool finished = read_to_end(reader, seconds, text);
   if (!finished) kill(child, SIGKILL);
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
+  const int status = wait_for(child);
+  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF) std::raise(SIGPROF);
   if (!finished) throw Error(cat("it did not finish within ", seconds, " s"));
   if (WIFSIGNALED(status)) throw Error(cat("it crashed (", strsignal(WTERMSIG(status)), ')'));
   if (WEXITSTATUS(status) == Returned) return text;

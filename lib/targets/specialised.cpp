@@ -6,6 +6,7 @@
 #include "passes/fingerprint.hpp"
 #include "passes/link_math.hpp"
 #include "passes/plain_loops.hpp"
+#include "passes/relax_arithmetic.hpp"
 #include "passes/specialize.hpp"
 
 namespace vcc::targets {

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "edf/metadata.hpp"
+#include "edf/json.hpp"
 #include "runtime/built_targets.hpp"
 #include "runtime/driver_list.hpp"
 #include "support/contain.hpp"

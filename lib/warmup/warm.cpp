@@ -6,7 +6,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "edf/metadata.hpp"
+#include "build/records.hpp"
+#include "edf/json.hpp"
 #include "runtime/finalized.hpp"
 #include "runtime/warm_launch.hpp"
 #include "support/contain.hpp"
@@ -35,14 +36,8 @@ edf::Image Warmer::specialise(const Launch& launch, const std::string& level, Ou
   const Stopwatch stopwatch;
   edf::Image image;
   try {
-    const auto compile = [&] {
-      std::string code;
-      const edf::Json json = edf::image_to_json(targets::specialise(launch.kernel->entry, level, pins), code);
-      return edf::dump(json) + '\n' + code;
-    };
-    const std::string reply = contained(compile, compile_timeout);
-    const std::size_t line = reply.find('\n');
-    image = edf::image_from_json(edf::parse(reply.substr(0, line)), reply.substr(line + 1));
+    const auto compile = [&] { return build::to_bytes(targets::specialise(launch.kernel->entry, level, pins)); };
+    image = build::from_bytes<edf::Image>(contained(compile, compile_timeout));
   } catch (const Error& error) {
     outcome.notes.push_back(cat("the compiler could not specialise it: ", error.what()));
   }

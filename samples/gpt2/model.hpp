@@ -27,7 +27,7 @@ class Model {
     };
     for (Index i = 0; i < config.layers; ++i) {
       const std::string name = "h." + std::to_string(i);
-      const float features = config.scales_by_features ? static_cast<float>(width / config.heads) : 1;  // NOLINT
+      const auto features = static_cast<float>(config.scales_by_features ? width / config.heads : 1);
       const float depth = config.scales_by_layer ? static_cast<float>(i + 1) : 1;
       layers_.push_back({load_norm(file, name + ".ln_1"), load_norm(file, name + ".ln_2"),
                          load_linear(file, name + ".attn.c_attn", width, 3 * width),

@@ -1,5 +1,7 @@
 // A build that crashes, runs away, is interrupted, or meets another.
 #include "build/tree.hpp"
+#include "build/workers.hpp"
+#include "support/contain.hpp"
 
 namespace vcc::test {
 namespace {
@@ -22,6 +24,19 @@ TEST_CASE("a runaway in LLVM names its kernel, which loses its old code and is t
         Mentions{"a.cpp:3:18: error: vcc could not compile the kernel 'slow'", "within 0.001 s", "--timeout"});
   CHECK(!tree.has("vcc-out/main/slow.bin"));
   CHECK(tree.build("--check --fast-math").compiled == Names{"slow"});
+}
+
+TEST_CASE("the time limit holds in a worker's own child, where SPIR-V is made") {
+  const auto spin = [] {
+    for (const volatile bool forever = true; forever;) {
+    }
+    return std::string();
+  };
+  std::string said;
+  build::run_in_workers(
+      {.seconds = 0.05}, 1, [&](std::size_t) { return contained(spin, 60); },
+      [&](std::size_t, const build::Reply& reply) { said = reply.text; });
+  CHECK(said == Mentions{"within 0.05 s", "--timeout"});
 }
 
 TEST_CASE("builds into one folder wait for each other, and only one does the work") {

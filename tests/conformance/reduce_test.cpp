@@ -68,6 +68,14 @@ struct Census {
   return {census.any_negative, census.total, census.by_parity[0], census.by_parity[1]};
 }
 
+[[device]] Index count_with_looping_merge(Index rows, Index count, Index parts) {
+  const auto add = [&](Index a, Index b) {
+    return a + vcc::reduce_sum(parts, [&](Index part) { return (b + part) / parts; });
+  };
+  return vcc::reduce(rows, Index{0}, add,
+                     [&](Index) { return vcc::reduce(count, Index{0}, add, [](Index) { return Index{1}; }); });
+}
+
 [[device]] void sum_both_ways(View<const int, m<Row, Col>> x, View<Index, m<Row>> rows, View<Index, m<Col>> columns) {
   vcc::parallel_for(x.extent(Row), [&](Index r) {
     rows(r) = vcc::reduce_sum(x.extent(Col), [&](Index c) { return Index{x(r, c)}; });
@@ -183,6 +191,10 @@ TEST_CASE("reduce takes plain structs") {
     CHECK(launch<take_census>(values).get() ==
           std::tuple{count > 101, static_cast<double>(total), (count + 1) / 2, count / 2});
   }
+}
+
+TEST_CASE("the operation of a reduce may hold a reduction") {
+  for (const Index rows : {0, 1, 700}) CHECK(launch<count_with_looping_merge>(rows, 300, 5).get() == rows * 300);
 }
 
 TEST_CASE("reductions nest in parallel loops and in each other") {

@@ -23,6 +23,18 @@ enum Fast : Index { Exp, Log, Exp2, Log2, Sin, Cos, Tanh, Pow };
       which, x, y, results, [](double a, double) { return std::exp(a); }, [](double a, double) { return std::log(a); });
 }
 
+[[device]] float largest_mended(View<const float, m<N>> x) {
+  return vcc::reduce_max(x.extent(N), [&](Index i) { return std::isnan(x(i)) ? 100.0F : x(i); });
+}
+
+[[device]] float largest_marking_nans(View<const float, m<N>> x, View<int, m<N>> was_nan) {
+  return vcc::reduce_max(x.extent(N), [&](Index i) {
+    const float value = x(i);
+    was_nan(i) = std::isnan(value) ? 1 : 0;
+    return value;
+  });
+}
+
 // Over normal arguments whose result is clear of the subnormals, and has an exponent below `max_exponent`.
 template <class T, auto Kernel>
 void check_fast(Fast which, const std::string& name, double bound, int max_exponent = 2000) {
@@ -54,6 +66,15 @@ TEST_CASE("the fast float functions are within their bounds") {
   check(Pow, "pow", 6, 4);
   check(Pow, "pow", 20, 16);
   check(Pow, "pow", 210, any_exponent);
+}
+
+TEST_CASE("the user's tests for NaN inside a maximum are kept") {
+  vcc::Context ctx;
+  auto x = upload(ctx, std::vector{1.0F, NAN, 3.0F});
+  CHECK(launch<largest_mended>(x).get() == 100.0F);
+  auto was_nan = ctx.alloc<int, m<N>>(N(3));
+  launch<largest_marking_nans>(x, was_nan);
+  CHECK(cells(was_nan) == std::vector{0, 1, 0});
 }
 
 TEST_CASE("the fast double functions are within their bounds") {

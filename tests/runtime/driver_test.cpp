@@ -34,6 +34,10 @@ std::string refusal_of(const VccDriver& driver) {
 TEST_CASE("a driver of another version, with a taken name or with a part missing is refused") {
   VccDriver driver = vcc::test::remote_driver();
   CHECK(refusal_of(driver) == Mentions{"already", "remote"});
+  for (const char* name : {"", "a:b", "a/b", "a,b", "a b"}) {
+    driver.name = name;
+    CHECK(refusal_of(driver) == Mentions{"the driver's name"});
+  }
   driver.name = "other";
   driver.read = nullptr;
   CHECK(refusal_of(driver) == Mentions{"lacks"});

@@ -11,7 +11,7 @@
 #include "build/embed.hpp"
 #include "build/installation.hpp"
 #include "commands.hpp"
-#include "edf/metadata.hpp"
+#include "edf/json.hpp"
 #include "support/machine.hpp"
 #include "support/text.hpp"
 

@@ -4,7 +4,7 @@
 #include <iostream>
 
 #include "commands.hpp"
-#include "edf/metadata.hpp"
+#include "edf/json.hpp"
 #include "support/table.hpp"
 #include "support/text.hpp"
 

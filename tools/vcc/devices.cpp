@@ -3,7 +3,7 @@
 #include <iostream>
 
 #include "commands.hpp"
-#include "edf/metadata.hpp"
+#include "edf/json.hpp"
 #include "runtime/device.hpp"
 #include "support/text.hpp"
 

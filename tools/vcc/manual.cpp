@@ -36,11 +36,18 @@ constexpr std::pair<const char*, const char*> variables[] = {
     {"VCC_FALLBACK", "When a kernel has no usable artifact: warn (default), error or allow."},
     {"VCC_TUNE", "cached (default), online or frozen."},
     {"VCC_CACHE_DIR", "The cache of tuned choices (default: $XDG_CACHE_HOME/vcc)."},
+    {"VCC_CACHE_LIMIT", "The cache's size (default: 256M)."},
     {"VCC_RECORD", "A file that receives each distinct launch, for vcc warmup --workload."},
     {"VCC_PROFILE", "A file that receives a trace of launches, copies and tuning, for Perfetto."},
     {"VCC_DRIVER_PATH", "Driver libraries, or folders of them, separated by colons."},
     {"VCC_TIMEOUT", "Seconds after which a kernel on hexagon counts as hung."},
     {"VCC_THREADS", "Worker threads (default: the cores that the process may use)."},
+    {"VCC_ARENA_SIZE", "The size of the arena, such as 512M."},
+    {"VCC_CPU_LEVEL", "The highest instruction set to use: x86-64-v2, x86-64-v3 or x86-64-v4."},
+    {"VCC_VARIANT", "A variant to use wherever its preconditions hold."},
+    {"VCC_PERF_MAP", "1 writes /tmp/perf-PID.map, and 0 does not."},
+    {"VCC_HEXAGON_MEMORY", "The memory of a hexagon chip."},
+    {"VCC_QEMU_HEXAGON", "The emulator that runs a hexagon chip."},
 };
 
 // The words that may come next, or nothing where a file's name does.

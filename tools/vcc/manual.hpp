@@ -1,4 +1,4 @@
-// The man page and the shells' completions. They are made from the parser's own definitions, and so cannot go stale.
+// The man page and the shells' completions. Commands and options come from the parser's own definitions.
 #pragma once
 
 #include <string>

@@ -1,7 +1,5 @@
 // vcc run. Both compilers get the same sources and flags, and the program sees no other artifacts than these.
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/CommandLine.h>
-#include <llvm/Support/StringSaver.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -12,10 +10,12 @@
 #include <cstring>
 #include <iostream>
 
+#include "build/compile_commands.hpp"
 #include "build/installation.hpp"
 #include "build/jobs.hpp"
 #include "commands.hpp"
 #include "runtime/device.hpp"
+#include "support/contain.hpp"
 #include "support/machine.hpp"
 #include "support/text.hpp"
 
@@ -24,13 +24,8 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-// Split as a shell would, but with nothing expanded.
 Words words_of(const char* variable, const char* otherwise = "") {
-  llvm::BumpPtrAllocator allocator;
-  llvm::StringSaver saver(allocator);
-  llvm::SmallVector<const char*> words;
-  llvm::cl::TokenizeGNUCommandLine(environment(variable).value_or(otherwise), saver, words);
-  return {words.begin(), words.end()};
+  return build::split_command(environment(variable).value_or(otherwise));
 }
 
 std::atomic<pid_t> running_program;
@@ -44,9 +39,7 @@ int execute(Words command, std::atomic<pid_t>* published = nullptr) {
   if (const int code = posix_spawnp(&child, argv[0], nullptr, nullptr, argv.data(), environ); code != 0)
     throw Error(cat("cannot run ", command[0], ": ", std::generic_category().message(code)));
   if (published != nullptr) *published = child;
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
+  const int status = wait_for(child);
   if (!WIFSIGNALED(status)) return WEXITSTATUS(status);
   if (WTERMSIG(status) != SIGINT && WTERMSIG(status) != SIGPIPE)
     std::cerr << "vcc: " << fs::path(command[0]).filename().string() << " ended with: " << strsignal(WTERMSIG(status))

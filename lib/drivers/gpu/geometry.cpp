@@ -110,7 +110,9 @@ class Chooser {
     Count size = covering(divide_up(inner_, biased(64, 16, 4)), 256);
     while (size * iterations() < resident_threads / 2 && 4 * size < inner_) size *= 2;
     size = std::clamp<Count>(size, edf::warp_size, kernel.most_threads);
-    const Count in_block = has_warps_ && size == edf::warp_size ? std::min<Count>(4, kernel.most_threads / size) : 1;
+    const Count in_block = has_warps_ && size == edf::warp_size
+                               ? std::min<Count>(edf::most_teams_in_block, kernel.most_threads / size)
+                               : 1;
     Count blocks = divide_up(counts_[0], in_block);
     if (region_.total_words != 0) blocks = std::min(blocks, divide_up(most_partials(4096), in_block));
     return {{blocks, counts_[1], counts_[2]}, {size, in_block, 1}};

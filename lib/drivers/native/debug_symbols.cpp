@@ -6,6 +6,7 @@
 
 #include <mutex>
 
+#include "support/fork_safe_mutex.hpp"
 #include "support/machine.hpp"
 #include "support/text.hpp"
 
@@ -28,7 +29,11 @@ void tell_debugger() { asm volatile("" : : : "memory"); }
 
 namespace {
 
-std::mutex list_mutex;
+// Never destroyed, since a static destructor may unload a kernel.
+ForkSafeMutex& list_mutex() {
+  static auto& mutex = *new ForkSafeMutex;
+  return mutex;
+}
 
 void announce(JitAction action, JitEntry& entry) {
   jit_descriptor.action = action;
@@ -80,7 +85,7 @@ void append_to_perf_map(const ElfFile& file, std::uint64_t base) {
 DebugSymbols::DebugSymbols(const ElfFile& file, const char* base)
     : rebased_(rebase(file, reinterpret_cast<std::uint64_t>(base))) {
   append_to_perf_map(file, reinterpret_cast<std::uint64_t>(base));
-  const std::lock_guard lock(list_mutex);
+  const std::lock_guard lock(list_mutex());
   entry_ = {jit_descriptor.first, nullptr, rebased_.data(), rebased_.size()};
   if (entry_.next != nullptr) entry_.next->previous = &entry_;
   jit_descriptor.first = &entry_;
@@ -88,7 +93,7 @@ DebugSymbols::DebugSymbols(const ElfFile& file, const char* base)
 }
 
 DebugSymbols::~DebugSymbols() {
-  const std::lock_guard lock(list_mutex);
+  const std::lock_guard lock(list_mutex());
   (entry_.previous != nullptr ? entry_.previous->next : jit_descriptor.first) = entry_.next;
   if (entry_.next != nullptr) entry_.next->previous = entry_.previous;
   announce(JitAction::Unregister, entry_);

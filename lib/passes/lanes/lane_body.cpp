@@ -8,6 +8,7 @@
 #include "passes/lanes/interior.hpp"
 #include "passes/lanes/prepare.hpp"
 #include "passes/lanes/stencil.hpp"
+#include "passes/sizes.hpp"
 
 namespace vcc::lanes {
 
@@ -29,8 +30,7 @@ bool is_size(Value* value, unsigned depth = 0) {
   if (depth > 6) return false;
   if (auto* parameter = dyn_cast<Argument>(value)) {
     const auto region = passes::region_of(*parameter->getParent());
-    return region && parameter->getArgNo() >= Region::first_body_capture &&
-           is_size(region->operand_for(*parameter), depth + 1);
+    return region && passes::is_capture(parameter) && is_size(region->operand_for(*parameter), depth + 1);
   }
   if (passes::argument_slot(*value)) return cast<Instruction>(value)->hasMetadata(LLVMContext::MD_range);
   return isa<BinaryOperator, CastInst>(value) &&
@@ -147,7 +147,8 @@ class Maker {
   bool try_transpose(unsigned axis) {
     const unsigned rows = std::min(body_.lanes, transposed_side);
     const auto count = run_length(region_, body_.scalar, axis);
-    if (body_.profile.instructions > largest_transpose || local_bytes(*body_.interior) != 0 || (count && *count < rows))
+    if (body_.profile.instructions > largest_transpose || passes::local_bytes(*body_.interior) != 0 ||
+        (count && *count < rows))
       return false;
     Function* marked = copy_of(*body_.interior);
     body_.row_axis = axis;

@@ -7,6 +7,7 @@
 
 #include "passes/lanes/hoist.hpp"
 #include "passes/lanes/widen.hpp"
+#include "passes/sizes.hpp"
 
 namespace vcc::lanes {
 
@@ -21,10 +22,6 @@ constexpr std::uint64_t least_streamed_bytes = std::uint64_t{16} << 20;
 // Finding a row's zones takes about 40 instructions, which a short stretch of a tiled layout cannot afford.
 constexpr std::int64_t longest_unzoned_stretch = 256;
 
-std::uint64_t stored_bytes(const StoreInst& store) {
-  return store.getDataLayout().getTypeStoreSize(store.getValueOperand()->getType());
-}
-
 // Those that write each vector of the row once.
 SmallVector<StoreInst*> row_stores(const LaneBody& body, Function& function) {
   const Shapes shapes(function, body.grid(1));
@@ -34,8 +31,7 @@ SmallVector<StoreInst*> row_stores(const LaneBody& body, Function& function) {
     if (store == nullptr || shapes.access(*store) != Access::Consecutive ||
         shapes.flow().is_masked(store->getParent()) || shapes.flow().loops().getLoopFor(store->getParent()) != nullptr)
       continue;
-    const auto* tensor = dyn_cast<Argument>(getUnderlyingObject(store->getPointerOperand()));
-    if (tensor != nullptr && tensor->getArgNo() >= Region::first_body_capture) stores.push_back(store);
+    if (is_capture(getUnderlyingObject(store->getPointerOperand()))) stores.push_back(store);
   }
   return stores;
 }
@@ -123,7 +119,7 @@ class RowWriter {
         store->setMetadata(LLVMContext::MD_nontemporal,
                            MDNode::get(builder.getContext(), ConstantAsMetadata::get(builder.getInt32(1))));
         streaming_ =
-            builder.CreateICmpUGE(frame.iterations, builder.getInt64(least_streamed_bytes / stored_bytes(*store)));
+            builder.CreateICmpUGE(frame.iterations, builder.getInt64(least_streamed_bytes / access_size(*store)));
       }
     }
     if (body.masked != nullptr) masked_ = widen(*body.masked, body.grid(1), Extra::Mask);
@@ -200,7 +196,7 @@ class RowWriter {
     Value* address = Hoister(builder_, arguments(index, partial_)).hoist(store.getPointerOperand());
     if (address == nullptr) return nullptr;
     Value* gap = builder_.CreateNeg(builder_.CreatePtrToInt(builder_.CreateFreeze(address), builder_.getInt64Ty()));
-    return builder_.CreateUDiv(builder_.CreateAnd(gap, bytes - 1), builder_.getInt64(stored_bytes(store)));
+    return builder_.CreateUDiv(builder_.CreateAnd(gap, bytes - 1), builder_.getInt64(access_size(store)));
   }
 
   // Where the row's first store is aligned. A reduction never moves, as its bits would then depend on an address.
@@ -208,7 +204,7 @@ class RowWriter {
     const auto stores = row_stores(body_, *body_.interior);
     if (stores.empty() || body_.merge != nullptr || (masked_ == nullptr && streaming_ == nullptr)) return span.begin;
     Value* skipped = cells_to_alignment(*stores.front(), span.begin,
-                                        std::min(stored_bytes(*stores.front()) * body_.lanes, cache_line));
+                                        std::min(access_size(*stores.front()) * body_.lanes, cache_line));
     if (skipped == nullptr) return span.begin;
     Value* long_enough =
         builder_.CreateICmpSGE(builder_.CreateSub(span.end, span.begin), builder_.getInt64(std::uint64_t{4} * width_));
@@ -217,7 +213,7 @@ class RowWriter {
 
   // A line that is part streamed and part cached goes to memory in pieces, which made a stencil 4 times slower.
   Span in_whole_lines(Span span) {
-    const std::uint64_t size = stored_bytes(*streamed_);
+    const std::uint64_t size = access_size(*streamed_);
     if (size * body_.lanes >= cache_line || body_.merge != nullptr) return span;
     Value* skipped = cells_to_alignment(*streamed_, span.begin, cache_line);
     if (skipped == nullptr) return span;
@@ -229,7 +225,7 @@ class RowWriter {
 
   // The end of a streamed row goes through the cache. No pattern leads the processor to its lines, so each would stall.
   void prefetch_outputs(Span span) {
-    const auto cells_per_line = static_cast<std::int64_t>(cache_line / stored_bytes(*streamed_));
+    const auto cells_per_line = static_cast<std::int64_t>(cache_line / access_size(*streamed_));
     Value* end = builder_.CreateSelect(streaming_, span.end, span.begin);
     emit_for(builder_, span.begin, end, cells_per_line, [&](Value* index) {
       if (Value* address = Hoister(builder_, arguments(index, partial_)).hoist(streamed_->getPointerOperand()))
@@ -294,7 +290,7 @@ SmallVector<StoreInst*> streamable_stores(const LaneBody& body, Function& functi
   SmallVector<StoreInst*> stores = row_stores(body, function);
   erase_if(stores, [&](const StoreInst* store) {
     // No processor streams less than 16 bytes from a vector.
-    return stored_bytes(*store) * body.lanes < 16 ||
+    return access_size(*store) * body.lanes < 16 ||
            any_of(
                instructions(function),
                [&](const Instruction& other) {

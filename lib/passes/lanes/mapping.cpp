@@ -8,6 +8,7 @@
 #include "passes/lanes/memoize.hpp"
 #include "passes/lanes/tile_box.hpp"
 #include "passes/plain_loops.hpp"
+#include "passes/sizes.hpp"
 #include "passes/specialize.hpp"
 #include "support/text.hpp"
 
@@ -50,22 +51,12 @@ unsigned most_copies(const LaneBody& body) {
       std::max<std::uint64_t>(most_private_bytes / std::max<std::uint64_t>(local_bytes(*body.interior), 1), 1));
 }
 
-void serialise_regions(Function& function) {
-  for (const Region& inner : Region::in(function)) {
-    Function* body = copy_of(inner.body());
-    serialise_regions(*body);
-    run_in_place(inner, serial_box(inner, *body));
-  }
-  inline_calls(function);
-}
-
 class Mapper {
  public:
   Mapper(const MappingOptions& options, Optimizer& optimizer, std::vector<edf::LoopNote>& notes)
       : options_(options), hardware_(options.hardware), optimizer_(optimizer), notes_(notes) {}
 
   Plan plan(const Region& region) {
-    if (region.merge() != nullptr) serialise_regions(*region.merge());
     Plan result;
     result.cost = scalar_cost(region.body(), hardware_, [&](CallInst& call) {
       const Region inner(&call);

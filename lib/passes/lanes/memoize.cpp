@@ -8,6 +8,7 @@
 #include "passes/alias_scopes.hpp"
 #include "passes/analyses.hpp"
 #include "passes/emit.hpp"
+#include "passes/sizes.hpp"
 
 namespace vcc::lanes {
 
@@ -37,8 +38,7 @@ bool is_repeated(LoadInst& load, Argument& index, passes::Analyses& analyses) {
   const auto* address = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(load.getPointerOperand()));
   if (address == nullptr || address->getLoop() != inner ||
       !all_of(address->operands(), [&](const SCEV* part) { return evolution.isLoopInvariant(part, outermost); }) ||
-      !is_strided_across_lanes(address->getStart(), index, load.getDataLayout().getTypeStoreSize(load.getType()),
-                               evolution))
+      !is_strided_across_lanes(address->getStart(), index, passes::access_size(load), evolution))
     return false;
   for (const BasicBlock* block : outermost->blocks())
     for (const Instruction& other : *block)

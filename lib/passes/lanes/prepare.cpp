@@ -13,6 +13,7 @@
 #include "passes/emit.hpp"
 #include "passes/lanes/private_memory.hpp"
 #include "passes/lanes/shapes.hpp"
+#include "passes/sizes.hpp"
 
 namespace vcc::lanes {
 
@@ -75,7 +76,7 @@ std::string prepare_for_lanes(Function& function, unsigned lanes, passes::Optimi
   }
   removeUnreachableBlocks(function);
 
-  if (local_bytes(function) * lanes > most_private_bytes) return "its local arrays are too large";
+  if (passes::local_bytes(function) * lanes > most_private_bytes) return "its local arrays are too large";
   address_locals_by_lane(function, lanes);
   optimizer.run(function, "mergereturn,fix-irreducible,instsimplify,loop-simplify,lcssa");
 

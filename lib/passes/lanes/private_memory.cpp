@@ -10,6 +10,7 @@
 #include <map>
 
 #include "passes/lanes/shapes.hpp"
+#include "passes/sizes.hpp"
 
 namespace vcc::lanes {
 
@@ -19,10 +20,6 @@ using passes::Builder;
 namespace {
 
 constexpr std::uint64_t most_unrolled_elements = 16;
-
-std::uint64_t access_size(const Instruction& access) {
-  return access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
-}
 
 void mark_valid(Instruction* access) { access->setMetadata(always_valid_mark, MDNode::get(access->getContext(), {})); }
 
@@ -61,9 +58,9 @@ std::optional<Uses> trace_uses(AllocaInst& local) {
 // The one size in which all of `uses` can be done, or 0. Aligned accesses of one size never partly overlap.
 std::uint64_t common_size(const Uses& uses) {
   if (uses.accesses.empty()) return 0;
-  const std::uint64_t size = access_size(*uses.accesses.front());
+  const std::uint64_t size = passes::access_size(*uses.accesses.front());
   const bool accesses_fit = all_of(uses.accesses, [&](const Instruction* access) {
-    return !is_per_lane(*access) && access_size(*access) == size && getLoadStoreAlignment(access) >= size;
+    return !is_per_lane(*access) && passes::access_size(*access) == size && getLoadStoreAlignment(access) >= size;
   });
   const bool operations_fit = all_of(uses.block_operations, [&](const MemIntrinsic* operation) {
     const auto* length = dyn_cast<ConstantInt>(operation->getLength());
@@ -126,14 +123,6 @@ Value* emit_lane(Builder& builder) {
   return builder.CreateCall(lane);
 }
 
-std::uint64_t local_bytes(const Function& function) {
-  std::uint64_t total = 0;
-  for (const Instruction& instruction : function.getEntryBlock())
-    if (const auto* local = dyn_cast<AllocaInst>(&instruction))
-      total += *local->getAllocationSize(function.getDataLayout());
-  return total;
-}
-
 void address_locals_by_lane(Function& function, unsigned lanes) {
   SmallVector<AllocaInst*> locals;
   for (Instruction& instruction : function.getEntryBlock())
@@ -169,7 +158,7 @@ SmallVector<Field> fields_of(const Argument& pointer, std::uint64_t size) {
         GetPointerBaseWithConstantOffset(getLoadStorePointerOperand(&instruction), offset, layout) != &pointer)
       continue;
     Type*& type = narrowest[static_cast<std::uint64_t>(offset)];
-    if (type == nullptr || access_size(instruction) < layout.getTypeStoreSize(type))
+    if (type == nullptr || passes::access_size(instruction) < layout.getTypeStoreSize(type))
       type = getLoadStoreType(&instruction);
   }
 

@@ -19,8 +19,6 @@ inline constexpr llvm::StringLiteral always_valid_mark = "vcc.valid";
 // For all the lanes and copies of a body together. They live on the stack of whichever thread runs it.
 inline constexpr std::uint64_t most_private_bytes = std::uint64_t{128} << 10;
 
-std::uint64_t local_bytes(const llvm::Function& function);
-
 void address_locals_by_lane(llvm::Function& function, unsigned lanes);
 
 // A scalar part of a reduction's value.

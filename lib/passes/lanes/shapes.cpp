@@ -9,6 +9,7 @@
 
 #include "passes/builtins.hpp"
 #include "passes/link_math.hpp"
+#include "passes/sizes.hpp"
 
 namespace vcc::lanes {
 
@@ -165,8 +166,7 @@ Access Shapes::access(const Instruction& load_or_store) const {
   if (!of(&load_or_store).varying) return Access::Scalar;
   if (is_per_lane(load_or_store)) return Access::PerLane;
   const Shape address = of(getLoadStorePointerOperand(&load_or_store));
-  const auto size =
-      static_cast<std::int64_t>(load_or_store.getDataLayout().getTypeStoreSize(getLoadStoreType(&load_or_store)));
+  const auto size = static_cast<std::int64_t>(passes::access_size(load_or_store));
   if (address.stride == size) return Access::Consecutive;
   if (address.stride == -size) return Access::Reversed;
   const bool near = address.stride > 0 && address.stride % size == 0 && address.stride <= widest_interleave * size;

@@ -18,9 +18,6 @@ namespace {
 constexpr std::int64_t least_stretch = 4;
 
 Stretch stretch_of(Function& body, unsigned axis) {
-  const auto is_capture = [](const Value* value) {
-    return isa<Argument>(value) && cast<Argument>(value)->getArgNo() >= Region::first_body_capture;
-  };
   return {to_vector(ReversePostOrderTraversal<Function*>(&body)), {{body.getArg(axis), 1}}, is_capture, least_stretch};
 }
 
@@ -33,13 +30,8 @@ bool has_loop(const Function& function) {
 Function* with_origins(Function& body) {
   SmallVector<Type*> parameters(body.getFunctionType()->params());
   parameters.append(region_axes, Type::getInt64Ty(body.getContext()));
-  Function* copy = Function::Create(FunctionType::get(body.getReturnType(), parameters, false),
-                                    GlobalValue::InternalLinkage, body.getName(), body.getParent());
   ValueToValueMapTy map;
-  for (Argument& parameter : body.args()) map[&parameter] = copy->getArg(parameter.getArgNo());
-  SmallVector<ReturnInst*> returns;
-  CloneFunctionInto(copy, &body, map, CloneFunctionChangeType::LocalChangesOnly, returns);
-  return copy;
+  return copy_with_parameters(body, parameters, map);
 }
 
 void walk(Builder& builder, const SplitBody& body, BoxOperands& box, unsigned axis, function_ref<void()> emit) {

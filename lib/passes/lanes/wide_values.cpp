@@ -10,6 +10,7 @@
 #include "passes/lanes/hardware.hpp"
 #include "passes/lanes/private_memory.hpp"
 #include "passes/lanes/shuffles.hpp"
+#include "passes/sizes.hpp"
 
 namespace vcc::lanes {
 
@@ -222,7 +223,7 @@ Value* WideValues::lowest_address(Instruction& access, unsigned copy) {
 
 Value* WideValues::emit_load(LoadInst& load, unsigned copy, Value* mask) {
   Type* type = vector_type(load.getType());
-  const std::uint64_t size = load.getDataLayout().getTypeStoreSize(load.getType());
+  const std::uint64_t size = passes::access_size(load);
   const Align alignment = commonAlignment(load.getAlign(), size);
   const Access access = shapes_.access(load);
   if (access == Access::Gather)
@@ -268,7 +269,7 @@ Value* WideValues::emit_load(LoadInst& load, unsigned copy, Value* mask) {
 
 // Each lane loads its cells of all the rows as one vector.
 void WideValues::emit_transposed_load(LoadInst& load) {
-  const std::uint64_t size = load.getDataLayout().getTypeStoreSize(load.getType());
+  const std::uint64_t size = passes::access_size(load);
   Type* type = FixedVectorType::get(load.getType(), grid_.rows);
   Copies copies(grid_.copies());
   for (unsigned part = 0; part < grid_.parts; ++part) {
@@ -286,7 +287,7 @@ void WideValues::emit_transposed_load(LoadInst& load) {
 
 Value* WideValues::emit_store(StoreInst& store, unsigned copy, Value* mask) {
   Value* value = vector(store.getValueOperand(), copy);
-  const std::uint64_t size = store.getDataLayout().getTypeStoreSize(store.getValueOperand()->getType());
+  const std::uint64_t size = passes::access_size(store);
   const Align alignment = commonAlignment(store.getAlign(), size);
   const Access access = shapes_.access(store);
   if (access == Access::Gather)
@@ -308,8 +309,7 @@ Value* WideValues::emit_store(StoreInst& store, unsigned copy, Value* mask) {
 
 // One test serves all the copies, since a branch between them would keep their work from overlapping.
 void WideValues::emit_streaming_store(StoreInst& store) {
-  const std::uint64_t bytes = std::min<std::uint64_t>(
-      store.getDataLayout().getTypeStoreSize(store.getValueOperand()->getType()) * grid_.lanes, cache_line);
+  const std::uint64_t bytes = std::min<std::uint64_t>(passes::access_size(store) * grid_.lanes, cache_line);
   Value* address = builder_.getInt64(0);
   for (unsigned row = 0; row < grid_.rows; ++row)
     address = builder_.CreateOr(

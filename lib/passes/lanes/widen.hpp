@@ -15,7 +15,7 @@ namespace vcc::lanes {
 enum class Extra {
   None,
   Mask,      // <lanes x i1>, not all false, for a grid of one part
-  Streaming  // i1: whether stores that are marked nontemporal bypass the cache. Loads are prefetched either way
+  Streaming  // i1: whether stores that are marked nontemporal bypass the cache
 };
 
 // `scalar` must have been through prepare_for_lanes. The wide function takes the arguments of the first iteration.

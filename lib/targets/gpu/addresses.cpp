@@ -7,6 +7,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "passes/region.hpp"
+#include "passes/sizes.hpp"
 
 namespace vcc::targets::gpu {
 
@@ -57,16 +58,12 @@ std::optional<std::int64_t> stride_along(passes::Analyses& analyses, Value* addr
   return step != nullptr ? std::optional(step->getAPInt().getSExtValue()) : std::nullopt;
 }
 
-std::int64_t access_size(const Instruction& load_or_store) {
-  return static_cast<std::int64_t>(load_or_store.getDataLayout().getTypeStoreSize(getLoadStoreType(&load_or_store)));
-}
-
 unsigned count_consecutive(Function& body) {
   passes::Analyses analyses(body);
   return static_cast<unsigned>(count_if(instructions(body), [&](Instruction& access) {
     return isa<LoadInst, StoreInst>(access) &&
            stride_along(analyses, getLoadStorePointerOperand(&access), *body.getArg(passes::region_axes - 1)) ==
-               access_size(access);
+               static_cast<std::int64_t>(passes::access_size(access));
   }));
 }
 

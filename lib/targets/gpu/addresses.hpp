@@ -23,8 +23,6 @@ bool depends_on(const llvm::Value* value, const llvm::Value* source);
 // How many bytes an address moves when `index` grows by one, if that is a constant.
 std::optional<std::int64_t> stride_along(passes::Analyses& analyses, llvm::Value* address, llvm::Argument& index);
 
-std::int64_t access_size(const llvm::Instruction& load_or_store);
-
 // The loads and stores of `body` that touch the next cell at the next value of its last index.
 unsigned count_consecutive(llvm::Function& body);
 

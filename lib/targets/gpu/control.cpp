@@ -5,6 +5,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "passes/builtins.hpp"
+#include "passes/sizes.hpp"
 #include "passes/source_map.hpp"
 #include "targets/callbacks.hpp"
 #include "targets/gpu/addresses.hpp"
@@ -147,7 +148,7 @@ void redirect_load_or_store(Instruction& access) {
   if (address == nullptr || is_for_host(address)) return;
   Builder builder(&access);
   AllocaInst* cell = emit_local(builder, getLoadStoreType(&access));
-  Value* bytes = builder.getInt64(static_cast<std::uint64_t>(access_size(access)));
+  Value* bytes = builder.getInt64(passes::access_size(access));
   access.setOperand(isa<StoreInst>(access) ? 1 : 0, cell);
   access.dropUnknownNonDebugMetadata();
   setLoadStoreAlignment(&access, cell->getAlign());

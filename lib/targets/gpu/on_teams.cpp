@@ -5,6 +5,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 
 #include "passes/builtins.hpp"
+#include "passes/sizes.hpp"
 #include "support/text.hpp"
 #include "targets/gpu/addresses.hpp"
 #include "targets/gpu/failures.hpp"
@@ -22,10 +23,6 @@ namespace {
 
 constexpr std::uint64_t most_shared_bytes = 8 << 10;  // of one team's locals
 constexpr std::uint64_t most_private_bytes = 2 << 10;
-
-bool is_capture(const Value* object) {
-  return isa<Argument>(object) && cast<Argument>(object)->getArgNo() >= Region::first_body_capture;
-}
 
 // Sorts the writes of a body and of its regions by who has to see them.
 class Sharing {
@@ -110,8 +107,8 @@ bool share_locals(Function& body, ArrayRef<AllocaInst*> locals, const Hardware& 
     for (User* user : make_early_inc_range(local->users()))
       if (isa<LifetimeIntrinsic>(user)) cast<Instruction>(user)->eraseFromParent();
     Builder builder(&body.front(), body.front().getFirstNonPHIOrDbgOrAlloca());
-    Value* all =
-        shared_memory(*body.getParent(), bytes * (hardware.has_warps ? Team::most_in_block : 1), local->getAlign());
+    Value* all = shared_memory(*body.getParent(), bytes * (hardware.has_warps ? edf::most_teams_in_block : 1),
+                               local->getAlign());
     local->replaceAllUsesWith(
         builder.CreatePtrAdd(all, builder.CreateMul(emit_id(builder, Id::Thread, 1), builder.getInt64(bytes))));
     local->eraseFromParent();

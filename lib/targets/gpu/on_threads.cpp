@@ -2,6 +2,7 @@
 
 #include "passes/builtins.hpp"
 #include "passes/private_tables.hpp"
+#include "passes/sizes.hpp"
 #include "support/text.hpp"
 #include "targets/gpu/failures.hpp"
 #include "targets/gpu/frame.hpp"
@@ -22,10 +23,7 @@ constexpr TableLimits table_limits{.tables = 2, .cells = 2048};
 // An OpenCL device that is a CPU keeps a whole block's locals on one stack.
 unsigned block_limit(const Function& body) {
   constexpr std::uint64_t most_block_bytes = 1 << 20;
-  std::uint64_t bytes = 1;
-  for (const Instruction& instruction : body.getEntryBlock())
-    if (const auto* local = dyn_cast<AllocaInst>(&instruction))
-      bytes += *local->getAllocationSize(body.getDataLayout());
+  const std::uint64_t bytes = local_bytes(body) + 1;
   return static_cast<unsigned>(std::clamp<std::uint64_t>(std::bit_floor(most_block_bytes / bytes), 1, 256));
 }
 

@@ -21,18 +21,6 @@ namespace {
 // For loops whose length differs from one iteration to the next.
 constexpr std::int64_t guessed_count = 128;
 
-// Makes plain loops of the regions inside `body`.
-void serialise_regions(Function& body, Optimizer& optimizer) {
-  const std::vector<Region> regions = Region::in(body);
-  for (const Region& region : regions) {
-    serialise_regions(region.body(), optimizer);
-    run_in_place(region, serial_box(region, region.body()));
-  }
-  if (regions.empty()) return;
-  inline_calls(body);
-  optimizer.simplify(body);
-}
-
 // What no iteration writes can be loaded through the read-only cache, and ahead of any store.
 void mark_invariant_loads(const Region& region) {
   SmallVector<Function*> bodies{&region.body()};
@@ -44,9 +32,9 @@ void mark_invariant_loads(const Region& region) {
         writes.push_back(&instruction);
 
   const std::function<bool(Value*)> is_outside = [&](Value* object) {
-    const auto* parameter = dyn_cast<Argument>(object);
-    if (parameter == nullptr || parameter->getArgNo() < Region::first_body_capture) return false;
-    auto* body = const_cast<Function*>(parameter->getParent());
+    if (!is_capture(object)) return false;
+    auto* parameter = cast<Argument>(object);
+    Function* body = parameter->getParent();
     return body == &region.body() || all_of(objects_of(region_of(*body)->operand_for(*parameter)), is_outside);
   };
   for (Function* body : bodies) {
@@ -82,11 +70,8 @@ std::vector<Mapped> map_region(const MappingContext& context, const std::string&
 void describe_inner_loops(const Region& region, const WordRow& row, edf::GpuRegion& description) {
   for (const Region& inner : Region::in(region.body())) {
     const Value* count = inner.count(region_axes - 1);
-    if (const auto* parameter = dyn_cast<Argument>(count);
-        parameter != nullptr && parameter->getArgNo() >= Region::first_body_capture) {
-      if (description.inner_word < 0)
-        description.inner_word =
-            static_cast<std::int32_t>(*row.word_of(parameter->getArgNo() - Region::first_body_capture));
+    if (const auto capture = capture_number(count)) {
+      if (description.inner_word < 0) description.inner_word = static_cast<std::int32_t>(*row.word_of(*capture));
     } else {
       const auto* constant = dyn_cast<ConstantInt>(count);
       description.inner_count =
@@ -135,10 +120,10 @@ void lower_regions(Function& entry, const Hardware& hardware, bool is_fast, Opti
     for (const Region& inner : Region::in(region.body())) {
       deeper.emplace_back();
       for (const Region& deep : all_regions(inner.body())) deeper.back().push_back(deep.traits().location);
-      serialise_regions(inner.body(), optimizer);
+      if (serialise_regions(inner.body())) optimizer.simplify(inner.body());
     }
     Function& flat_body = *copy_of(region.body());
-    serialise_regions(flat_body, optimizer);
+    if (serialise_regions(flat_body)) optimizer.simplify(flat_body);
 
     const std::size_t number = image.regions.size();
     const std::vector<Mapped> all = map_region({region, flat_body, hardware, optimizer, is_fast}, cat("loop", number));

@@ -10,6 +10,7 @@
 
 #include "passes/alias_scopes.hpp"
 #include "passes/lanes/hoist.hpp"
+#include "passes/sizes.hpp"
 #include "targets/gpu/addresses.hpp"
 #include "targets/gpu/failures.hpp"
 
@@ -34,7 +35,7 @@ struct Stream {
 
   bool loads() const { return any_of(accesses, IsaPred<LoadInst>); }
   bool stores() const { return any_of(accesses, IsaPred<StoreInst>); }
-  std::int64_t size() const { return access_size(*accesses.front()); }
+  std::int64_t size() const { return static_cast<std::int64_t>(passes::access_size(*accesses.front())); }
 };
 
 class StreamFinder {

@@ -9,7 +9,6 @@ namespace vcc::targets::gpu {
 class Team {
  public:
   static constexpr std::uint64_t largest_value = 64;  // in bytes
-  static constexpr unsigned most_in_block = 4;
 
   // `value_bytes` is the most that `combine` will be given.
   Team(llvm::Module& module, const Hardware& hardware, std::uint64_t value_bytes);

@@ -5,6 +5,7 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
+#include "passes/sizes.hpp"
 #include "targets/gpu/addresses.hpp"
 
 namespace vcc::targets::gpu {
@@ -36,7 +37,7 @@ bool runs_along_trips(Instruction& value, const BasicBlock& loop, ScalarEvolutio
     if (!isa<LoadInst>(load) || !depends_on(&value, &load)) return false;
     const auto* walk = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(load.getOperand(0)));
     const auto* step = walk != nullptr ? dyn_cast<SCEVConstant>(walk->getStepRecurrence(evolution)) : nullptr;
-    return step != nullptr && step->getAPInt() == static_cast<std::uint64_t>(access_size(load));
+    return step != nullptr && step->getAPInt() == passes::access_size(load);
   });
 }
 

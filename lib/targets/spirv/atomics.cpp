@@ -1,3 +1,4 @@
+#include "passes/sizes.hpp"
 #include "targets/gpu/addresses.hpp"
 #include "targets/gpu/expand.hpp"
 #include "targets/gpu/hardware.hpp"
@@ -42,7 +43,7 @@ Value* load_atomically(Builder& builder, Value* address, Type* type, SyncScope::
 
 Value* reduce_load(LoadInst& load) {
   Builder builder(&load);
-  Type* bits = builder.getIntNTy(8 * gpu::access_size(load));
+  Type* bits = builder.getIntNTy(8 * passes::access_size(load));
   if (bits->getIntegerBitWidth() >= 32)
     return builder.CreateBitOrPointerCast(
         load_atomically(builder, load.getPointerOperand(), bits, load.getSyncScopeID()), load.getType());
