@@ -98,7 +98,7 @@ void Tuner::refuse_frozen(std::span<const Slot> arguments) const {
       cat("VCC_TUNE=frozen, and there is no stored choice for the shape ",
           tuning::describe_shape(signature_, arguments), " on ", key.device, " with ", counted(key.threads, "thread"),
           obstacle.empty() ? " in " + cache.folder().string() : ": " + obstacle, "; run `vcc warmup --dry-run", options,
-          "`, or warm up from a file that VCC_RECORD wrote"));
+          "` on the folder of its artifacts, or warm up from a file that VCC_RECORD wrote"));
 }
 
 Tuner::Shape& Tuner::shape_of(std::span<const Slot> arguments) {

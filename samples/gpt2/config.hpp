@@ -1,7 +1,9 @@
-// What config.json says of a model.
+// What config.json and generation_config.json say of a model.
 #pragma once
 
 #include <vcc/axis.hpp>
+
+#include <set>
 
 #include "files.hpp"
 
@@ -13,7 +15,8 @@ struct Config {
   bool exact_gelu;
   bool scales_by_features, scales_by_layer;  // attention does
   bool tied;                                 // the embedding is the output layer too
-  int first_token, last_token;               // -1 for none
+  int first_token;                           // -1 for none
+  std::set<int> last_tokens;
 
   static Config read(const Path& folder);
 };

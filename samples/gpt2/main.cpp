@@ -69,7 +69,7 @@ void generate(const Options& options) {
       seen += std::ssize(std::exchange(step, {token}));
       if (options.ids) out << ' ' << token;
       // The tokens of a dry run are all 0.
-      if (token == config.last_token && !options.warmup) break;
+      if (config.last_tokens.contains(token) && !options.warmup) break;
       if (!options.ids) out << take_text(bytes += tokenizer.decode(token), false) << std::flush;
     }
     out << take_text(bytes, true) << '\n' << std::flush;

@@ -3,6 +3,7 @@
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <memory>
@@ -46,7 +47,10 @@ std::string bytes_of(std::string_view spelling) {
 
 // Merges never cross the edge of a word.
 std::vector<std::string_view> words_of(std::string_view text) {
-  constexpr std::string_view pattern = R"('(?:[sdmt]|ll|ve|re)| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+)";
+  // PCRE2's \s also matches U+180E, which Unicode no longer counts as space.
+  const std::string space = R"(\t-\r\x{85}\p{Z})";
+  const std::string pattern = R"('(?:[sdmt]|ll|ve|re)| ?\p{L}+| ?\p{N}+| ?[^\p{L}\p{N})" + space + "]+|[" + space +
+                              "]+(?![^" + space + "])|[" + space + "]+";
   const auto units = [](std::string_view view) { return reinterpret_cast<PCRE2_SPTR>(view.data()); };
   int error = 0;
   PCRE2_SIZE place = 0;
@@ -66,9 +70,25 @@ std::vector<std::string_view> words_of(std::string_view text) {
   return words;
 }
 
+void refuse_options(const Json& json, std::initializer_list<const char*> options) {
+  for (const char* option : options)
+    if (json.contains(option) && json[option] == true)
+      throw std::runtime_error(std::string(option) + " is not supported");
+}
+
+bool adds_tokens(const Json& processor) {
+  if (processor.is_null() || processor.at("type") == "ByteLevel") return false;
+  if (processor["type"] == "Sequence") return std::ranges::any_of(processor.at("processors"), adds_tokens);
+  return processor["type"] != "TemplateProcessing" || processor.at("single").size() != 1;
+}
+
 }  // namespace
 
 Tokenizer::Tokenizer(const Path& folder) {
+  if (const Path file = folder / "tokenizer_config.json"; std::filesystem::exists(file))
+    reading(file, [&] {
+      refuse_options(Json::parse(read_text(file)), {"add_prefix_space", "add_bos_token", "add_eos_token"});
+    });
   if (const Path file = folder / "tokenizer.json"; std::filesystem::exists(file)) {
     reading(file, [&] { read_combined(Json::parse(read_text(file))); });
     return;
@@ -89,12 +109,18 @@ Tokenizer::Tokenizer(const Path& folder) {
 
 void Tokenizer::read_combined(const Json& json) {
   if (json.value(Json::json_pointer("/pre_tokenizer/type"), "") != "ByteLevel" ||
-      json["pre_tokenizer"].value("add_prefix_space", false) || !json.value("normalizer", Json()).is_null())
+      !json.value("normalizer", Json()).is_null())
     throw std::runtime_error("it does not prepare text as GPT-2 does");
+  refuse_options(json["pre_tokenizer"], {"add_prefix_space"});
+  if (adds_tokens(json.value("post_processor", Json())))
+    throw std::runtime_error("a post_processor that adds tokens is not supported");
   read_vocabulary(json.at("model").at("vocab"));
   for (const Json& merge : json["model"].at("merges"))
     merge.is_string() ? add_merge(merge) : add_merge(merge.at(0), merge.at(1));
-  for (const Json& added : json.value("added_tokens", Json::array())) add_special(added.at("content"), added.at("id"));
+  for (const Json& added : json.value("added_tokens", Json::array())) {
+    refuse_options(added, {"lstrip", "rstrip", "single_word"});
+    add_special(added.at("content"), added.at("id"));
+  }
 }
 
 void Tokenizer::read_vocabulary(const Json& json) {

@@ -111,6 +111,40 @@ TEST_CASE_FIXTURE(Tiny, "the text is the prompt and valid UTF-8, and ends with t
   const std::vector<int> all = generate();
   edit("config.json", R"("eos_token_id":null)", cat(R"("eos_token_id":)", all[23]));
   CHECK(generate() == std::vector(all.begin(), all.begin() + 24));
+  write("generation_config.json", R"({"eos_token_id":null})");
+  CHECK(generate() == all);
+  write("generation_config.json", cat(R"({"eos_token_id":[999,)", all[23], "]}"));
+  CHECK(generate() == std::vector(all.begin(), all.begin() + 24));
+}
+
+TEST_CASE_FIXTURE(Tiny, "a tokenizer that would change the prompt is refused") {
+  const auto with = [&](const char* key, const std::string& value) {
+    write_tiny_model(*this);
+    combine_tokenizer(*this);
+    auto json = nlohmann::json::parse(read("tokenizer.json"));
+    json[nlohmann::json::json_pointer(key)] = nlohmann::json::parse(value);
+    write("tokenizer.json", json.dump());
+  };
+  with("/pre_tokenizer/add_prefix_space", "true");
+  CHECK(refusal() == Mentions{"tokenizer.json", "add_prefix_space"});
+  with("/added_tokens/0/lstrip", "true");
+  CHECK(refusal() == Mentions{"lstrip"});
+  with(
+      "/post_processor",
+      R"({"type":"Sequence","processors":[{"type":"TemplateProcessing","single":[{"SpecialToken":{}},{"Sequence":{}}]}]})");
+  CHECK(refusal() == Mentions{"post_processor"});
+  with("/post_processor", R"({"type":"TemplateProcessing","single":[{"Sequence":{}}]})");
+  CHECK(encode("the") == std::vector{token_the});
+  write("tokenizer_config.json", R"({"add_bos_token":true})");
+  CHECK(refusal() == Mentions{"tokenizer_config.json", "add_bos_token"});
+}
+
+TEST_CASE_FIXTURE(Tiny, "only what Unicode calls space ends a word") {
+  // A merge of '!' with the first byte of U+180E and of U+1680 shows whether they share a word.
+  edit("vocab.json", R"("aa")", R"("!á")");
+  edit("merges.txt", "a a", "! á");
+  CHECK(encode("!\u180e") == std::vector{token_aa, 0xa0, 0x8e});
+  CHECK(encode("!\u1680") == std::vector{33, 0xe1, 0x9a, 0x80});
 }
 
 TEST_CASE_FIXTURE(Tiny, "a missing or damaged file is named") {
