@@ -10,6 +10,8 @@
 
 namespace gpt2 {
 
+inline constexpr vcc::Axis<"Role", 3> Role;  // query, key and value
+
 template <class Weight>
 class Model {
  public:
@@ -106,7 +108,6 @@ class Model {
   }
 
   Activations attend(Layer& layer, View<const float, Rows> x, Index seen) {
-    static constexpr vcc::Axis<"Role", 3> Role;  // query, key and value
     const auto heads = Head(config_.heads);
     const auto features = Feature(config_.width / config_.heads);
     const auto split = apply(layer.split, x).template as<m<Token, Role, Head, Feature>>(heads, features);

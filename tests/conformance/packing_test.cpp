@@ -77,12 +77,13 @@ void check_projection() {
     auto y = counting_matrix<float>(ctx, rows, outputs);
     launch<project<Weight, UsedTwice>>(counting_matrix<float>(ctx, rows, columns),
                                        weights.template as<m<N, Col>>(N(outputs), Col(columns)), y.rename(Col, N));
-    CHECK(cells(y) == tabulate<float>(rows * outputs, [&](Index cell) {
-            Index sum = cell;
-            for (Index c = 0; c < columns; ++c)
-              sum += (2 * (cell / outputs * columns + c) + UsedTwice) * weight(cell % outputs * columns + c);
-            return sum;
-          }));
+    const auto expected = tabulate<float>(rows * outputs, [&](Index cell) {
+      Index sum = cell;
+      for (Index c = 0; c < columns; ++c)
+        sum += (2 * (cell / outputs * columns + c) + UsedTwice) * weight(cell % outputs * columns + c);
+      return sum;
+    });
+    CHECK(cells(y) == expected);
   }
 }
 

@@ -32,7 +32,8 @@ struct Page {
     int number = 1;
     for (std::string line; ++number, std::getline(lines, line);) {
       if (line.starts_with("```")) {
-        if ((fenced = !fenced)) blocks.push_back({line.substr(3), number});
+        fenced = !fenced;
+        if (fenced) blocks.push_back({line.substr(3), number});
       } else if (fenced) {
         blocks.back().text += line + '\n';
       } else {

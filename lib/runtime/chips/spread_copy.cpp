@@ -142,7 +142,7 @@ void SpreadCopy::check_copies(bool unsure) const {
   if (!unsure) return;
   const ChipGroup& chips = *group_of(from_);
   std::vector<std::uint64_t> hashes;
-  const bool is_suspect = chips.together(operation_, [&] {
+  const auto hash_parts = [&] {
     bool suspect = false;
     for (Index chip = chips.first(); chips.holds(chip); ++chip) {
       suspect |= source_on(chip)->is_suspect();
@@ -150,7 +150,8 @@ void SpreadCopy::check_copies(bool unsure) const {
       hashes.push_back(cells.empty() ? 0 : hash_of(*pack(*source_on(chip), cells).get()));
     }
     return suspect ? 1U : 0U;
-  }) != 0;
+  };
+  const bool is_suspect = chips.together(operation_, hash_parts) != 0;
   // What a skipped launch should have written is any bytes.
   if (is_suspect) return;
   hashes = chips.from_each(hashes);
