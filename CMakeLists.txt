@@ -10,6 +10,7 @@ option(VCC_BUILD_BENCH "Build tools/bench" OFF)
 option(VCC_BUILD_FUZZERS "Build the libFuzzer targets of tests/fuzz" OFF)
 option(VCC_WITH_MPI "Define vcc::mpi, for a project that includes this one" OFF)
 option(VCC_WERROR "Treat compiler warnings as errors" OFF)
+option(VCC_UNITY "Compile each folder of lib/ as one file: faster from cold, and slower after an edit" OFF)
 option(VCC_INSTALL "Install and package vcc" ${PROJECT_IS_TOP_LEVEL})
 set(VCC_BUILD_COMPILER AUTO CACHE STRING "Build the compiler as well as the runtime: ON, OFF, or AUTO if LLVM 22 is there")
 

@@ -1,11 +1,13 @@
 #!/usr/bin/env bash
 # Sets up, builds everything in build/, and runs the tests. Arguments go to ctest.
+# VCC_UNITY=ON is faster from cold, and slower after an edit.
 set -euo pipefail
 cd "$(dirname "$(realpath "$0")")/.."
 
 scripts/setup.sh --dev
 generator=(-G Ninja)
 [[ ! -f build/CMakeCache.txt ]] || generator=()
-cmake -S . -B build "${generator[@]}" -DVCC_BUILD_TESTS=ON -DVCC_BUILD_BENCH=ON -DVCC_WERROR=ON
+cmake -S . -B build "${generator[@]}" -DVCC_BUILD_TESTS=ON -DVCC_BUILD_BENCH=ON -DVCC_WERROR=ON -DVCC_UNITY="${VCC_UNITY:-OFF}"
 cmake --build build --parallel "$(nproc)"
-ctest --test-dir build --output-on-failure --parallel "$(nproc)" "$@"
+# One more than the cores, since many tests wait for other programs.
+ctest --test-dir build --output-on-failure --parallel "$(($(nproc) + 1))" "$@"

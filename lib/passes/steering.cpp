@@ -63,9 +63,9 @@ std::vector<Decision> decisions_of(Function& function) {
   return decisions;
 }
 
-class Tracer {
+class SteeringTracer {
  public:
-  explicit Tracer(Function& entry) : regions_(all_regions(entry)) {
+  explicit SteeringTracer(Function& entry) : regions_(all_regions(entry)) {
     functions_.push_back(&entry);
     for (const Region& region : regions_) {
       functions_.push_back(&region.body());
@@ -225,7 +225,7 @@ std::vector<std::size_t> steering_tensors(const Module& module) {
   Optimizer optimizer;
   for (Function& function : *copy)
     if (!function.isDeclaration()) forget_failures(function, optimizer);
-  const Origins slots = Tracer(entry_of(*copy)).steering();
+  const Origins slots = SteeringTracer(entry_of(*copy)).steering();
   std::vector<std::size_t> found;
   for (const unsigned slot : slots) found.push_back(slot);
   return found;

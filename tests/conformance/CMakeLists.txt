@@ -62,6 +62,8 @@ endif()
 if(other_compiler)
   set(flags -std=c++20 -fPIE -Wall -Wextra -Werror -DDOCTEST_CONFIG_SUPER_FAST_ASSERTS
       -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/tests)
+  # The rest test how loops are compiled, in which the host compiler has no part.
+  list(FILTER sources EXCLUDE REGEX "^(histogram|lanes|packing|stencil|stretch|strided|teams|tiles)_test")
   foreach(source ${sources})
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${source}.other.o)
     add_custom_command(

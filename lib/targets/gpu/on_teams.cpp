@@ -21,7 +21,7 @@ using namespace passes;
 
 namespace {
 
-constexpr std::uint64_t most_shared_bytes = 8 << 10;  // of one team's locals
+constexpr std::uint64_t most_local_bytes = 8 << 10;  // of one team's locals
 constexpr std::uint64_t most_private_bytes = 2 << 10;
 
 // Sorts the writes of a body and of its regions by who has to see them.
@@ -103,7 +103,7 @@ bool share_locals(Function& body, ArrayRef<AllocaInst*> locals, const Hardware& 
   for (AllocaInst* local : locals) {
     const std::uint64_t bytes = alignTo(*local->getAllocationSize(body.getDataLayout()), local->getAlign());
     total += bytes;
-    if (total > most_shared_bytes) return false;
+    if (total > most_local_bytes) return false;
     for (User* user : make_early_inc_range(local->users()))
       if (isa<LifetimeIntrinsic>(user)) cast<Instruction>(user)->eraseFromParent();
     Builder builder(&body.front(), body.front().getFirstNonPHIOrDbgOrAlloca());

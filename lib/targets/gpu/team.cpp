@@ -12,7 +12,7 @@ using edf::warp_size;
 
 namespace {
 
-constexpr std::uint64_t word_bytes = 4;
+constexpr std::uint64_t shuffle_bytes = 4;
 
 // A value that is being combined, as whole words.
 class Exchange {
@@ -20,11 +20,11 @@ class Exchange {
   Exchange(Builder& builder, Value* scratch, std::uint64_t bytes, Align alignment, Team::Merge merge)
       : builder_(builder),
         scratch_(scratch),
-        bytes_(alignTo(bytes, word_bytes)),
-        own_(emit_local_bytes(builder, bytes_, std::max(alignment, Align(word_bytes)))),
+        bytes_(alignTo(bytes, shuffle_bytes)),
+        own_(emit_local_bytes(builder, bytes_, std::max(alignment, Align(shuffle_bytes)))),
         other_(emit_local_bytes(builder, bytes_, own_->getAlign())),
         merge_(merge) {
-    builder.CreateStore(builder.getInt32(0), word(own_, bytes_ - word_bytes));
+    builder.CreateStore(builder.getInt32(0), word(own_, bytes_ - shuffle_bytes));
   }
 
   Value* own() const { return own_; }
@@ -76,12 +76,12 @@ class Exchange {
   }
 
   void copy(Value* to, Value* from) {
-    for (std::uint64_t offset = 0; offset < bytes_; offset += word_bytes)
+    for (std::uint64_t offset = 0; offset < bytes_; offset += shuffle_bytes)
       builder_.CreateStore(builder_.CreateLoad(builder_.getInt32Ty(), word(from, offset)), word(to, offset));
   }
 
   void shuffle(Value* to, Intrinsic::ID how, Value* lane) {
-    for (std::uint64_t offset = 0; offset < bytes_; offset += word_bytes) {
+    for (std::uint64_t offset = 0; offset < bytes_; offset += shuffle_bytes) {
       Value* given = builder_.CreateFreeze(builder_.CreateLoad(builder_.getInt32Ty(), word(own_, offset)));
       Value* taken = builder_.CreateIntrinsic(
           how, {builder_.getInt32(~0U), given, builder_.CreateTrunc(lane, builder_.getInt32Ty()),
@@ -107,8 +107,8 @@ class Exchange {
 
 Team::Team(Module& module, const Hardware& hardware, std::uint64_t value_bytes)
     : has_warps_(hardware.has_warps),
-      scratch_(shared_memory(
-          module, alignTo(value_bytes, word_bytes) * hardware.largest_team / (hardware.has_warps ? warp_size : 1))) {}
+      scratch_(shared_memory(module, alignTo(value_bytes, shuffle_bytes) * hardware.largest_team /
+                                         (hardware.has_warps ? warp_size : 1))) {}
 
 void Team::barrier(Builder& builder) const {
   if (!has_warps_) return emit_block_barrier(builder);
