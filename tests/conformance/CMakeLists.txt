@@ -1,18 +1,19 @@
 # One suite, which knows only the public interface, run on every device and in every mode.
-set(kernel_sources atomic_test.cpp dry_run_test.cpp failure_test.cpp histogram_test.cpp identity_test.cpp lanes_test.cpp
-    language_test.cpp layout_test.cpp library_test.cpp other_file.cpp packing_test.cpp parallel_test.cpp
-    parameters_test.cpp reduce_test.cpp stencil_test.cpp stretch_test.cpp strided_test.cpp
-    teams_test.cpp tiles_test.cpp view_test.cpp)
-set(sources ${kernel_sources} copy_test.cpp)
+set(interface_sources atomic_test.cpp dry_run_test.cpp failure_test.cpp identity_test.cpp language_test.cpp
+    layout_test.cpp library_test.cpp other_file.cpp parallel_test.cpp parameters_test.cpp reduce_test.cpp view_test.cpp)
+# These test how loops are optimised, in which neither the host compiler nor --check has a part.
+set(loop_sources histogram_test.cpp lanes_test.cpp packing_test.cpp stencil_test.cpp stretch_test.cpp strided_test.cpp
+    teams_test.cpp tiles_test.cpp)
+set(kernel_sources ${interface_sources} ${loop_sources})
 file(GLOB headers CONFIGURE_DEPENDS *.hpp ${PROJECT_SOURCE_DIR}/tests/harness/*.hpp)
 set(kernels ${CMAKE_CURRENT_BINARY_DIR}/kernels)
 
-add_executable(conformance ${sources})
+add_executable(conformance ${kernel_sources} copy_test.cpp)
 target_link_libraries(conformance PRIVATE vcc_test_main vcc_test_remote_driver vcc::runtime)
 vcc_precompile(conformance program)
 vcc_build_kernels(conformance OUTPUT ${kernels} SOURCES ${kernel_sources} DEPENDS ${headers}
                   OPTIONS --target native,hexagon,cuda,opencl -- -I${PROJECT_SOURCE_DIR}/tests)
-vcc_build_kernels(conformance OUTPUT ${kernels}_checked SOURCES ${kernel_sources} DEPENDS ${headers}
+vcc_build_kernels(conformance OUTPUT ${kernels}_checked SOURCES ${interface_sources} DEPENDS ${headers}
                   OPTIONS --check -- -I${PROJECT_SOURCE_DIR}/tests)
 
 # conformance_run(<name> [SETTINGS <NAME=value>...] [COMMAND <words>...]): by default, compiled code on native.
@@ -31,7 +32,9 @@ conformance_run(one_thread SETTINGS VCC_THREADS=1)
 conformance_run(three_threads SETTINGS VCC_THREADS=3)
 # Each thread count is tuned by itself, and two variants may round a sum differently.
 conformance_run(tuned_online SETTINGS VCC_TUNE=online COMMAND $<TARGET_FILE:conformance> "--test-case-exclude=*same bits*")
-conformance_run(checked SETTINGS VCC_KERNEL_DIR=${kernels}_checked)
+list(JOIN loop_sources ",*/" loop_files)
+conformance_run(checked SETTINGS VCC_KERNEL_DIR=${kernels}_checked
+                COMMAND $<TARGET_FILE:conformance> "--source-file-exclude=*/${loop_files}")
 conformance_run(cpu SETTINGS VCC_DEVICE=cpu)
 conformance_run(no_artifacts SETTINGS VCC_KERNEL_DIR= VCC_FALLBACK=allow)
 conformance_run(remote_memory SETTINGS VCC_DEVICE=remote VCC_FALLBACK=allow)
@@ -62,9 +65,7 @@ endif()
 if(other_compiler)
   set(flags -std=c++20 -fPIE -Wall -Wextra -Werror -DDOCTEST_CONFIG_SUPER_FAST_ASSERTS
       -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/tests)
-  # The rest test how loops are compiled, in which the host compiler has no part.
-  list(FILTER sources EXCLUDE REGEX "^(histogram|lanes|packing|stencil|stretch|strided|teams|tiles)_test")
-  foreach(source ${sources})
+  foreach(source ${interface_sources} copy_test.cpp)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${source}.other.o)
     add_custom_command(
       OUTPUT ${object}

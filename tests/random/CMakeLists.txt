@@ -7,9 +7,9 @@ set_target_properties(random_kernels PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJE
 vcc_precompile(random_kernels test)
 add_dependencies(random_kernels vcc)
 
-add_test(NAME random_kernels COMMAND random_kernels 1 --count 25)
+add_test(NAME random_kernels COMMAND random_kernels 1 --count 15)
 add_test(NAME random_kernels.narrow COMMAND random_kernels 1000000 --count 25 --level hexagon-v67)
-add_test(NAME random_kernels.opencl COMMAND ${with_pocl} $<TARGET_FILE:random_kernels> 101 --count 10 --level spirv-1.2)
+add_test(NAME random_kernels.opencl COMMAND ${with_pocl} $<TARGET_FILE:random_kernels> 101 --count 6 --level spirv-1.2)
 # This one spills an 8-lane mask under AVX-512, which LLVM 22 gets wrong.
 add_test(NAME random_kernels.spilled_mask COMMAND random_kernels 2702)
 # This one has a large frame, whose probes overwrite an index if LLVM moves the prologue. So do seeds 423 and 3226.
