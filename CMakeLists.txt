@@ -6,6 +6,7 @@ endif()
 project(vcc VERSION 0.1.0 DESCRIPTION "Ahead-of-time kernel compiler for C++" LANGUAGES C CXX)
 
 option(VCC_BUILD_TESTS "Build the tests" OFF)
+option(VCC_REQUIRE_TOOLS "Fail where a test would be skipped for want of a program or a library" OFF)
 option(VCC_BUILD_BENCH "Build tools/bench" OFF)
 option(VCC_BUILD_FUZZERS "Build the libFuzzer targets of tests/fuzz" OFF)
 option(VCC_WITH_MPI "Define vcc::mpi, for a project that includes this one" OFF)

@@ -8,6 +8,7 @@ function(vcc_library name folder)
   set(headers library)
   if(folder MATCHES "passes|frontend|targets|build")
     set(headers llvm)
+    vcc_keep_assertions(${name})
   endif()
   vcc_precompile(${name} ${headers})
 
@@ -18,7 +19,7 @@ function(vcc_library name folder)
   if(VCC_UNITY)
     # Never built. It gives clang-tidy a command for each file.
     add_library(${name}_files OBJECT EXCLUDE_FROM_ALL ${sources})
-    foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS)
+    foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS)
       set_property(TARGET ${name}_files PROPERTY ${property} $<TARGET_PROPERTY:${name},${property}>)
     endforeach()
     target_link_libraries(${name}_files PRIVATE ${name})
@@ -36,7 +37,8 @@ function(vcc_embed source file)
   set_property(SOURCE ${source} APPEND PROPERTY OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/${file})
   set_property(SOURCE ${source} PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
 endfunction()
-set(for_hexagon --no-default-config --target=hexagon-unknown-linux-musl -mv67 -nostdlibinc)
+# LLVM 22's software pipeliner miscompiles some loops (docs/llvm-faults.md).
+set(for_hexagon --no-default-config --target=hexagon-unknown-linux-musl -mv67 -nostdlibinc -mllvm -enable-pipeliner=false)
 
 # What both halves share.
 vcc_library(vcc_support support Threads::Threads)
@@ -95,7 +97,8 @@ vcc_embed(targets/hexagon/backend.cpp hexagon_helpers.o DEPENDS ${math}/hexagon_
 vcc_library(vcc_frontend frontend vcc_passes ${VCC_CLANG_LIBRARY})
 target_compile_definitions(vcc_frontend PRIVATE VCC_CLANG_PATH="${VCC_CLANG}")
 vcc_library(vcc_targets targets vcc_passes ${VCC_LLD_ELF_LIBRARY} ${VCC_LLD_COMMON_LIBRARY} ${VCC_ZLIB_LIBRARY}
-            ${VCC_ZSTD_LIBRARY})
+            ${VCC_ZSTD_LIBRARY} ${VCC_SPIRV_TOOLS_LIBRARY})
+target_include_directories(vcc_targets SYSTEM PRIVATE ${VCC_SPIRV_TOOLS_INCLUDE})
 vcc_library(vcc_build build vcc_frontend vcc_targets)
 target_include_directories(vcc_build SYSTEM PRIVATE ${VCC_CEREAL_INCLUDE})
 target_compile_definitions(vcc_build PUBLIC VCC_VERSION="${PROJECT_VERSION}")

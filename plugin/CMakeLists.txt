@@ -1,5 +1,6 @@
 add_library(vcc_plugin MODULE plugin.cpp)
 target_link_libraries(vcc_plugin PRIVATE vcc_build)
+vcc_keep_assertions(vcc_plugin)
 vcc_precompile(vcc_plugin llvm)
 # LLD is linked in, and must not meet the copy that another plugin may bring.
 target_link_options(vcc_plugin PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,defs)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Checks the format and lints every tracked file. It needs the build/ that scripts/test.sh makes.
-# Given a commit, it runs clang-tidy, which takes minutes, only on what is new since then.
+# Given a commit, it runs clang-tidy, which takes minutes, only on the files that have changed since. CI gives none.
 set -euo pipefail
 cd "$(dirname "$(realpath "$0")")/.."
 

@@ -7,12 +7,12 @@ root=$(dirname "$(dirname "$(realpath "$0")")")
 packages=(
   g++ cmake ninja-build ccache pkg-config
   clang-22 clang-tools-22 lld-22 llvm-22-dev libclang-22-dev libclang-cpp22-dev liblld-22-dev zlib1g-dev libzstd-dev
-  libcli11-dev nlohmann-json3-dev libxxhash-dev libcereal-dev libstb-dev libpcre2-dev
+  libcli11-dev nlohmann-json3-dev libxxhash-dev libcereal-dev libstb-dev libpcre2-dev spirv-tools
 )
 # The C++ library of g++ 12, so that every supported host compiler can link the runtime.
 conda_packages=(
   gxx=12 cmake ninja ccache pkg-config llvmdev=22 clangdev=22 clangxx=22 lld=22 zlib zstd
-  cli11 nlohmann_json xxhash cereal pcre2
+  cli11 nlohmann_json xxhash cereal pcre2 spirv-tools
 )
 dev=false
 conda=false
@@ -26,7 +26,8 @@ done
 if $dev; then
   packages+=(
     doctest-dev librapidcheck-dev libasio-dev libdlpack-dev libclang-rt-22-dev gdb qemu-user libomp-22-dev libopenmpi-dev
-    make meson dpkg-dev file clang-format-22 clang-tidy-22 shellcheck git python3-venv
+    csmith cvise libc++-22-dev libc++abi-22-dev libeigen3-dev
+    make meson bear dpkg-dev file clang-format-22 clang-tidy-22 shellcheck git python3-venv
   )
   [[ $(uname -m) != x86_64 ]] || packages+=(g++-aarch64-linux-gnu)
 fi
@@ -85,11 +86,18 @@ if $dev && [[ ! -x $root/build/python/bin/mypy ]]; then
   "$root/build/python/bin/pip" install --quiet ruff mypy
 fi
 
-# The tests run the GPU code on PoCL, and check it with spirv-val. Debian 12's PoCL takes no SPIR-V.
-if $dev && [[ ! -f $root/build/pocl/.complete ]]; then
+# test_environment FOLDER PACKAGES...
+test_environment() {
+  [[ ! -f $root/build/$1/.complete ]] || return 0
   if conda_tool >/dev/null; then
-    create_environment "$root/build/pocl" pocl-cpu=7.1 spirv-tools
+    create_environment "$root/build/$1" "${@:2}"
   else
-    echo "$0: without micromamba, mamba or conda, the tests of the opencl device will be skipped" >&2
+    echo "$0: without micromamba, mamba or conda, the tests that need ${*:2} will be skipped" >&2
   fi
+}
+
+# The tests run the GPU code on PoCL, and check it with spirv-val and ptxas. Debian 12's PoCL takes no SPIR-V.
+if $dev; then
+  test_environment pocl pocl-cpu=7.1 spirv-tools
+  command -v ptxas >/dev/null || test_environment cuda cuda-nvcc-tools=13
 fi

@@ -1,5 +1,6 @@
 find_package(doctest 2.4 REQUIRED)
 find_package(rapidcheck REQUIRED)
+include(tools.cmake)
 
 add_library(vcc_test_main OBJECT main.cpp)
 target_include_directories(vcc_test_main PUBLIC
@@ -28,7 +29,6 @@ function(vcc_add_test name)
 endfunction()
 
 # A test of the emulated device is skipped without the emulator.
-find_program(VCC_QEMU_HEXAGON qemu-hexagon)
 function(needs_hexagon test)
   if(NOT VCC_QEMU_HEXAGON)
     set_tests_properties(${test} PROPERTIES DISABLED ON)
@@ -36,7 +36,6 @@ function(needs_hexagon test)
 endfunction()
 
 # The GPU lowering runs on the PoCL that scripts/setup.sh installs, and those tests are skipped without it.
-set(VCC_POCL ${PROJECT_SOURCE_DIR}/build/pocl CACHE PATH "A conda-forge environment that holds pocl-cpu")
 add_executable(with_pocl IMPORTED)
 set_target_properties(with_pocl PROPERTIES IMPORTED_LOCATION ${CMAKE_CURRENT_SOURCE_DIR}/harness/with_pocl.sh)
 set(with_pocl $<TARGET_FILE:with_pocl> ${VCC_POCL})
@@ -47,12 +46,14 @@ add_subdirectory(edf)
 add_subdirectory(runtime)
 add_subdirectory(conformance)
 add_subdirectory(acceptance)
+add_subdirectory(release)
 add_subdirectory(layout)
 add_subdirectory(checking)
 add_subdirectory(tuning)
 add_subdirectory(sanitizers)
 add_subdirectory(errors)
 add_subdirectory(passes)
+add_subdirectory(targets)
 add_subdirectory(tools)
 add_subdirectory(build)
 add_subdirectory(devices)

@@ -36,12 +36,12 @@ class Context {
   template <class Desc = NpuDesc>
   explicit Context(std::span<const std::type_identity_t<Desc>> chips) {
     detail::host_only("open a Context");
-    state_ = detail::open_context(chips.data(), chips.size());
+    state_ = detail::open_chips(chips.data(), chips.size());
   }
 
   explicit Context(const Chips& chips) {
     detail::host_only("open a Context");
-    state_ = detail::open_context(chips);
+    state_ = detail::open_context(chips.device, chips.count);
   }
 
   Context(Context&& other) noexcept
@@ -158,7 +158,7 @@ class Context {
 
   std::string_view device() const {
     detail::host_only("ask for a context's device");
-    return detail::device_name(checked_state());
+    return detail::name_of_device(checked_state()).view();
   }
 
  private:

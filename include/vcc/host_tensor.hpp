@@ -96,7 +96,7 @@ class HostTensor : public detail::ViewMembers<HostTensor<T, M>, T> {
     detail::Cells<Value, Plain> read{nullptr, M::sizes, {}, {}};
     ((read.sizes[read.template place<Given>()] = given.size), ...);
     detail::Allocation memory =
-        detail::read_npy(path, detail::element_name<Value>(), Plain::form, read.sizes.data(), read.strides.data());
+        detail::read_npy({path}, detail::element_name<Value>(), Plain::form, read.sizes.data(), read.strides.data());
     read.data = static_cast<Value*>(memory.address);
     read.owner = std::move(memory.buffer);
     if constexpr (std::is_same_v<M, Plain>) {
@@ -111,9 +111,9 @@ class HostTensor : public detail::ViewMembers<HostTensor<T, M>, T> {
   void save_npy(const std::string& path) const {
     using Plain = decltype(detail::plain_mapping(typename M::Axes{}));
     if constexpr (std::is_same_v<M, Plain>) {
-      detail::write_npy(path, detail::element_name<Value>(), cells_.window());
+      detail::write_npy({path}, detail::element_name<Value>(), cells_.window());
     } else {
-      detail::write_npy(path, detail::element_name<Value>(), copied<Plain>(nullptr).window());
+      detail::write_npy({path}, detail::element_name<Value>(), copied<Plain>(nullptr).window());
     }
   }
 

@@ -61,7 +61,8 @@ class Builder {
     std::vector<fs::path> roots = selection_.tree.roots;
     if (!list.database.empty()) roots.push_back(list.database.parent_path());
     for (const Host& host : options_.hosts) {
-      Units units(session_, list.sources, {options_.vcc_include, host.architecture, options_.check, roots});
+      Units units(session_, list.sources,
+                  {options_.vcc_include, host.architecture, options_.check, options_.fast_math, roots});
       std::vector<BuiltKernel> kernels = portable_kernels(session_, units, selection_.tree.roots);
       if (!options_.output.empty()) generate_code(session_, kernels, host.levels);
       for (const Unit* unit : units.all()) take_errors(*unit, host.targets);

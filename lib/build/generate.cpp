@@ -47,7 +47,10 @@ void generate_code(Session& session, std::vector<BuiltKernel>& kernels, const st
       owners.push_back(&kernel);
       tasks.push_back({cat(hash_text(entry.bitcode), level, ' ', entry.identity.name, entry.signature, entry.fast_math,
                            entry.checked),
-                       "compiling " + entry.identity.name, [&] { return to_bytes(targets::compile(entry, level)); }});
+                       "compiling " + entry.identity.name,
+                       [&] { return to_bytes(targets::compile(entry, level)); },
+                       {},
+                       &kernel.seconds});
     }
   }
   for (const auto& [kernel, result] : llvm::zip(owners, session.perform(tasks))) {

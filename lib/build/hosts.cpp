@@ -12,21 +12,41 @@
 
 namespace vcc::build {
 
+namespace {
+
+struct Native {
+  std::string architecture;
+  std::vector<std::string> levels;
+};
+
+std::map<std::string, Native> native_targets() {
+  std::map<std::string, Native> natives;
+  for (const std::string architecture : {"aarch64", "x86_64"}) {
+    const Native whole{architecture, targets::native_levels(architecture)};
+    for (const std::string& level : whole.levels) natives["native:" + level] = {architecture, {level}};
+    natives["native:" + architecture] = whole;
+    if (architecture == host_architecture) natives["native"] = whole;
+  }
+  return natives;
+}
+
+}  // namespace
+
 // An accelerator's code keeps its host's meaning, so each host gets its own.
 std::vector<Host> hosts_for(const std::vector<std::string>& targets, bool check) {
-  const std::map<std::string, std::string> natives{
-      {"native", host_architecture}, {"native:aarch64", "aarch64"}, {"native:x86_64", "x86_64"}};
+  const std::map<std::string, Native> natives = native_targets();
   std::map<std::string, std::string> accelerators{{"cuda", targets::cuda_level},
                                                   {"opencl", targets::opencl_level},
                                                   {"hexagon", "hexagon-" + targets::hexagon_versions().front()}};
   for (const std::string& version : targets::hexagon_versions())
     accelerators["hexagon:" + version] = "hexagon-" + version;
 
-  std::set<std::string> architectures;
+  std::map<std::string, std::set<std::string>> architectures;
   std::map<std::string, std::string> levels;
   for (const std::string& target : targets.empty() ? std::vector<std::string>{"native"} : targets) {
     if (natives.contains(target)) {
-      architectures.insert(natives.at(target));
+      const Native& native = natives.at(target);
+      architectures[native.architecture].insert(native.levels.begin(), native.levels.end());
     } else if (!accelerators.contains(target)) {
       throw Error(cat("there is no target '", target, "'; there are: ", join(llvm::make_first_range(natives), ", "),
                       ", ", join(llvm::make_first_range(accelerators), ", ")));
@@ -39,10 +59,11 @@ std::vector<Host> hosts_for(const std::vector<std::string>& targets, bool check)
   }
 
   std::vector<Host> hosts;
-  for (const std::string& architecture : architectures) {
-    hosts.push_back({architecture, architecture == host_architecture ? "native" : "native:" + architecture,
-                     targets::native_levels(architecture)});
-    // Checked code has no use for vectors, and every processor has the first level.
+  for (const auto& [architecture, wanted] : architectures) {
+    hosts.push_back({architecture,
+                     architecture == host_architecture ? "native" : "native:" + architecture,
+                     {wanted.begin(), wanted.end()}});
+    // Checked code has no use for vectors, so the lowest level serves.
     if (check) hosts.back().levels.resize(1);
   }
   if (hosts.empty()) hosts.push_back({host_architecture, "", {}});

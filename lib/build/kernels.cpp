@@ -2,6 +2,8 @@
 
 #include <llvm/IR/Module.h>
 
+#include <deque>
+
 #include "build/linker.hpp"
 #include "build/records.hpp"
 #include "passes/bitcode.hpp"
@@ -148,17 +150,23 @@ class KernelBuilder {
   Symbols make_portable(std::vector<BuiltKernel>& kernels) {
     std::vector<const Job*> jobs;
     std::vector<Task> tasks;
+    std::deque<double> seconds;
     for (const Job& job : jobs_) {
       if (is_built_elsewhere(job, *linker_)) continue;
       jobs.push_back(&job);
-      tasks.push_back({key_of(job), "linking " + job.kernel().identity.name, [&] { return to_bytes(link(job)); }});
+      tasks.push_back({key_of(job),
+                       "linking " + job.kernel().identity.name,
+                       [&] { return to_bytes(link(job)); },
+                       {},
+                       &seconds.emplace_back()});
     }
 
     Symbols lacking;
-    for (const auto& [job, result] : llvm::zip(jobs, session_.perform(tasks))) {
+    for (const auto& [job, result, spent] : llvm::zip(jobs, session_.perform(tasks), seconds)) {
       BuiltKernel& built = kernels.emplace_back(BuiltKernel{job->kernel().identity, job->kernel().location, job->path});
       Portable portable = result.failed ? Portable() : from_bytes<Portable>(result.text);
       if (result.failed) portable.problems = {built.compiler_fault(result.text)};
+      built.seconds = spent;
       built.entry = std::move(portable.entry);
       built.warnings = job->warnings;
       llvm::append_range(built.warnings, portable.warnings);
@@ -224,6 +232,7 @@ class KernelBuilder {
     if (!options_.check) {
       entry.work = passes::launch_work(passes::entry_of(*linked.module));
       entry.steering = passes::steering_tensors(*linked.module);
+      entry.depends_on_order = passes::depends_on_order(*linked.module);
     }
     entry.bitcode = passes::write_bitcode(*linked.module);
     for (const auto& [file, hash] : linked.sources)

@@ -14,6 +14,7 @@ struct BuiltKernel {
   std::vector<Diagnostic> problems = {};  // why it has no entry
   std::vector<const Unit*> broken = {};   // files with errors, where what it lacks may be
   bool compiled = false;                  // by this build
+  double seconds = 0;                     // of processor time that it has taken
 
   Diagnostic compiler_fault(const std::string& cause) const;
 };

@@ -40,9 +40,9 @@ VCC_RECORD(edf::Variant, name, symbol, pins, disjoint, loops)
 VCC_RECORD(edf::Image, target, level, code, variants)
 VCC_RECORD(edf::WorkTerm, factor, slots)
 VCC_RECORD(edf::Entry, identity, location, signature, parameter_names, sources, fast_math, checked, work, steering,
-           bitcode, images)
+           depends_on_order, bitcode, images)
 VCC_RECORD(frontend::Command, file, plain_c, has_default_standard, flags, problem, include_folders, forced_includes)
-VCC_RECORD(frontend::ParseOptions, vcc_include, architecture, check, roots)
+VCC_RECORD(frontend::ParseOptions, vcc_include, architecture, check, fast_math, roots)
 VCC_RECORD(frontend::Kernel, identity, path, location, parameter_names, signature, entry_symbol, function_symbol,
            defined_here, problems)
 VCC_RECORD(frontend::Symbol, name, defined, visible, weak, location, fingerprint, words, uses)

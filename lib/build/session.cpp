@@ -42,8 +42,13 @@ std::vector<Result> Session::perform(const std::vector<Task>& tasks) {
   };
   const llvm::scope_exit clear_line([&] { show_progress(""); });
   show_next();
+  std::vector<double> spent_alone(missing.size());
   run_in_workers(
       manner_.limits, missing.size(), [&](std::size_t piece) { return tasks[missing[piece]].work(); },
+      [&](std::size_t piece) -> double& {
+        double* shared = tasks[missing[piece]].spent;
+        return shared != nullptr ? *shared : spent_alone[piece];
+      },
       [&](std::size_t piece, Reply reply) {
         const Task& task = tasks[missing[piece]];
         had_failure_ |= reply.failed;

@@ -12,6 +12,8 @@ struct Task {
   std::function<std::string()> work;
   // For a result that also depends on files, which it lists. It sees each result, old or new.
   std::function<bool(const std::string&)> holds = {};
+  // The tasks of one kernel share its time limit. This is the time that they have used.
+  double* spent = nullptr;
 };
 
 struct Result : Reply {

@@ -9,7 +9,7 @@ namespace vcc::build {
 
 struct WorkerLimits {
   unsigned processes = 1;
-  double seconds = 300;  // of processor time for one piece
+  double seconds = 300;  // of processor time for one file, or for all the pieces of one kernel
 };
 
 struct Reply {
@@ -18,8 +18,10 @@ struct Reply {
 };
 
 // Calls work(0) ... work(count - 1) in children, and `done` here as each ends. No child outlives the call, or this
-// process, which must have no other threads.
+// process, which must have no other threads. `spent` gives the seconds that count against a piece, and this adds its
+// own.
 void run_in_workers(const WorkerLimits& limits, std::size_t count, const std::function<std::string(std::size_t)>& work,
+                    const std::function<double&(std::size_t)>& spent,
                     const std::function<void(std::size_t, Reply)>& done);
 
 }  // namespace vcc::build

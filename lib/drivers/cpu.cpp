@@ -3,6 +3,7 @@
 #include "drivers/builtin.hpp"
 #include "drivers/guarded.hpp"
 #include "support/host_memory.hpp"
+#include "support/limits.hpp"
 #include "support/machine.hpp"
 
 namespace vcc::drivers {

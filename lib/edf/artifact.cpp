@@ -104,8 +104,11 @@ bool are_different_kernels(const Entry& first, const Entry& second) {
 
 void keep_entries_for(std::vector<Entry>& entries, std::string_view target, const std::vector<std::string>& levels) {
   // An accelerator's code, and the bitcode, have the meaning of the host that they were parsed for.
-  if (target != "native")
-    keep_entries_for(entries, "native", {host_architecture == std::string_view("x86_64") ? "x86-64-v2" : "aarch64"});
+  if (target != "native") {
+    const std::vector<std::string> x86{"x86-64-v2", "x86-64-v3", "x86-64-v4"};
+    keep_entries_for(entries, "native",
+                     host_architecture == std::string_view("x86_64") ? x86 : std::vector<std::string>{"aarch64"});
+  }
   std::vector<Identity> served;
   for (const Entry& entry : entries)
     if (best_image(entry, target, levels) != nullptr) served.push_back(entry.identity);

@@ -75,6 +75,8 @@ struct Entry {
   std::optional<std::vector<WorkTerm>> work;  // their sum bounds a launch's operations; empty if nothing does
   // The first slots of the tensors whose data decides addresses, loop counts or divisors. Empty if that is not known.
   std::optional<std::vector<std::size_t>> steering;
+  // Whether its atomics let the order of iterations show in its results. Empty if that is not known.
+  std::optional<bool> depends_on_order;
   std::string bitcode;
   std::vector<Image> images;
 };

@@ -1,4 +1,4 @@
-// How compiled CPU code and its driver call each other. Artifacts depend on this layout, so members are only appended.
+// How compiled code and its driver call each other. Artifacts depend on this layout, so members are only appended.
 #pragma once
 
 #include <cstdint>
@@ -7,11 +7,13 @@
 namespace vcc::edf {
 
 struct Host;
+struct PartialResults;
 
 // Compiled functions return 0, or 1 once they have called `fail` or seen a callback fail.
 using EntryFunction = std::int32_t (*)(Host* host, const std::uint64_t* arguments, std::uint64_t* results);
 using TaskFunction = std::int32_t (*)(Host* host, const void* captures, std::int64_t task);
 
+// One table serves every target, so that appending for one moves nothing of another's. What a target lacks is null.
 struct Host {
   // Runs tasks 0 to count - 1, on any threads.
   std::int32_t (*parallel)(Host* host, TaskFunction function, const void* captures, std::int64_t count);
@@ -22,9 +24,16 @@ struct Host {
   void (*fail)(Host* host, const char* format, const char* text, std::int64_t a, std::int64_t b, std::int64_t c);
   // For any task: memory of the calling thread's, aligned to 64 bytes, until its next call. Null on failure.
   void* (*scratch)(Host* host, std::int64_t bytes);
+
+  // For the control code of a GPU's image (gpu_abi.hpp). The first queues a region that has iterations; for a reduction
+  // it also waits, and fills in `partials`.
+  std::int32_t (*launch)(Host* host, std::int64_t region, std::uint64_t* words, PartialResults* partials) = nullptr;
+  std::int32_t (*read)(Host* host, void* to, std::uint64_t from, std::int64_t bytes) = nullptr;
+  std::int32_t (*write)(Host* host, std::uint64_t to, const void* from, std::int64_t bytes) = nullptr;
+  std::uint64_t (*constants)(Host* host) = nullptr;
 };
 
-// The position of each callback in Host, and then in the GpuHost of gpu_abi.hpp.
+// The position of each callback in Host.
 enum class Callback : unsigned { Parallel, Allocate, Release, Fail, Scratch, Launch, Read, Write, Constants };
 
 // The functions that an image may leave to the process: <cmath>, the C library's memory functions, and the compiler's

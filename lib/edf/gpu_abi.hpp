@@ -1,4 +1,7 @@
 // How a GPU image's control code, its kernels and the driver meet. Artifacts depend on these layouts.
+//
+// Control code holds only device addresses, except for the locals whose addresses go nowhere. So Host's `allocate`
+// gives one, `fail` takes two, and memory is reached through `read` and `write`. `parallel` and `scratch` are null.
 #pragma once
 
 #include <array>
@@ -27,16 +30,6 @@ struct FailureRecord {
 struct PartialResults {
   const void* first;
   std::int64_t count;
-};
-
-// Control code holds only device addresses, except for the locals whose addresses go nowhere. So `allocate` gives one,
-// `fail` takes two, and memory is reached through `read` and `write`. `parallel` and `scratch` are null.
-struct GpuHost : Host {
-  // Queues a region that has iterations. For a reduction it also waits, and fills in `partials`.
-  std::int32_t (*launch)(Host* host, std::int64_t region, std::uint64_t* words, PartialResults* partials);
-  std::int32_t (*read)(Host* host, void* to, std::uint64_t from, std::int64_t bytes);
-  std::int32_t (*write)(Host* host, std::uint64_t to, const void* from, std::int64_t bytes);
-  std::uint64_t (*constants)(Host* host);
 };
 
 }  // namespace vcc::edf

@@ -88,6 +88,7 @@ Json entry_to_json(const Entry& entry, std::string& payload) {
           {"checked", entry.checked},
           {"work", entry.work ? Json(*entry.work) : Json()},
           {"steering", entry.steering ? Json(*entry.steering) : Json()},
+          {"depends_on_order", entry.depends_on_order ? Json(*entry.depends_on_order) : Json()},
           {"bitcode", append_blob(entry.bitcode, payload)},
           {"images", images}};
 }
@@ -103,6 +104,8 @@ Entry entry_from_json(const Json& json, std::string_view payload) {
   entry.checked = json.value("checked", false);
   if (!json.at("work").is_null()) entry.work = json.at("work").get<std::vector<WorkTerm>>();
   if (!json.value("steering", Json()).is_null()) entry.steering = json.at("steering").get<std::vector<std::size_t>>();
+  if (!json.value("depends_on_order", Json()).is_null())
+    entry.depends_on_order = json.at("depends_on_order").get<bool>();
   entry.bitcode = read_blob(json.at("bitcode"), payload);
   for (const Json& image : json.at("images")) entry.images.push_back(image_from_json(image, payload));
   return entry;

@@ -33,6 +33,11 @@ std::vector<std::string> clang_command(const Command& command, const ParseOption
   std::vector<std::string> words = driver_for(options.architecture);
   llvm::append_values(words, command.plain_c ? "-std=gnu17" : "-std=c++20", "-D__VCC__", "-I", options.vcc_include);
   if (options.check) words.emplace_back("-D__VCC_CHECK__");
+  // Clang marks each operation, so the source's pragmas hold. NaN and infinity stay values: idle lanes compute on
+  // whatever they hold, and a maximum starts from an infinity. The driver's spellings would define __FAST_MATH__.
+  if (options.fast_math)
+    for (const char* leave : {"-mreassociate", "-freciprocal-math", "-fno-signed-zeros", "-fapprox-func"})
+      llvm::append_values(words, "-Xclang", leave);
   for (const std::string& flag : command.flags)
     if (!is_for_another_processor(flag, options.architecture)) words.push_back(flag);
   // -O2 runs no pass here. It makes Clang emit type-based alias facts, lifetimes, and the bodies of extern templates.

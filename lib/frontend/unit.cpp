@@ -13,6 +13,7 @@
 #include <vcc/error.hpp>
 
 #include "frontend/command_line.hpp"
+#include "frontend/constant_globals.hpp"
 #include "frontend/discovery.hpp"
 #include "frontend/symbols.hpp"
 #include "passes/bitcode.hpp"
@@ -109,7 +110,7 @@ class Consumer : public MultiplexConsumer {
     if (failed()) return;
 
     llvm::Module& module = *generator_.GetModule();
-    passes::prepare_unit(module);
+    passes::prepare_unit(module, constant_globals(generator_, context));
     parse_.unit.symbols = list_symbols(generator_, parse_.unit.kernels, [&](SourceLocation location) {
       return user_place(location, context.getSourceManager(), parse_);
     });

@@ -55,6 +55,7 @@ struct ParseOptions {
   fs::path vcc_include;
   std::string architecture;
   bool check = false;
+  bool fast_math = false;
   std::vector<fs::path> roots;  // left out of __FILE__, so that code does not depend on where it was built
 };
 

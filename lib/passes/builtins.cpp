@@ -21,6 +21,18 @@ SmallVector<CallInst*> calls_to(Function& caller, StringRef name) {
   return calls;
 }
 
+CallInst* emit_failure(IRBuilderBase& builder, StringRef message) {
+  Type* pointer = builder.getPtrTy();
+  Type* index = builder.getInt64Ty();
+  const FunctionCallee fail = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+      fail_name, builder.getVoidTy(), pointer, pointer, index, index, index);
+  Value* zero = builder.getInt64(0);
+  CallInst* call = builder.CreateCall(
+      fail, {builder.CreateGlobalString("%s"), builder.CreateGlobalString(message), zero, zero, zero});
+  call->setDoesNotReturn();
+  return call;
+}
+
 std::optional<std::size_t> argument_slot(const Value& value) {
   const auto* load = dyn_cast<LoadInst>(&value);
   if (load == nullptr || load->getFunction()->getName() != entry_name) return std::nullopt;

@@ -1,7 +1,7 @@
 // The functions of include/vcc/detail/builtins.hpp, and the entry function, as passes meet them.
 #pragma once
 
-#include <llvm/IR/Instructions.h>
+#include <llvm/IR/IRBuilder.h>
 
 #include <optional>
 
@@ -22,6 +22,9 @@ llvm::StringRef callee_name(const llvm::Value& value);
 
 // A snapshot, so that the calls can be changed while it is walked.
 llvm::SmallVector<llvm::CallInst*> calls_to(llvm::Function& caller, llvm::StringRef name);
+
+// A call that fails the launch with this text.
+llvm::CallInst* emit_failure(llvm::IRBuilderBase& builder, llvm::StringRef message);
 
 // Which argument slot `value` is a load of.
 std::optional<std::size_t> argument_slot(const llvm::Value& value);

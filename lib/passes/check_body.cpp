@@ -87,7 +87,8 @@ class GlobalChecker {
     if (constant == nullptr || isa<Function>(constant) || !seen_.insert(constant).second) return "";
     if (const auto* global = dyn_cast<GlobalVariable>(constant)) {
       const StringRef symbol = global->getName();
-      // Virtual tables and type information are only addresses by now; a call through one is refused by itself.
+      // A call through a virtual table is refused by itself, and `isolate` supplies type information.
+      if (symbol.starts_with("_ZTV") && global->isDeclaration() && missing_table_.empty()) missing_table_ = symbol;
       if (symbol.starts_with("_ZTV") || symbol.starts_with("_ZTI")) return "";
       if (symbol.starts_with("_ZGV")) return static_message;
       if (global->isDeclaration() && is_io(symbol)) return io_message;
@@ -101,8 +102,12 @@ class GlobalChecker {
     return "";
   }
 
+  // A virtual table that the kernel names so far, and that no file defines. Only its address can be used.
+  StringRef missing_table() const { return missing_table_; }
+
  private:
   SmallPtrSet<const Constant*, 32> seen_;
+  StringRef missing_table_;
 };
 
 bool is_long_double(const Type* type) { return type->isX86_FP80Ty() || type->isFP128Ty(); }
@@ -122,10 +127,24 @@ class Checker {
       if (std::string found = call_problem(*call); !found.empty()) return found;
     for (const Value* operand : instruction.operands())
       if (std::string found = globals_.problem(*operand); !found.empty()) return found;
+    if (reads_missing_table(instruction))
+      return cat("a kernel cannot read '", source_name(globals_.missing_table()), no_definition);
     return "";
   }
 
  private:
+  // As `typeid` does, or the way to a virtual base.
+  bool reads_missing_table(const Instruction& instruction) const {
+    if (globals_.missing_table().empty() || !isa<LoadInst>(instruction)) return false;
+    SmallVector<const Value*> tables;
+    getUnderlyingObjects(getLoadStorePointerOperand(&instruction), tables);
+    return any_of(tables, [](const Value* table) {
+      if (const auto* global = dyn_cast<GlobalVariable>(table)) return global->isDeclaration();
+      const MDNode* type = isa<LoadInst>(table) ? cast<LoadInst>(table)->getMetadata(LLVMContext::MD_tbaa) : nullptr;
+      return type != nullptr && type->isTBAAVtableAccess();
+    });
+  }
+
   GlobalChecker globals_;
 };
 

@@ -131,11 +131,10 @@ void make_pure(Function& function) {
     function.addFnAttr(attribute);
 }
 
-void forbid_loop_vectorizer(Function& function, function_ref<bool(const Loop&)> which) {
+void forbid_loop_vectorizer(Function& function) {
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
   for (Loop* loop : loops.getLoopsInPreorder()) {
-    if (!which(*loop)) continue;
     addStringMetadataToLoop(loop, "llvm.loop.isvectorized", 1);
     loop->setLoopAlreadyUnrolled();
   }
@@ -148,7 +147,7 @@ void inline_calls(Function& function) {
   while (!calls.empty()) {
     CallBase* call = calls.pop_back_val();
     const Function* callee = call->getCalledFunction();
-    if (callee == nullptr || callee->isDeclaration() || callee->hasFnAttribute(Attribute::NoInline)) continue;
+    if (callee == nullptr || callee->isDeclaration() || call->isNoInline()) continue;
     InlineFunctionInfo info;
     if (const InlineResult result = InlineFunction(*call, info); !result.isSuccess())
       throw std::logic_error(std::string("cannot inline: ") + result.getFailureReason());

@@ -6,10 +6,6 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
-namespace llvm {
-class Loop;
-}
-
 namespace vcc::passes {
 
 using Builder = llvm::IRBuilder<>;
@@ -53,8 +49,8 @@ llvm::Function* copy_with_parameters(llvm::Function& function, llvm::ArrayRef<ll
 // Says of a declaration that its result depends on its operands alone, and that it may be called anywhere.
 void make_pure(llvm::Function& function);
 
-// Keeps LLVM's loop vectorizer and unroller off the loops that `which` picks.
-void forbid_loop_vectorizer(llvm::Function& function, llvm::function_ref<bool(const llvm::Loop&)> which);
+// Keeps LLVM's loop vectorizer and unroller off its loops.
+void forbid_loop_vectorizer(llvm::Function& function);
 
 // Inlines every direct call to a function that has a body, and those that this uncovers.
 void inline_calls(llvm::Function& function);

@@ -9,6 +9,7 @@
 
 #include "passes/box.hpp"
 #include "passes/builtins.hpp"
+#include "passes/check_divisions.hpp"
 #include "passes/instrument_accesses.hpp"
 #include "passes/optimizer.hpp"
 #include "passes/outline_regions.hpp"
@@ -115,6 +116,7 @@ SmallPtrSet<const Value*, 8> announce_locals(Function& entry, Instruction& hooks
 }  // namespace
 
 void prepare_checks(Module& module) {
+  mark_divisions(module);
   Function* marker = module.getFunction(checked_cell_name);
   if (marker == nullptr) return;
   make_inert(*marker);
@@ -149,7 +151,8 @@ void instrument(Function& entry, const edf::Signature& signature) {
   for (Instruction& instruction : make_early_inc_range(start))
     if (isa<AllocaInst>(instruction)) instruction.moveBefore(start.begin());
   instrument_accesses(entry, signature, *hooks, announce_locals(entry, *hooks));
-  Optimizer().run(*entry.getParent(), "globaldce");
+  check_divisions(entry);
+  Optimizer().run(*entry.getParent(), "globaldce,constmerge");
 }
 
 CallInst* call_hook(Builder& builder, Value* hooks, Hook hook, ArrayRef<Value*> arguments) {

@@ -137,14 +137,7 @@ class Instrumenter {
   // Leaves the builder where the reason is to be reported.
   void fail_if(Value* condition, Instruction& before) {
     builder_.SetInsertPoint(SplitBlockAndInsertIfThen(condition, before.getIterator(), true));
-    Type* pointer = builder_.getPtrTy();
-    Value* zero = builder_.getInt64(0);
-    const FunctionCallee fail = entry_.getParent()->getOrInsertFunction(
-        fail_name, builder_.getVoidTy(), pointer, pointer, zero->getType(), zero->getType(), zero->getType());
-    if (failure_ == nullptr) failure_ = builder_.CreateGlobalString("a check failed");
-    CallInst* call = builder_.CreateCall(fail, {failure_, failure_, zero, zero, zero});
-    call->setDoesNotReturn();
-    builder_.SetInsertPoint(call);
+    builder_.SetInsertPoint(emit_failure(builder_, "a check failed"));
   }
 
   // Returns their number.
@@ -211,7 +204,6 @@ class Instrumenter {
   const SmallPtrSetImpl<const Value*>& shared_;
   Builder builder_;
   Value* indices_ = nullptr;
-  Constant* failure_ = nullptr;
   StringMap<Constant*> locations_;
   std::uint32_t sites_ = 0;
 };

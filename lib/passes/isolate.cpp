@@ -13,11 +13,23 @@ using namespace llvm;
 
 namespace {
 
+constexpr StringLiteral type_prefix = "_ZTI";
+
 // Nothing calls or reads it, but its address may be stored and compared.
 void replace_with_token(GlobalValue& global) {
   Type* byte = Type::getInt8Ty(global.getContext());
   global.replaceAllUsesWith(
       new GlobalVariable(*global.getParent(), byte, true, GlobalValue::PrivateLinkage, Constant::getNullValue(byte)));
+}
+
+// That of a built-in type lies in the host's library. All that can be read of it is the name, which its symbol spells.
+void define_type_information(GlobalVariable& declared) {
+  Module& module = *declared.getParent();
+  Constant* text = ConstantDataArray::getString(module.getContext(), declared.getName().drop_front(type_prefix.size()));
+  auto* name = new GlobalVariable(module, text->getType(), true, GlobalValue::PrivateLinkage, text);
+  declared.replaceInitializer(ConstantStruct::getAnon({Constant::getNullValue(name->getType()), name}));
+  declared.setConstant(true);
+  declared.setAlignment(module.getDataLayout().getPointerABIAlignment(0));
 }
 
 bool is_called_by(const Function& function, const Function& entry) {
@@ -52,6 +64,7 @@ void isolate(Module& module) {
     global.clearMetadata();
     global.setComdat(nullptr);
     global.setSection("");
+    if (global.isDeclaration() && global.getName().starts_with(type_prefix)) define_type_information(global);
     if (global.isDeclaration()) {
       if (!global.use_empty()) replace_with_token(global);
     } else {

@@ -25,9 +25,10 @@ class Rewriter {
 
   bool rewrite(Instruction& instruction) {
     builder_.SetInsertPoint(&instruction);
+    may_approximate_ = isa<FPMathOperator>(instruction) && instruction.hasApproxFunc();
     Value* result = replacement(instruction);
     if (result == nullptr) return false;
-    instruction.replaceAllUsesWith(result);
+    if (!instruction.use_empty()) instruction.replaceAllUsesWith(result);
     instruction.eraseFromParent();
     return true;
   }
@@ -36,7 +37,7 @@ class Rewriter {
   // Null if the library has no such function.
   Value* call(const std::string& c_name, ArrayRef<Value*> arguments) {
     const Function* function =
-        options_.fast ? library_.getFunction((library_prefix + "fast_" + c_name).str()) : nullptr;
+        may_approximate_ ? library_.getFunction((library_prefix + "fast_" + c_name).str()) : nullptr;
     if (function == nullptr) function = library_.getFunction((library_prefix + c_name).str());
     if (function == nullptr || function->getFunctionType()->params() != ArrayRef(types_of(arguments))) return nullptr;
     return builder_.CreateCall(module_.getOrInsertFunction(function->getName(), function->getFunctionType()),
@@ -59,7 +60,12 @@ class Rewriter {
       return nullptr;
     const SmallVector<Value*> arguments(original->args());
     const Intrinsic::ID id = original->getIntrinsicID();
-    if (id == Intrinsic::not_intrinsic) return call(callee_name(*original).str(), arguments);
+    const StringRef name = callee_name(*original);
+    if ((name == "sincos" || name == "sincosf") && arguments.size() == 3) {
+      builder_.CreateStore(call_for_type("sin", arguments[0]), arguments[1]);
+      return builder_.CreateStore(call_for_type("cos", arguments[0]), arguments[2]);
+    }
+    if (id == Intrinsic::not_intrinsic) return call(name.str(), arguments);
 
     const StringRef stem = Intrinsic::getBaseName(id).drop_front(StringRef("llvm.").size());
     Type* type = original->getType();
@@ -78,6 +84,7 @@ class Rewriter {
   const Module& library_;
   const MathOptions& options_;
   Builder builder_;
+  bool may_approximate_ = false;
 };
 
 void answer(Module& module, StringRef question, bool value) {
@@ -87,6 +94,20 @@ void answer(Module& module, StringRef question, bool value) {
     call->replaceAllUsesWith(ConstantInt::getBool(module.getContext(), value));
     cast<Instruction>(call)->eraseFromParent();
   }
+}
+
+// The time to compile a straight run of code grows faster than its length.
+void keep_calls_if_too_large(Function& function, unsigned most_instructions) {
+  SmallVector<CallInst*> calls;
+  std::uint64_t size = function.getInstructionCount();
+  for (Instruction& instruction : instructions(function)) {
+    auto* call = dyn_cast<CallInst>(&instruction);
+    if (!callee_name(instruction).starts_with(library_prefix) || call->getCalledFunction()->isDeclaration()) continue;
+    calls.push_back(call);
+    size += call->getCalledFunction()->getInstructionCount();
+  }
+  if (size > most_instructions)
+    for (CallInst* call : calls) call->setIsNoInline();
 }
 
 }  // namespace
@@ -117,6 +138,9 @@ void link_math(Module& module, const MathOptions& options, Optimizer& optimizer)
       function.setAttributes({});
       function.setComdat(nullptr);
       function.setLinkage(GlobalValue::InternalLinkage);
+      function.setDoesNotThrow();
+      // The answers above leave half of it dead, which must not count towards its size.
+      optimizer.run(function, "instsimplify,simplifycfg,adce");
     }
   }
   for (GlobalVariable& table : module.globals()) {
@@ -124,6 +148,7 @@ void link_math(Module& module, const MathOptions& options, Optimizer& optimizer)
     table.setLinkage(GlobalValue::PrivateLinkage);
   }
   for (Function* function : users) {
+    keep_calls_if_too_large(*function, options.most_inlined_instructions);
     inline_calls(*function);
     optimizer.simplify(*function);
   }

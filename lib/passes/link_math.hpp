@@ -2,7 +2,11 @@
 // vectorizer can widen that code, and it gives the same results on every machine.
 //
 //   call float @llvm.exp.f32(float %x)    ->    about fifteen arithmetic instructions
+//
+// A call that may be approximated gets the shorter form, where there is one.
 #pragma once
+
+#include <climits>
 
 namespace llvm {
 class Module;
@@ -13,9 +17,10 @@ namespace vcc::passes {
 class Optimizer;
 
 struct MathOptions {
-  bool fast = false;       // --fast-math
   bool has_fma = false;    // llvm.fma is one instruction
   bool has_scale = false;  // so is x * 2^n
+  // A function that would grow past this calls the library's functions instead.
+  unsigned most_inlined_instructions = UINT_MAX;
 };
 
 // The names of the calls, (x, n) to x * 2^n with n a whole number in a float, that are left if `has_scale` is set.

@@ -40,6 +40,9 @@ std::string failure_message(const CallInst& call) {
   if (name == "abort" || name == "llvm.trap" || name == "_ZSt9terminatev") return "the kernel aborted";
   if (name.starts_with("_ZSt") && name.contains("__glibcxx_assert_fail"))
     return cat("the standard library's assertion '", text_argument(call, 3), "' failed");
+  // A failed check of libstdc++'s debug mode starts by making one of these. The other is libc++'s.
+  if (name.starts_with("_ZN11__gnu_debug16_Error_formatter") || name.contains("__libcpp_verbose_abort"))
+    return "a check of the standard library failed";
   if (name.starts_with("_ZSt") && name.contains("__throw_")) {
     const std::string spelled = source_name(name);
     StringRef exception = StringRef(spelled).split("__throw_").second;
@@ -54,13 +57,7 @@ std::string failure_message(const CallInst& call) {
 
 void fail_instead(CallInst& call, const std::string& message) {
   IRBuilder<> builder(&call);
-  Type* pointer = builder.getPtrTy();
-  Type* index = builder.getInt64Ty();
-  const FunctionCallee fail =
-      call.getModule()->getOrInsertFunction(fail_name, builder.getVoidTy(), pointer, pointer, index, index, index);
-  Value* zero = builder.getInt64(0);
-  builder.CreateCall(fail, {builder.CreateGlobalString("%s"), builder.CreateGlobalString(message), zero, zero, zero})
-      ->setDoesNotReturn();
+  emit_failure(builder, message);
   changeToUnreachable(&call);
 }
 

@@ -6,6 +6,8 @@
 #include <map>
 #include <stdexcept>
 
+#include "passes/guarded_combine.hpp"
+
 namespace vcc::passes {
 
 using namespace llvm;
@@ -28,10 +30,15 @@ struct Optimizer::State {
     builder.registerFunctionAnalyses(functions);
     builder.registerLoopAnalyses(loops);
     builder.crossRegisterProxies(loops, functions, components, modules);
+    builder.registerPipelineParsingCallback([](StringRef name, FunctionPassManager& manager, auto) {
+      if (name == "combine") manager.addPass(GuardedCombine());
+      return name == "combine";
+    });
   }
 
   template <class Manager>
   Manager parse(StringRef pipeline) {
+    assert(!pipeline.contains(",instcombine") && "InstCombine runs only as `combine`");
     Manager manager;
     if (llvm::Error error = builder.parsePassPipeline(manager, pipeline))
       throw std::logic_error(toString(std::move(error)));
@@ -72,12 +79,16 @@ void Optimizer::run(Module& module, StringRef pipeline) {
 
 void Optimizer::simplify(Function& function) {
   run(function,
-      "sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,"
-      "loop-mssa(loop-rotate,licm),simplifycfg,instcombine<no-verify-fixpoint>,"
+      "sroa,early-cse<memssa>,simplifycfg,combine,"
+      "loop-mssa(loop-rotate,licm),simplifycfg,combine,"
       "loop(indvars,loop-deletion,loop-unroll-full),"
-      "sroa,gvn<no-pre;no-load-pre>,sccp,instcombine<no-verify-fixpoint>,correlated-propagation,"
+      "sroa,gvn<no-pre;no-load-pre>,sccp,combine,correlated-propagation,"
       "aggressive-instcombine,dse,"
-      "loop-mssa(licm),adce,simplifycfg,instcombine<no-verify-fixpoint>");
+      "loop-mssa(licm),adce,simplifycfg,combine");
+}
+
+void Optimizer::clean_up(Function& function) {
+  run(function, "sroa,early-cse<memssa>,simplifycfg,combine,jump-threading,simplifycfg,loop-mssa(licm),gvn,combine");
 }
 
 void verify(const Module& module, StringRef stage) {

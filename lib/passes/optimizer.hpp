@@ -1,4 +1,4 @@
-// LLVM's own passes, named as `opt -passes=` names them.
+// LLVM's own passes, named as `opt -passes=` names them, except that InstCombine is `combine` (guarded_combine.hpp).
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
@@ -24,6 +24,10 @@ class Optimizer {
 
   // Scalar clean-up that keeps loops as loops and makes no vectors, for our passes to read.
   void simplify(llvm::Function& function);
+
+  // For code that has been widened and inlined. Each pass is one more chance of a miscompile, so it has only those
+  // without which the benchmark's kernels come out longer.
+  void clean_up(llvm::Function& function);
 
  private:
   struct State;

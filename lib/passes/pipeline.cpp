@@ -14,12 +14,14 @@
 #include "passes/reuse_products.hpp"
 #include "passes/source_map.hpp"
 #include "passes/specialize.hpp"
+#include "passes/translate_min_max.hpp"
 
 namespace vcc::passes {
 
-void prepare_unit(llvm::Module& module) {
+void prepare_unit(llvm::Module& module, const std::vector<ConstantGlobal>& constants) {
   lower_exceptions(module);
-  mark_initialisers(module);
+  translate_min_max(module);
+  mark_initialisers(module, constants);
   // The linker would copy these lists into every kernel, with all that they name.
   for (llvm::GlobalVariable& global : make_early_inc_range(module.globals()))
     if (global.hasAppendingLinkage()) global.eraseFromParent();
@@ -39,6 +41,7 @@ std::vector<Diagnostic> make_portable(llvm::Module& module, const edf::Signature
   std::vector<Diagnostic> warnings = check_regions(entry, sources);
   isolate(module);
   sources.compact(module);
+  verify(module, "flattening");
   unify_axes(entry, signature);
   if (checked) {
     instrument(entry, signature);
@@ -52,6 +55,7 @@ std::vector<Diagnostic> make_portable(llvm::Module& module, const edf::Signature
   for (llvm::Function& function : module)
     if (!function.isDeclaration()) reuse_products(function);
   optimizer.run(module, "function(adce),globaldce,strip-dead-prototypes");
+  verify(module, "simplifying");
   return warnings;
 }
 

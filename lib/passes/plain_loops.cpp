@@ -2,9 +2,9 @@
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/ValueMap.h>
 
 #include "passes/source_map.hpp"
-#include "passes/split_loops.hpp"
 
 namespace vcc::passes {
 
@@ -13,6 +13,7 @@ using namespace llvm;
 namespace {
 
 constexpr StringLiteral tag_name = "vcc.location";
+constexpr StringLiteral vectorized_name = "vcc.vectorized";
 
 std::vector<std::string> locations(Function& function, function_ref<bool(const Loop&)> wanted) {
   const DominatorTree dominators(function);
@@ -46,18 +47,29 @@ std::vector<std::string> plain_loops(Function& function) {
   return locations(function, [](const Loop&) { return true; });
 }
 
-std::vector<std::string> vectorized_plain_loops(Function& function) {
-  return locations(function, [](const Loop& loop) {
-    // The vector loop over a stretch is short enough for LLVM to unroll it into the loop around it.
-    const Loop* parent = loop.getParentLoop();
-    const Loop& whole = parent != nullptr && walks_stretches(*parent) ? *parent : loop;
-    return loop.isInnermost() && any_of(whole.blocks(), [](const BasicBlock* block) {
-             return any_of(*block, [](const Instruction& instruction) {
-               return any_of(instruction.operands(),
-                             [](const Value* operand) { return operand->getType()->isVectorTy(); });
-             });
+// A loop may hold vectors that the source wrote, and one that LLVM only interleaves holds none.
+void note_vectorized_loops(Function& function, function_ref<void()> vectorize) {
+  ValueMap<const Value*, bool> earlier;
+  for (const BasicBlock& block : function) earlier[&block] = true;
+  vectorize();
+  SmallVector<Metadata*> vectorized;
+  const auto is_vector_loop = [&](const Loop& loop) {
+    return earlier.count(loop.getHeader()) == 0 && any_of(*loop.getHeader(), [](const Instruction& instruction) {
+             return any_of(instruction.operands(),
+                           [](const Value* operand) { return operand->getType()->isVectorTy(); });
            });
-  });
+  };
+  for (const std::string& location : locations(function, is_vector_loop))
+    vectorized.push_back(MDString::get(function.getContext(), location));
+  function.setMetadata(vectorized_name, MDNode::get(function.getContext(), vectorized));
+}
+
+std::vector<std::string> vectorized_plain_loops(const Function& function) {
+  std::vector<std::string> found;
+  if (const MDNode* vectorized = function.getMetadata(vectorized_name))
+    for (const MDOperand& location : vectorized->operands())
+      found.push_back(cast<MDString>(location)->getString().str());
+  return found;
 }
 
 }  // namespace vcc::passes

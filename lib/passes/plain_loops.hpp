@@ -2,6 +2,8 @@
 // a loop's metadata outlives its debug location, and LLVM's vectorizer copies it to the loops that it makes.
 #pragma once
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 #include <string>
 #include <vector>
 
@@ -17,8 +19,9 @@ void tag_plain_loops(llvm::Function& function);
 // The distinct locations of the function's tagged loops.
 std::vector<std::string> plain_loops(llvm::Function& function);
 
-// Those of them that hold vector code.
-std::vector<std::string> vectorized_plain_loops(llvm::Function& function);
+// Notes in the function for which of them `vectorize` adds a loop of vector code, which the second then gives.
+void note_vectorized_loops(llvm::Function& function, llvm::function_ref<void()> vectorize);
+std::vector<std::string> vectorized_plain_loops(const llvm::Function& function);
 
 // How a note begins for a loop that is neither parallel nor inside one that has the lanes.
 inline constexpr const char* ordinary_loop_note = "a plain loop, in sequence";

@@ -5,6 +5,7 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/Regex.h>
 
 #include <cstdlib>
 
@@ -16,6 +17,29 @@ namespace vcc::passes {
 using namespace llvm;
 
 namespace {
+
+// With a place before it and advice after it, a name of this length still leaves a message under 200 characters.
+constexpr std::size_t longest_name = 60;
+
+// A library's templates have arguments of thousands of characters.
+std::string abbreviated(const std::string& name) {
+  if (name.size() <= longest_name) return name;
+  std::string shorter;
+  int depth = 0;
+  for (const char letter : name) {
+    const bool is_operator = depth == 0 && StringRef(shorter).rtrim("<>=-").ends_with("operator");
+    if (letter == '>' && depth > 0) --depth;
+    if (depth == 0) shorter += letter;
+    if (letter == '<' && !is_operator && depth++ == 0) shorter += "...";
+  }
+  return shorter.size() <= longest_name ? shorter : "..." + shorter.substr(shorter.size() - longest_name + 3);
+}
+
+// The lines of vcc's own headers would tell a user nothing.
+bool is_own(const DILocation* frame) {
+  static const Regex prefix("^(_ZZ?NK?3vcc|vcc_)");
+  return prefix.match(frame->getScope()->getSubprogram()->getLinkageName());
+}
 
 std::string function_name(const DILocation* frame) {
   const DISubprogram* function = frame->getScope()->getSubprogram();
@@ -53,6 +77,9 @@ Diagnostic SourceMap::diagnose(const Instruction& instruction, std::string messa
   };
 
   Diagnostic diagnostic{place(frame), std::move(message)};
+  if (const DILocation* innermost = instruction.getDebugLoc();
+      innermost != frame && innermost->getLine() != 0 && !is_own(innermost))
+    diagnostic.notes.push_back({place(innermost), cat("the library does that here, in ", function_name(innermost))});
   while (const DILocation* caller = innermost_user_frame(frame->getInlinedAt())) {
     diagnostic.notes.push_back({place(caller), cat("in ", function_name(frame), ", called from here")});
     frame = caller;
@@ -95,11 +122,11 @@ std::string source_name(StringRef symbol) {
   const std::string mangled = symbol.take_until([](char letter) { return letter == '.'; }).str();
   ItaniumPartialDemangler demangler;
   if (!symbol.starts_with("_Z") || demangler.partialDemangle(mangled.c_str())) return symbol.str();
-  if (!demangler.isFunction()) return demangle(mangled);
+  if (!demangler.isFunction()) return abbreviated(demangle(mangled));
   char* text = demangler.getFunctionName(nullptr, nullptr);
   std::string name = text;
   std::free(text);
-  return name;
+  return abbreviated(name);
 }
 
 }  // namespace vcc::passes

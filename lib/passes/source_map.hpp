@@ -23,7 +23,8 @@ class SourceMap {
   // `user_files` are canonical paths. `kernel` stands in where an instruction has no location in one of them.
   SourceMap(std::set<std::string> user_files, Location kernel);
 
-  // Points at the innermost place in the user's files, with a note for each call between it and the kernel.
+  // Points at the innermost place in the user's files, with a note for the library's line behind it, if there is
+  // one, and for each call between it and the kernel.
   Diagnostic diagnose(const llvm::Instruction& instruction, std::string message);
   Diagnostic diagnose_kernel(std::string message) const { return {kernel_, std::move(message)}; }
 
@@ -43,7 +44,7 @@ class SourceMap {
 // "file:line:column" of a compacted location, or "" if there is none.
 std::string location_text(const llvm::Instruction& instruction);
 
-// A symbol as the source spells it, without parameters: "demo::helper".
+// A symbol as the source spells it, without parameters: "demo::helper". A long one loses its template arguments.
 std::string source_name(llvm::StringRef symbol);
 
 }  // namespace vcc::passes

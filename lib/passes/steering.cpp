@@ -231,4 +231,15 @@ std::vector<std::size_t> steering_tensors(const Module& module) {
   return found;
 }
 
+bool depends_on_order(const Module& module) {
+  return any_of(module, [](const Function& function) {
+    return any_of(instructions(function), [](const Instruction& instruction) {
+      const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
+      return (instruction.isAtomic() && !instruction.use_empty()) ||
+             (update != nullptr &&
+              is_contained({AtomicRMWInst::FAdd, AtomicRMWInst::FSub, AtomicRMWInst::Xchg}, update->getOperation()));
+    });
+  });
+}
+
 }  // namespace vcc::passes

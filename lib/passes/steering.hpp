@@ -19,4 +19,7 @@ namespace vcc::passes {
 // Their first argument slots. It errs towards naming a tensor, but takes it that the arguments do not overlap.
 std::vector<std::size_t> steering_tensors(const llvm::Module& module);
 
+// Whether two right runs may give different results: it uses what an atomic returns, or adds reals with one.
+bool depends_on_order(const llvm::Module& module);
+
 }  // namespace vcc::passes

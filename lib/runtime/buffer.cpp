@@ -12,6 +12,8 @@ namespace vcc::detail {
 
 namespace {
 
+std::atomic<std::uint64_t> all_dropped_bytes;
+
 Pool& pool_of(ContextState* context) { return context != nullptr ? context->pool() : Pool::host(); }
 
 }  // namespace
@@ -40,12 +42,15 @@ Buffer::Buffer(ContextState* context, VccAddress address, std::uint64_t bytes, I
       public_address_(address) {}
 
 Buffer::~Buffer() {
+  if (is_dropped_.load(std::memory_order_relaxed)) all_dropped_bytes -= bytes_;
   if (give_back_) {
     give_back_();
   } else {
     pool_of(context()).give_back(block_);
   }
 }
+
+std::uint64_t Buffer::dropped_bytes() { return all_dropped_bytes.load(std::memory_order_relaxed); }
 
 void Buffer::prepare() const {
   if (host_.get() != nullptr && remote_device() != nullptr) context_->mirrors().prepare(*this);
@@ -86,6 +91,10 @@ BufferRef share_buffer(Buffer* buffer) {
 void retain(Buffer* buffer) noexcept { buffer->references_.fetch_add(1, std::memory_order_relaxed); }
 
 void release(Buffer* buffer) noexcept {
+  const long queued = buffer->queued_references_.load(std::memory_order_relaxed);
+  if (queued != 0 && buffer->references_.load(std::memory_order_relaxed) == queued + 1 &&
+      !buffer->is_dropped_.exchange(true))
+    all_dropped_bytes += buffer->bytes_;
   if (buffer->references_.fetch_sub(1, std::memory_order_acq_rel) == 1) delete buffer;
 }
 

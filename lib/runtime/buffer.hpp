@@ -46,6 +46,13 @@ class Buffer {
   void prepare() const;
   void mark_written();
 
+  // For each reference that belongs to a task which has not started.
+  void enter_queue() { queued_references_.fetch_add(1, std::memory_order_relaxed); }
+  void leave_queue() { queued_references_.fetch_sub(1, std::memory_order_relaxed); }
+
+  // Of the buffers that the program has dropped, and that only queued work keeps, in the whole process.
+  static std::uint64_t dropped_bytes();
+
   // The device whose read and write reach this memory, or null if the host can address it.
   const Device* remote_device() const;
 
@@ -87,6 +94,8 @@ class Buffer {
   ~Buffer();
 
   std::atomic<long> references_{1};
+  std::atomic<long> queued_references_{0};
+  std::atomic<bool> is_dropped_{false};
   std::shared_ptr<ContextState> context_;
   std::uint64_t bytes_;
   Index cell_size_;

@@ -80,8 +80,15 @@ ContextState& ContextState::implicit(bool cpu_only) {
 
 Launcher& ContextState::launcher(const Kernel& kernel) {
   const std::size_t place = 2 * kernel.number + (runtime_kind() == RuntimeKind::NoStd ? 1 : 0);
-  const std::lock_guard lock(launchers_mutex_);
+  std::unique_lock lock(launchers_mutex_);
   if (launchers_.size() <= place) launchers_.resize(place + 1);
+  if (launchers_[place] && launchers_[place]->takeovers != kernel.takeovers) {
+    // Queued work may still use what was loaded for the earlier library.
+    const std::unique_ptr<Launcher> earlier = std::move(launchers_[place]);
+    lock.unlock();
+    queue_->finish();
+    lock.lock();
+  }
   std::unique_ptr<Launcher>& launcher = launchers_[place];
   if (launcher) return *launcher;
   profiled(
@@ -103,18 +110,18 @@ ContextState* keep_open(const std::shared_ptr<ContextState>& context) {
   return context.get();
 }
 
-ContextState* open_context(std::string_view device) { return keep_open(context_of(chips_named(device))); }
+ContextState* open_context(Text device) { return keep_open(context_of(chips_named(device.view()))); }
 
-ContextState* open_context(const Chips& chips) {
-  return keep_open(context_of(share_out(one_chip_named(chips.device), chips.count)));
+ContextState* open_context(Text first_device, int chips) {
+  return keep_open(context_of(share_out(one_chip_named(first_device.view()), chips)));
 }
 
-ContextState* open_context(Ranks* ranks, std::string_view device) {
+ContextState* open_context(Ranks* ranks, Text device) {
   const auto link = std::make_shared<RankLink>(std::unique_ptr<Ranks>(ranks));
   const Neighbours neighbours(*link);
   std::shared_ptr<ContextState> context;
   link->together("the opening of a context", [&] {
-    context = std::make_shared<ContextState>(std::vector{neighbours.own_share(one_chip_named(device))}, link);
+    context = std::make_shared<ContextState>(std::vector{neighbours.own_share(one_chip_named(device.view()))}, link);
     return 0U;
   });
   // Work then runs as it is issued.
@@ -143,7 +150,7 @@ void sync(ContextState* context) {
     if (const Kernel* writer = chip->skipped_sharer.exchange(nullptr)) warn_of_skipped_data(*writer);
 }
 
-std::string_view device_name(const ContextState* context) { return context->name(); }
+Text name_of_device(const ContextState* context) { return {context->name()}; }
 
 ChipNumbers chip_numbers(ContextState* context) {
   const ChipGroup& chips = context->chips();

@@ -21,6 +21,7 @@ struct Launcher {
   template <class... Entry>
   Launcher(ContextState& context, const Kernel& kernel, const Entry&... entry);
 
+  unsigned takeovers;  // the kernel's, when this was made
   Program program;
   Tuner tuner;
 };
@@ -74,6 +75,8 @@ class ContextState : public std::enable_shared_from_this<ContextState> {
 
 template <class... Entry>
 Launcher::Launcher(ContextState& context, const Kernel& kernel, const Entry&... entry)
-    : program(kernel, context.device(), context.settings(), entry...), tuner(context, program) {}
+    : takeovers(kernel.takeovers),
+      program(kernel, context.device(), context.settings(), entry...),
+      tuner(context, program) {}
 
 }  // namespace vcc::detail

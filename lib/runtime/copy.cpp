@@ -244,7 +244,7 @@ Task* submit(AnyCopy copy, const Transfer& transfer, ContextState* context, Cont
   const Work work = copy.bytes() <= small_copy_bytes && ranks == nullptr ? Work::Small : Work::Large;
   return queue.submit(
       std::make_unique<CopyTask<AnyCopy>>(std::move(copy), Route(transfer), readback ? &transfer.to : nullptr),
-      foreign || on_host ? Work::Blocking : work);
+      foreign || on_host ? Work::Blocking : work, std::array{transfer.from.buffer, transfer.to.buffer});
 }
 
 }  // namespace

@@ -1,13 +1,14 @@
-// A failed assert or require is a vcc::Error on every device. In an original body the one would abort the program, and
-// so would the other, as an exception, under a noexcept function. So both leave by a jump, as compiled code does.
+// A failed assert or require is a vcc::Error on every device, so also in an original body.
+//
+// `require` throws, and so runs the body's destructors. Where that would end the program, as under a noexcept function,
+// the body is left by a jump instead. So is it for `assert`, whose callers are compiled as if it could not throw.
 #pragma once
 
 #include <functional>
 
 namespace vcc::detail {
 
-// Throws vcc::Error if either fails on this thread during `body`. The frames of `body` are then abandoned without their
-// destructors, which costs a kernel nothing: its tensors belong to its launch.
+// Throws vcc::Error if either fails on this thread during `body`, even if `body` catches that.
 void call_catching_failures(const std::function<void()>& body);
 
 }  // namespace vcc::detail

@@ -1,6 +1,7 @@
 #include "runtime/kernel.hpp"
 
 #include <cxxabi.h>
+#include <link.h>
 #include <vcc/error.hpp>
 
 #include <atomic>
@@ -38,8 +39,39 @@ ForkSafeMutex& kernels_mutex() {
   return mutex;
 }
 
-Kernel& add_kernel(edf::KernelName name, const std::string& type, const std::string& signature) {
+std::deque<Kernel>& all_kernels() {
   static auto& kernels = *new std::deque<Kernel>;
+  return kernels;
+}
+
+// Whether its record is gone, or is now that of a library which was loaded in the same place. No library is unmapped
+// during the walk, so the record can be read there.
+bool is_unloaded(Kernel& kernel) {
+  const auto holds_record = [](dl_phdr_info* object, std::size_t, void* state) {
+    const auto* sought = static_cast<const Kernel*>(state);
+    for (const ElfW(Phdr) & segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
+      const std::uintptr_t offset =
+          reinterpret_cast<std::uintptr_t>(sought->record) - object->dlpi_addr - segment.p_vaddr;
+      if (segment.p_type == PT_LOAD && offset < segment.p_memsz && segment.p_memsz - offset >= sizeof(KernelRecord))
+        return sought->record->resolved == sought ? 1 : 0;
+    }
+    return 0;
+  };
+  return kernel.record != nullptr && dl_iterate_phdr(holds_record, &kernel) == 0;
+}
+
+Kernel* take_over(const edf::KernelName& name, const std::string& type, const std::string& signature) {
+  for (Kernel& kernel : all_kernels()) {
+    if (kernel.name.id != name.id || kernel.type != type || kernel.signature_text != signature || !is_unloaded(kernel))
+      continue;
+    ++kernel.takeovers;
+    return &kernel;
+  }
+  return nullptr;
+}
+
+Kernel& add_kernel(edf::KernelName name, const std::string& type, const std::string& signature) {
+  std::deque<Kernel>& kernels = all_kernels();
   Kernel& kernel = kernels.emplace_back(Kernel{.number = kernels.size(),
                                                .name = std::move(name),
                                                .type = type,
@@ -60,7 +92,10 @@ const Kernel& Kernel::of(KernelRecord& record) {
 
   const std::lock_guard lock(kernels_mutex());
   if (void* known = resolved.load(std::memory_order_relaxed)) return *static_cast<Kernel*>(known);
-  Kernel& kernel = add_kernel(edf::parse_kernel_name(record.mangled_id()), record.mangled_type(), record.signature);
+  const edf::KernelName name = edf::parse_kernel_name(record.mangled_id());
+  Kernel* abandoned = take_over(name, record.mangled_type(), record.signature);
+  Kernel& kernel = abandoned != nullptr ? *abandoned : add_kernel(name, record.mangled_type(), record.signature);
+  kernel.record = &record;
   kernel.original = record.original;
   resolved.store(&kernel, std::memory_order_release);
   return kernel;

@@ -25,7 +25,8 @@ struct AxisRule {
 };
 
 struct Kernel {
-  // Made at the first launch, and kept for the life of the process.
+  // Made at the first launch, and kept for the life of the process. If its library is unloaded, the next that has a
+  // kernel of this name and signature takes it over.
   static const Kernel& of(KernelRecord& record);
   // One that only an artifact knows, which has no original body.
   static const Kernel& of(const edf::Entry& entry);
@@ -38,6 +39,8 @@ struct Kernel {
   std::vector<AxisRule> parameter_rules;
   std::vector<AxisRule> result_rules;
   void (*original)(KernelHost* host, const Slot* arguments, Slot* results);
+  const KernelRecord* record = nullptr;
+  unsigned takeovers = 0;  // what was loaded before the last one may be another library's code
 
   // "<what> (launch of demo::axpy)"
   [[noreturn]] void fail(std::string_view what) const;

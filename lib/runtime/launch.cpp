@@ -19,22 +19,29 @@ Index extent_at(const edf::SlotRow& row, const Slot* slots, AxisPlace place) {
 
 class LaunchTask final : public Task {
  public:
-  LaunchTask(ContextState& context, Launcher& launcher, const Arguments& arguments, Tuner::Plan plan, LaunchMode mode)
+  LaunchTask(ContextState& context, Launcher& launcher, const Arguments& arguments, LaunchMode mode)
       : kernel_(launcher.program.kernel()),
         context_(context),
         launcher_(launcher),
-        plan_(plan),
         mode_(mode),
         arguments_(arguments.slots, arguments.slots + kernel_.signature.parameters.slots) {
     buffers_.reserve(kernel_.signature.parameters.tensors.size());
     for (Buffer* buffer : std::span(arguments.buffers, kernel_.signature.parameters.tensors.size()))
       buffers_.push_back(share_buffer(buffer));
+    if (mode == LaunchMode::Execute && !context.device().has_host_memory() && !context.mirrors().empty()) {
+      given_buffers_ = buffers_;
+      context.mirrors().join_overlapping(kernel_.signature.parameters, arguments_, buffers_);
+    }
+    plan_ = launcher.tuner.plan(arguments_, mode);
     results_.resize(kernel_.signature.result.slots);
   }
+
+  bool tunes_first() const { return plan_.tune_first; }
 
  private:
   void run() override {
     const std::vector<BufferRef> buffers = std::move(buffers_);
+    const std::vector<BufferRef> given = std::move(given_buffers_);
     try {
       for (const BufferRef& buffer : buffers) buffer.get()->prepare();
       if (plan_.tune_first)
@@ -42,7 +49,8 @@ class LaunchTask final : public Task {
       if (mode_ == LaunchMode::Skip) {
         traced(Activity::Skipped, [&] { skip(buffers); });
       } else {
-        traced(launcher_.program.problem().empty() ? Activity::Launch : Activity::Fallback, [&] { execute(buffers); });
+        traced(launcher_.program.problem().empty() ? Activity::Launch : Activity::Fallback,
+               [&] { execute(buffers, given); });
       }
     } catch (const std::exception& error) {
       kernel_.fail(error.what());
@@ -61,7 +69,7 @@ class LaunchTask final : public Task {
     });
   }
 
-  void execute(const std::vector<BufferRef>& buffers) {
+  void execute(const std::vector<BufferRef>& buffers, const std::vector<BufferRef>& given) {
     const bool suspect =
         std::ranges::any_of(buffers, [](const BufferRef& buffer) { return buffer.get()->is_suspect(); });
     const auto checker =
@@ -81,7 +89,8 @@ class LaunchTask final : public Task {
     } else {
       run_original_body(kernel_, host, arguments_, buffers, results_);
     }
-    collect_tensors(host, buffers);
+    restore_addresses(given);
+    collect_tensors(host, given.empty() ? buffers : given);
     for (const BufferRef& result : result_buffers_) result.get()->set_history(nullptr, suspect);
   }
 
@@ -96,6 +105,18 @@ class LaunchTask final : public Task {
           *result_buffers_.emplace_back(Buffer::create(&context_, cells * tensor.cell_size, tensor.cell_size)).get();
       buffer.set_history(&kernel_, true);
       results_[tensor.first_slot].bits = static_cast<Index>(buffer.address());
+    }
+  }
+
+  // A tensor that was moved in, and joined with another, is returned as it was given.
+  void restore_addresses(const std::vector<BufferRef>& given) {
+    for (const edf::TensorUse& result : kernel_.signature.result.tensors) {
+      Index& address = results_[result.first_slot].bits;
+      for (std::size_t i = 0; i < given.size(); ++i) {
+        const edf::TensorUse& parameter = kernel_.signature.parameters.tensors[i];
+        if (!parameter.is_view && address == arguments_[parameter.first_slot].bits)
+          address = static_cast<Index>(given[i].get()->address());
+      }
     }
   }
 
@@ -128,6 +149,7 @@ class LaunchTask final : public Task {
   LaunchMode mode_;
   std::vector<Slot> arguments_;
   std::vector<BufferRef> buffers_;
+  std::vector<BufferRef> given_buffers_;  // if some of `buffers_` may stand in for these
 };
 
 ContextState& find_context(const Kernel& kernel, const Arguments& arguments) {
@@ -175,16 +197,17 @@ PlannedLaunch plan_launch(ContextState& context, Launcher& launcher, const Argum
   if (!program.problem().empty() && context.settings().fallback == Fallback::Error)
     kernel.fail(cat("VCC_FALLBACK=error forbids running the original body, and ", program.problem()));
 
-  const Tuner::Plan plan = launcher.tuner.plan(slots, mode);
+  auto task = std::make_unique<LaunchTask>(context, launcher, arguments, mode);
   Work work = program.is_small(slots) ? Work::Small : Work::Large;
   // When a dry run ends, its choices are in the cache.
-  if (mode == LaunchMode::Skip) work = plan.tune_first ? Work::Blocking : Work::Small;
-  return {std::make_unique<LaunchTask>(context, launcher, arguments, plan, mode), work};
+  if (mode == LaunchMode::Skip) work = task->tunes_first() ? Work::Blocking : Work::Small;
+  return {std::move(task), work};
 }
 
 Task* queue_launch(ContextState& context, Launcher& launcher, const Arguments& arguments, LaunchMode mode) {
   auto [task, work] = plan_launch(context, launcher, arguments, mode);
-  return context.queue().submit(std::move(task), work);
+  return context.queue().submit(std::move(task), work,
+                                {arguments.buffers, launcher.program.kernel().signature.parameters.tensors.size()});
 }
 
 Task* queue_launch(KernelRecord& record, const Arguments& arguments) {

@@ -6,6 +6,7 @@
 #include <map>
 #include <vector>
 
+#include "edf/signature.hpp"
 #include "layout/copy_plan.hpp"
 #include "runtime/buffer.hpp"
 #include "support/fork_safe_mutex.hpp"
@@ -20,6 +21,11 @@ class Mirrors {
   BufferRef share(const Window& host, bool writable);
   bool empty();
 
+  // For a launch whose arguments have several copies of the same memory, of which it writes one. Each such group gets
+  // one copy in place of its own, so that they overlap on the device as on the host. This changes `buffers` and the
+  // addresses in `slots`.
+  void join_overlapping(const edf::SlotRow& row, std::span<Slot> slots, std::span<BufferRef> buffers);
+
   // For queued work: the first for each buffer that it uses, and then the second for each that it writes.
   void prepare(const Buffer& buffer);
   void mark_written(const Buffer& buffer);
@@ -30,17 +36,25 @@ class Mirrors {
  private:
   enum class Newer { Host, Neither, Device };
 
+  // The cells of one shared tensor.
+  struct Part {
+    char* begin;
+    Index cell_size;
+    std::vector<layout::Box> cells;
+  };
+
   struct Mirror {
     char* begin;
     char* end;
-    Index cell_size;
-    std::vector<layout::Box> cells;  // empty if there are no gaps between them
+    std::vector<Part> parts;  // what goes back to the host
     Newer newer = Newer::Host;
 
     bool overlaps(const Mirror& other) const { return this != &other && begin < other.end && other.begin < end; }
   };
 
-  BufferRef add(const Window& host, Index cells);
+  BufferRef add(Mirror mirror, Index cell_size, std::vector<BufferRef> members = {});
+  BufferRef join(std::vector<BufferRef> members);
+  Mirror* find(const Buffer& buffer);
   void write_back(VccAddress address, Mirror& mirror) const;
   void remove(VccAddress address) noexcept;
 

@@ -85,18 +85,18 @@ Allocation read_cells(const std::string& path, const char* element, const Form& 
 
 }  // namespace
 
-Allocation read_npy(std::string_view path, const char* element, const Form& form, Index* sizes, Index* strides) try {
-  return read_cells(std::string(path), element, form, sizes, strides);
+Allocation read_npy(Text path, const char* element, const Form& form, Index* sizes, Index* strides) try {
+  return read_cells(std::string(path.view()), element, form, sizes, strides);
 } catch (const Error& error) {
-  throw Error(cat(path, ' ', error.what()));
+  throw Error(cat(path.view(), ' ', error.what()));
 }
 
-void write_npy(std::string_view path, const char* element, const Window& window) {
+void write_npy(Text path, const char* element, const Window& window) {
   const BufferRef present = share_buffer(window.buffer);
   const Allocation values = clean_cells(window, nullptr);
   const std::string header = layout::npy_header(element, {window.sizes, window.sizes + window.form->rank});
   const auto bytes = static_cast<std::size_t>(shape_of(window).cells() * window.cell_size);
-  save_file(path, {header, {static_cast<const char*>(values.address), bytes}});
+  save_file(path.view(), {header, {static_cast<const char*>(values.address), bytes}});
 }
 
 }  // namespace vcc::detail

@@ -1,7 +1,5 @@
 #include "runtime/pool.hpp"
 
-#include <vcc/error.hpp>
-
 #include <algorithm>
 #include <bit>
 
@@ -32,6 +30,19 @@ Pool& Pool::host() {
   return pool;
 }
 
+Pool::Block Pool::take_fresh(std::uint64_t bytes) {
+  try {
+    return {allocate_(rounded(bytes)), rounded(bytes)};
+  } catch (const Error&) {
+    shrink_to(0);
+  }
+  try {
+    return {allocate_(bytes), bytes};
+  } catch (const Error& error) {
+    throw OutOfMemory(error.what());
+  }
+}
+
 Pool::Block Pool::take(std::uint64_t bytes) {
   Block block{0, rounded(bytes)};
   const std::lock_guard lock(mutex_);
@@ -40,13 +51,7 @@ Pool::Block Pool::take(std::uint64_t bytes) {
     found->second.pop_back();
     idle_bytes_ -= block.bytes;
   } else {
-    shrink_to(std::max(most_used_bytes_, least_idle_limit));
-    try {
-      block.address = allocate_(block.bytes);
-    } catch (const Error&) {
-      shrink_to(0);
-      block = {allocate_(bytes), bytes};
-    }
+    block = take_fresh(bytes);
   }
   used_bytes_ += block.bytes;
   most_used_bytes_ = std::max(most_used_bytes_, used_bytes_);
@@ -59,6 +64,7 @@ void Pool::give_back(Block block) noexcept {
   if (block.bytes != rounded(block.bytes)) return free_(block);
   idle_[block.bytes].push_back({block.address, ++clock_});
   idle_bytes_ += block.bytes;
+  shrink_to(std::max(most_used_bytes_, least_idle_limit));
 }
 
 void Pool::trim() noexcept {

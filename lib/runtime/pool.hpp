@@ -2,6 +2,7 @@
 #pragma once
 
 #include <vcc/driver.h>
+#include <vcc/error.hpp>
 
 #include <deque>
 #include <functional>
@@ -10,6 +11,10 @@
 #include "support/fork_safe_mutex.hpp"
 
 namespace vcc::detail {
+
+struct OutOfMemory : Error {
+  using Error::Error;
+};
 
 class Pool {
  public:
@@ -27,6 +32,7 @@ class Pool {
   // For host tensors, and for the devices whose memory is the host's.
   static Pool& host();
 
+  // Throws OutOfMemory.
   Block take(std::uint64_t bytes);
   void give_back(Block block) noexcept;
 
@@ -39,6 +45,7 @@ class Pool {
     std::uint64_t since;
   };
 
+  Block take_fresh(std::uint64_t bytes);
   void shrink_to(std::uint64_t idle_bytes) noexcept;
 
   std::function<VccAddress(std::uint64_t)> allocate_;

@@ -16,6 +16,11 @@ namespace {
 // In scalar operations. Vector code does this many in a few microseconds.
 constexpr double small_work = 200'000;
 
+// The artifact is whole and current, and the device or the system will not have it. Another build would be the same.
+struct LoadFailure : Error {
+  using Error::Error;
+};
+
 // The command that rebuilds the artifacts in `folder`.
 std::string remedy(const fs::path& folder, const DeviceListing& device) {
   const bool takes_any = device.info.target == std::string_view("native") || device.driver->finalize != nullptr;
@@ -42,6 +47,8 @@ Program::Program(const Kernel& kernel, const Device& device, const Settings& set
     try {
       if (load_from(path)) break;
       searched.push_back(display_path(path));
+    } catch (const LoadFailure& error) {
+      if (first_fault.empty()) first_fault = cat(display_path(path), ' ', error.what());
     } catch (const Error& error) {
       if (first_fault.empty()) first_fault = cat(error.what(), "; ", remedy(folder, device.listing()));
     }
@@ -88,6 +95,9 @@ bool Program::load_embedded(std::string& fault) {
       if (!found) continue;
       load(*found);
       return true;
+    } catch (const LoadFailure& error) {
+      fault = cat("the embedded ", path, ' ', error.what());
+      return false;
     } catch (const Error& error) {
       fault = cat("the embedded ", path, ' ', error.what(), "; run `vcc build --embed` and link again");
       return false;
@@ -106,6 +116,8 @@ bool Program::load_from(const fs::path& artifact_path) {
       load(*entry);
       return true;
     }
+  } catch (const LoadFailure&) {
+    throw;
   } catch (const Error& error) {
     throw Error(cat(display_path(artifact_path), ' ', error.what()));
   }
@@ -133,13 +145,14 @@ void Program::load(const edf::Entry& entry) {
     image = image_for(entry, device, settings_);
     if (image) module_.emplace(device_, settings_, name_, *image);
   } catch (const Error& error) {
-    throw Error(cat("cannot be loaded on ", device.name, ": ", error.what()));
+    throw LoadFailure(cat("cannot be loaded on ", device.name, ": ", error.what()));
   }
   if (!image) throw Error(cat("has no code that the device ", device.name, " can run"));
   keys_.emplace(entry, *image, device.info);
   checked_ = entry.checked;
   work_ = entry.work;
   steering_ = entry.steering;
+  depends_on_order_ = entry.depends_on_order;
 }
 
 std::string Program::describe_parameter(std::size_t parameter) const {

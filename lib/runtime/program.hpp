@@ -45,6 +45,7 @@ class Program {
 
   // These need a module.
   const tuning::Keys& keys() const { return *keys_; }
+  std::optional<bool> depends_on_order() const { return depends_on_order_; }
   bool is_steered_by(const edf::TensorUse& tensor, std::span<const Slot> arguments) const;
 
  private:
@@ -64,6 +65,7 @@ class Program {
   std::vector<std::string> parameter_names_;
   std::optional<std::vector<edf::WorkTerm>> work_;
   std::optional<std::vector<std::size_t>> steering_;
+  std::optional<bool> depends_on_order_;
 };
 
 }  // namespace vcc::detail

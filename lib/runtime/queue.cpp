@@ -9,6 +9,7 @@
 #include <set>
 #include <system_error>
 
+#include "runtime/buffer.hpp"
 #include "support/fork_safe_mutex.hpp"
 #include "support/machine.hpp"
 #include "support/text.hpp"
@@ -18,6 +19,10 @@ namespace {
 
 // An issuer that gets this far ahead helps out, so that the queue's memory is bounded. One in an event loop must not.
 constexpr std::size_t longest_backlog = 4096;
+// So does one that has dropped this much memory which queued work still uses.
+constexpr std::uint64_t most_dropped_bytes = std::uint64_t{64} << 20;
+
+thread_local bool is_running_task = false;
 
 // In a loop of launch(...).get() the issuer runs each task itself, and a wake-up would only take a core from the
 // kernel. So while work keeps coming the thread looks on a timer, and is woken only once that guess has been wrong.
@@ -41,6 +46,15 @@ class QueueRegistry {
   void remove(Queue* queue) {
     const std::lock_guard lock(mutex_);
     queues_.erase(queue);
+  }
+
+  std::vector<std::shared_ptr<Queue>> outer_queues() {
+    std::vector<std::shared_ptr<Queue>> alive;
+    const std::lock_guard lock(mutex_);
+    for (Queue* queue : queues_)
+      if (auto shared = queue->role_ == Queue::Role::Outer ? queue->weak_from_this().lock() : nullptr)
+        alive.push_back(std::move(shared));
+    return alive;
   }
 
  private:
@@ -102,7 +116,7 @@ Queue::~Queue() {
   report_kept_errors();
 }
 
-Task* Queue::submit(std::unique_ptr<Task> task, Work work) {
+Task* Queue::submit(std::unique_ptr<Task> task, Work work, std::span<Buffer* const> buffers) {
   task->queue_ = shared_from_this();
   Lock lock(mutex_);
   refuse_own_task();
@@ -113,8 +127,15 @@ Task* Queue::submit(std::unique_ptr<Task> task, Work work) {
   const RuntimeKind kind = runtime_kind();
   if (closed_ || kind == RuntimeKind::NoStd || work == Work::Blocking || (idle && work == Work::Small)) {
     work_until(lock, [&] { return queued->done(); });
-  } else if (pending_.size() > longest_backlog && kind == RuntimeKind::Sync) {
-    work_until(lock, [&] { return pending_.size() <= longest_backlog / 2; });
+    return queued;
+  }
+  queued->buffers_in_queue_.assign(buffers.begin(), buffers.end());
+  for (Buffer* buffer : buffers) buffer->enter_queue();
+  const auto is_within = [&](std::size_t tasks, std::uint64_t bytes) {
+    return pending_.size() <= tasks && (pending_.size() <= 1 || Buffer::dropped_bytes() <= bytes);
+  };
+  if (kind == RuntimeKind::Sync && !is_within(longest_backlog, most_dropped_bytes)) {
+    work_until(lock, [&] { return is_within(longest_backlog / 2, most_dropped_bytes / 2); });
   } else {
     hand_over(lock, work == Work::Parallel || !issuer_waits_ || !idle);
   }
@@ -143,12 +164,15 @@ void Queue::run_next(Lock& lock) {
   pending_.pop_front();
   running_ = true;
   runner_ = std::this_thread::get_id();
+  for (Buffer* buffer : task->buffers_in_queue_) buffer->leave_queue();
   lock.unlock();
+  const bool was_running_task = std::exchange(is_running_task, true);
   try {
     task->run();
   } catch (const std::exception& error) {
     task->error_ = error.what();
   }
+  is_running_task = was_running_task;
   lock.lock();
   running_ = false;
   ++finished_;
@@ -229,6 +253,12 @@ void Queue::finish() {
   Lock lock(mutex_);
   refuse_own_task();
   drain(lock);
+}
+
+bool Queue::finish_all() {
+  if (is_running_task) return false;
+  for (const std::shared_ptr<Queue>& queue : QueueRegistry::instance().outer_queues()) queue->finish();
+  return true;
 }
 
 void Queue::keep(std::string error) {

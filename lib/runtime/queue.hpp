@@ -9,8 +9,10 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <thread>
 
+#include "runtime/pool.hpp"
 #include "runtime/task.hpp"
 
 namespace vcc::detail {
@@ -27,8 +29,8 @@ class Queue : public std::enable_shared_from_this<Queue> {
   explicit Queue(Role role = Role::Outer);
   ~Queue();
 
-  // The result belongs to a future, which gives it back through drop().
-  Task* submit(std::unique_ptr<Task> task, Work work);
+  // The result belongs to a future, which gives it back through drop(). The task holds each of `buffers`.
+  Task* submit(std::unique_ptr<Task> task, Work work, std::span<Buffer* const> buffers = {});
 
   // Both throw the oldest error whose future was dropped; wait() then throws the task's own.
   void wait(Task& task);
@@ -36,6 +38,9 @@ class Queue : public std::enable_shared_from_this<Queue> {
 
   // Waits for the work so far, and throws nothing of its errors.
   void finish();
+
+  // The same for every context. False, at once, if a task calls it.
+  static bool finish_all();
 
   // For the next wait to throw.
   void keep(std::string error);
@@ -80,5 +85,16 @@ class Queue : public std::enable_shared_from_this<Queue> {
   bool thread_is_polling_ = false;
   bool issuer_waits_ = true;  // whether the last large task was run by a thread that waited for it
 };
+
+// What queued work holds may be just the memory that `allocate` lacks. So before a refusal stands, that work is done.
+template <class Allocate>
+auto allocate_or_wait(Allocate allocate) {
+  try {
+    return allocate();
+  } catch (const OutOfMemory&) {
+    if (!Queue::finish_all()) throw;
+  }
+  return allocate();
+}
 
 }  // namespace vcc::detail

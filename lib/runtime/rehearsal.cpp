@@ -8,6 +8,7 @@
 
 #include "runtime/context_state.hpp"
 #include "runtime/strided_copy.hpp"
+#include "support/stopwatch.hpp"
 #include "tuning/cells.hpp"
 
 namespace vcc::detail {
@@ -17,6 +18,11 @@ namespace {
 constexpr std::uint64_t alignment = 64;
 
 }  // namespace
+
+double (*race_clock)() = [] {
+  static const Stopwatch stopwatch;
+  return stopwatch.seconds();
+};
 
 Rehearsal::Rehearsal(ContextState& context, const Program& program, const Operands& operands,
                      std::vector<Code> contenders)
@@ -109,9 +115,9 @@ double Rehearsal::run(std::size_t contender, bool zeroes_memory) {
   host_.buffers.clear();
   host_.zeroes_memory = zeroes_memory;
   std::ranges::fill(results_, Slot{});
-  const Stopwatch stopwatch;
+  const double start = race_clock();
   contenders_[contender].run(host_, arguments_, results_);
-  return stopwatch.seconds();
+  return race_clock() - start;
 }
 
 std::vector<Rehearsal::Output> Rehearsal::outputs(bool snapshot) {

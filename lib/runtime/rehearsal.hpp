@@ -6,7 +6,6 @@
 
 #include "runtime/kernel_host.hpp"
 #include "runtime/program.hpp"
-#include "support/stopwatch.hpp"
 #include "tuning/race.hpp"
 
 namespace vcc::detail {
@@ -16,6 +15,9 @@ struct Operands {
   std::span<const Slot> slots;
   const std::vector<BufferRef>& buffers;  // one for each tensor
 };
+
+// Seconds from any fixed moment. Tests put a simulated clock in its place, so that they decide who wins.
+VCC_API extern double (*race_clock)();
 
 class Rehearsal final : public tuning::Track {
  public:
@@ -48,7 +50,7 @@ class Rehearsal final : public tuning::Track {
   double time(std::size_t contender) override;
   void keep_as_reference() override;
   bool agrees_with_reference() override;
-  double elapsed() override { return stopwatch_.seconds(); }
+  double elapsed() override { return race_clock() - start_; }
 
   double run(std::size_t contender, bool zeroes_memory);
   void find_areas(const Program& program, const Operands& operands);
@@ -57,7 +59,7 @@ class Rehearsal final : public tuning::Track {
   Allocation on_host(VccAddress address, std::uint64_t bytes, bool snapshot) const;
   std::vector<Output> outputs(bool snapshot);
 
-  Stopwatch stopwatch_;
+  double start_ = race_clock();
   ContextState& context_;
   const edf::Signature& signature_;
   std::vector<Code> contenders_;

@@ -20,7 +20,7 @@ struct VCC_API Settings {
   fs::path profile;
   unsigned threads = 1;  // for copies
   std::optional<std::uint64_t> arena_bytes;
-  std::string variant;                   // VCC_VARIANT: used wherever its preconditions hold
+  std::string variant;                   // VCC_VARIANT: names, of which a kernel uses the first that it has
   std::vector<fs::path> kernel_folders;  // in the order to search them
 
   // Throws vcc::Error on an unknown value.

@@ -55,6 +55,7 @@ class Task {
   std::atomic<bool> awaited_{false};
 
   // Guarded by the queue's mutex.
+  std::vector<Buffer*> buffers_in_queue_;
   bool dropped_ = false;
   bool error_seen_ = false;
   std::vector<Waiter> waiters_;

@@ -3,7 +3,10 @@
 #include <vcc/error.hpp>
 #include <vcc/runtime_kind.hpp>
 
+#include <sstream>
+
 #include "runtime/context_state.hpp"
+#include "runtime/disagreement.hpp"
 #include "runtime/modes.hpp"
 #include "support/text.hpp"
 
@@ -57,7 +60,8 @@ Tuner::Tuner(ContextState& context, const Program& program)
   }
   const std::string& wanted = context.settings().variant;
   if (wanted.empty() || program.module() == nullptr) return;
-  forced_ = program.module()->named(wanted);
+  std::istringstream names(wanted);
+  for (std::string name; !forced_ && std::getline(names, name, ',');) forced_ = program.module()->named(name);
   if (forced_) return;
   std::vector<std::string> known;
   for (const Code& code : program.module()->all()) known.push_back(code.variant().name);
@@ -170,12 +174,17 @@ void Tuner::time_variants(const Operands& operands, tuning::Choice& choice) cons
   std::vector<Code> contenders = program_.module()->all();
   std::erase_if(contenders, [&](const Code& code) { return !fit.allows(code.variant()); });
   if (contenders.size() == 1) return;
+  tuning::Verdict verdict;
   try {
-    const tuning::Verdict verdict = Rehearsal(context_, program_, operands, contenders).race(budget);
-    choice.variant = contenders[verdict.winner].variant().name;
-    choice.gain = verdict.gain;
+    verdict = Rehearsal(context_, program_, operands, contenders).race(budget);
   } catch (const Error& error) {
     choice.untimed = cat("it failed while it was timed: ", error.what());
+  }
+  choice.variant = contenders[verdict.winner].variant().name;
+  choice.gain = verdict.gain;
+  if (const auto disagreement = find_disagreement(program_, context_.settings(), contenders, verdict)) {
+    if (disagreement->is_error) throw Error(disagreement->message);
+    warn(disagreement->message);
   }
 }
 

@@ -26,7 +26,7 @@ class Tuner {
   // On the thread that issues the launch. Throws vcc::Error where VCC_TUNE=frozen finds no stored choice.
   Plan plan(std::span<const Slot> arguments, LaunchMode mode);
 
-  // In the queue's order, since it reads the tensors. It fails for no fault of the kernel or of the cache.
+  // In the queue's order, since it reads the tensors. It fails only for a disagreement (disagreement.hpp).
   Code tune(const Operands& operands, LaunchMode mode);
 
  private:

@@ -2,6 +2,8 @@
 
 #include <vcc/context.hpp>
 
+#include <cmath>
+
 #include "runtime/launch.hpp"
 #include "tuning/cells.hpp"
 
@@ -10,6 +12,8 @@ namespace {
 
 // Nobody is waiting for an answer, so this takes more samples than a program's own tuning does.
 constexpr tuning::Budget patient_budget{1500, 0.04, 0.7};
+// Every contender runs and is compared, however long that takes, and a few more runs end the race.
+constexpr tuning::Budget comparison_only{0, 0, HUGE_VAL};
 
 }  // namespace
 
@@ -57,7 +61,7 @@ void WarmLaunch::issue() {
   }).get();
 }
 
-WarmLaunch::Winner WarmLaunch::race(const edf::Image& specialised) {
+WarmLaunch::Winner WarmLaunch::race(const edf::Image& specialised, const std::string& wanted) {
   const Program& program = state_->launcher.program;
   std::vector<Code> contenders = program.module()->all();
   std::optional<Module> special;
@@ -66,10 +70,17 @@ WarmLaunch::Winner WarmLaunch::race(const edf::Image& specialised) {
   if (special) std::ranges::copy(special->all(), std::back_inserter(contenders));
   const Fit fit(program.kernel().signature, state_->arguments);
   std::erase_if(contenders, [&](const Code& code) { return !fit.allows(code.variant()); });
+  const auto named = std::ranges::find(contenders, wanted, [](const Code& code) { return code.variant().name; });
+  const bool is_named = named != contenders.end();
+  if (is_named) contenders = {contenders.front(), *named};
 
-  const tuning::Verdict verdict =
-      Rehearsal(state_->context, program, {state_->arguments, state_->buffers}, contenders).race(patient_budget);
-  Winner winner{contenders[verdict.winner].variant().name, verdict.gain, {}};
+  Rehearsal rehearsal(state_->context, program, {state_->arguments, state_->buffers}, contenders);
+  tuning::Verdict verdict = rehearsal.race(is_named ? comparison_only : patient_budget);
+  if (is_named && verdict.wrong.empty()) verdict = {.winner = 1, .wrong = {}};
+  Winner winner{contenders[verdict.winner].variant().name,
+                verdict.gain,
+                {},
+                find_disagreement(program, state_->context.settings(), contenders, verdict)};
   for (const std::size_t wrong : verdict.wrong) winner.wrong.push_back(contenders[wrong].variant().name);
   return winner;
 }

@@ -8,6 +8,7 @@
 
 #include "edf/artifact.hpp"
 #include "edf/signature.hpp"
+#include "runtime/disagreement.hpp"
 
 namespace vcc::detail {
 
@@ -25,10 +26,12 @@ class VCC_API WarmLaunch {
     std::string variant;
     double gain = 1;
     std::vector<std::string> wrong;  // the variants whose output was not the default's
+    std::optional<Disagreement> disagreement;
   };
 
-  // Races the artifact's variants and those of `specialised`, if that has any, at this very shape.
-  Winner race(const edf::Image& specialised);
+  // Races the artifact's variants and those of `specialised`, if that has any, at this very shape. If one is named
+  // `wanted`, it races the default alone, and wins unless it is wrong.
+  Winner race(const edf::Image& specialised, const std::string& wanted);
 
  private:
   struct State;

@@ -10,6 +10,7 @@
 #include <cstdlib>
 #include <random>
 #include <system_error>
+#include <tuple>
 
 #include "support/descriptor.hpp"
 #include "support/hash.hpp"
@@ -35,6 +36,29 @@ void make_parent(const fs::path& path, Privacy privacy) {
   make_parent(folder, privacy);
   if (mkdir(folder.c_str(), privacy == Privacy::Owner ? 0700 : 0777) != 0 && errno != EEXIST)
     throw failure("make the folder", folder);
+}
+
+// The new file gets the owner and mode of `replaced`, if that is given.
+void write_through_draft(const fs::path& path, std::initializer_list<std::string_view> parts, Privacy privacy,
+                         const struct stat* replaced) {
+  make_parent(path, privacy);
+  // Processes in two containers may share both a folder and a process id.
+  std::random_device random;
+  const fs::path draft = path.parent_path() / cat(".vcc-", std::hex, random(), random(), ".tmp");
+  const bool is_private = privacy == Privacy::Owner || replaced != nullptr;
+  const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, is_private ? 0600 : 0666));
+  if (file.get() >= 0 && replaced != nullptr) {
+    // Only root may give a file away, and some file systems have neither owners nor modes.
+    if (fchown(file.get(), replaced->st_uid, replaced->st_gid) != 0)
+      std::ignore = fchown(file.get(), static_cast<uid_t>(-1), replaced->st_gid);
+    fchmod(file.get(), replaced->st_mode & ACCESSPERMS);
+  }
+  const auto write_part = [&](std::string_view part) { return file.write_all(part); };
+  if (file.get() < 0 || !std::ranges::all_of(parts, write_part) || rename(draft.c_str(), path.c_str()) != 0) {
+    const int cause = errno;
+    unlink(draft.c_str());
+    throw failure("write", path, cause);
+  }
 }
 
 }  // namespace
@@ -65,22 +89,7 @@ std::optional<std::string> read_file(const fs::path& path, Privacy privacy) {
 }
 
 void write_file_atomically(const fs::path& path, std::string_view content, Privacy privacy) {
-  write_file_atomically(path, {content}, privacy);
-}
-
-void write_file_atomically(const fs::path& path, std::initializer_list<std::string_view> parts, Privacy privacy) {
-  make_parent(path, privacy);
-  // Processes in two containers may share both a folder and a process id.
-  std::random_device random;
-  const fs::path draft = path.parent_path() / cat(".vcc-", std::hex, random(), random(), ".tmp");
-  const Descriptor file(
-      open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, privacy == Privacy::Owner ? 0600 : 0666));
-  const auto write_part = [&](std::string_view part) { return file.write_all(part); };
-  if (file.get() < 0 || !std::ranges::all_of(parts, write_part) || rename(draft.c_str(), path.c_str()) != 0) {
-    const int cause = errno;
-    unlink(draft.c_str());
-    throw failure("write", path, cause);
-  }
+  write_through_draft(path, {content}, privacy, nullptr);
 }
 
 void save_file(const fs::path& path, std::initializer_list<std::string_view> parts) {
@@ -94,7 +103,8 @@ void save_file(const fs::path& path, std::initializer_list<std::string_view> par
   if (code == std::errc::too_many_symbolic_link_levels) throw failure("write", path, ELOOP);
   fs::path target = path;
   while (fs::is_symlink(target, code)) target = target.parent_path() / fs::read_symlink(target);
-  write_file_atomically(target, parts);
+  struct stat replaced{};
+  write_through_draft(target, parts, Privacy::Usual, stat(target.c_str(), &replaced) == 0 ? &replaced : nullptr);
 }
 
 bool is_draft(const fs::path& path) {

@@ -19,10 +19,9 @@ std::optional<std::string> read_file(const fs::path& path, Privacy privacy = Pri
 
 // A reader sees the old content or the new, never a part. Makes the folders it needs.
 void write_file_atomically(const fs::path& path, std::string_view content, Privacy privacy = Privacy::Usual);
-void write_file_atomically(const fs::path& path, std::initializer_list<std::string_view> parts,
-                           Privacy privacy = Privacy::Usual);
 
-// For a path that the user names: the same, but through a symbolic link, and straight into a pipe or a device.
+// For a path that the user names: the same, but through a symbolic link, and straight into a pipe or a device. A
+// file that is replaced keeps its mode.
 void save_file(const fs::path& path, std::initializer_list<std::string_view> parts);
 
 // Whether this is what write_file_atomically leaves behind when its process is killed.

@@ -7,7 +7,7 @@
 #include <atomic>
 #include <cstdlib>
 
-#include "support/machine.hpp"
+#include "support/limits.hpp"
 #include "support/text.hpp"
 
 namespace vcc {

@@ -1,4 +1,4 @@
-// What this process may use of the machine.
+// The machine and the environment that this process runs in.
 #pragma once
 
 #include <cstdint>
@@ -21,12 +21,6 @@ std::optional<std::string> environment(const char* name);
 
 // A variable such as "64M", in bytes. Throws vcc::Error for anything else.
 std::optional<std::uint64_t> size_setting(const char* name);
-
-// The affinity mask's cores, capped by the cgroup's CPU quota.
-unsigned usable_cores();
-
-// Memory and swap, capped by the cgroup's limit.
-std::uint64_t usable_memory();
 
 std::string processor_model();
 

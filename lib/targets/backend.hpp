@@ -18,7 +18,6 @@ struct Traits {
   std::string target;
   std::string level;
   lanes::Hardware hardware;
-  bool has_fma = false;
   bool has_scale = false;
   bool has_alternatives = false;  // whether it is common enough to be worth the time to compile more variants
 };

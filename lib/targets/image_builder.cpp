@@ -4,6 +4,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "passes/bitcode.hpp"
+#include "passes/lanes/prepare.hpp"
 #include "passes/link_math.hpp"
 #include "passes/plain_loops.hpp"
 #include "passes/specialize.hpp"
@@ -66,7 +67,7 @@ class ImageBuilder {
 
   edf::Image emit(std::string* final_ir) {
     backend_->finish(module_);
-    for (edf::Variant& variant : image_.variants) note_vectorized_loops(variant);
+    for (edf::Variant& variant : image_.variants) report_vectorized_loops(variant);
     if (final_ir != nullptr) raw_string_ostream(*final_ir) << module_;
     image_.code = backend_->emit(module_);
     return std::move(image_);
@@ -82,7 +83,8 @@ class ImageBuilder {
 
     auto module = CloneModule(*source.module);
     backend_->supply_imports(*module);
-    link_math(*module, {entry_.fast_math, traits_.has_fma, traits_.has_scale}, optimizer_);
+    link_math(*module, {traits_.hardware.has_fma, traits_.has_scale, lanes::largest_widened_body}, optimizer_);
+    verify(*module, "linking the math library");
     lower(*module, {traits_.hardware, width}, optimizer_, variant);
     const bool is_alternative = width == Width::Narrow || width == Width::Wide;
     if (is_alternative && std::ranges::equal(variant.loops, image_.variants.front().loops, {}, &edf::LoopNote::mapping,
@@ -94,9 +96,9 @@ class ImageBuilder {
     image_.variants.push_back(std::move(variant));
   }
 
-  void note_vectorized_loops(edf::Variant& variant) {
+  void report_vectorized_loops(edf::Variant& variant) {
     for (Function& function : module_) {
-      if (!function.getName().starts_with(variant.symbol)) continue;
+      if (function.getName() != variant.symbol && !function.getName().starts_with(variant.symbol + '.')) continue;
       const std::vector<std::string> vectorized = vectorized_plain_loops(function);
       for (edf::LoopNote& note : variant.loops)
         if (note.mapping.starts_with(ordinary_loop_note) && is_contained(vectorized, note.location))

@@ -37,6 +37,7 @@ void lower(Module& module, const lanes::MappingOptions& options, Optimizer& opti
     variant.loops[first_note].mapping.insert(
         0, tables.empty() ? "threads; " : "threads, each with private copies for its atomics; ");
     functions.push_back(run_on_threads(region, box, work, variant.symbol + ".loop" + Twine(functions.size() + 1)));
+    verify(module, "mapping a region");
   }
 
   functions.push_back(&wrap_entry(kernel, variant.symbol));

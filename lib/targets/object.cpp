@@ -7,6 +7,7 @@
 #include <mutex>
 #include <stdexcept>
 
+#include "passes/optimizer.hpp"
 #include "support/files.hpp"
 
 LLD_HAS_DRIVER(elf)
@@ -18,12 +19,13 @@ using namespace llvm;
 namespace {
 
 std::string emit(Module& module, TargetMachine& machine, CodeGenFileType type) {
+  passes::verify(module, "the last pass");
   SmallString<0> object;
   raw_svector_ostream out(object);
-  legacy::PassManager passes;
-  if (machine.addPassesToEmitFile(passes, out, nullptr, type))
+  legacy::PassManager generator;
+  if (machine.addPassesToEmitFile(generator, out, nullptr, type))
     throw std::logic_error("LLVM cannot write such a file for this target");
-  passes.run(module);
+  generator.run(module);
   return object.str().str();
 }
 

@@ -4,9 +4,8 @@
 #include "passes/bitcode.hpp"
 #include "passes/builtins.hpp"
 #include "passes/fingerprint.hpp"
-#include "passes/link_math.hpp"
+#include "passes/ignore_nan.hpp"
 #include "passes/plain_loops.hpp"
-#include "passes/relax_arithmetic.hpp"
 #include "passes/specialize.hpp"
 
 namespace vcc::targets {
@@ -20,10 +19,11 @@ Specialised::Specialised(const edf::Entry& entry, std::vector<edf::Pin> pinned, 
   Function& kernel = entry_of(*module);
   pin_arguments(kernel, pins);
   add_alias_scopes(kernel, disjoint);
-  if (entry.fast_math) relax_arithmetic(*module);
+  if (entry.fast_math) ignore_nan_in_extremes(*module);
   simplify_kernel(kernel, optimizer);
   for (Function& function : *module)
     if (!function.isDeclaration()) tag_plain_loops(function);
+  verify(*module, "specialising");
   fingerprint = Fingerprinter().definition(kernel);
 }
 

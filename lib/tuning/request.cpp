@@ -26,13 +26,20 @@ class Parameters {
 
   std::string key(std::size_t position) const { return edf::parameter_key(names_, position); }
 
-  const std::vector<const Use*>& find(const std::string& word, const char* noun) const {
+  // The parameters of a pack share one name, which then stands for them all.
+  std::vector<const Use*> find_all(const std::string& word, const char* noun) const {
+    std::vector<const Use*> found;
     std::vector<std::string> known;
     for (const auto& [position, uses] : by_position_) {
-      if (word == key(position) || word == cat(position + 1)) return uses;
+      if (word == key(position) || word == cat(position + 1)) found.insert(found.end(), uses.begin(), uses.end());
       known.push_back(key(position));
     }
-    throw Error(cat("has no ", noun, " '", word, '\'', nearest_hint(word, known)));
+    if (found.empty()) throw Error(cat("has no ", noun, " '", word, '\'', nearest_hint(word, known)));
+    return found;
+  }
+
+  const std::vector<const Use*>& find_first(const std::string& word, const char* noun) const {
+    return by_position_.at(find_all(word, noun).front()->parameter);
   }
 
  private:
@@ -104,7 +111,7 @@ edf::AxisSizes all_sizes(const Request& request, const edf::Signature& signature
 
 void store_scalars(const Request& request, const Parameters<edf::ScalarUse>& parameters, std::span<Slot> slots) {
   for (const auto& item : request.scalars.items()) {
-    const auto& scalars = parameters.find(item.key(), "scalar parameter");
+    const auto scalars = parameters.find_all(item.key(), "scalar parameter");
     const std::vector<Json> values = flattened(item.value());
     if (values.size() != scalars.size())
       throw Error(cat("takes ", counted(scalars.size(), "number"), " for '", item.key(), "', not ", values.size()));
@@ -118,7 +125,7 @@ void store_scalars(const Request& request, const Parameters<edf::ScalarUse>& par
 
 void store_strides(const Request& request, const Parameters<edf::TensorUse>& parameters, std::span<Slot> slots) {
   for (const auto& item : request.strides.items()) {
-    const auto& tensors = parameters.find(item.key(), "tensor parameter");
+    const auto& tensors = parameters.find_first(item.key(), "tensor parameter");
     const std::vector<Json> values = flattened(item.value());
     std::vector<std::size_t> places;
     for (const edf::TensorUse* tensor : tensors)
@@ -170,7 +177,8 @@ Request request_for(const std::string& kernel, std::span<const Slot> arguments, 
 
   for (const auto& [position, strides] : unusual_strides(signature, arguments)) {
     const std::size_t parameter = row.tensors[position].parameter;
-    Json& all = request.strides[names.key(parameter)] = Json::array();
+    const bool is_in_pack = std::ranges::count(parameter_names, names.key(parameter)) > 1;
+    Json& all = request.strides[is_in_pack ? cat(parameter + 1) : names.key(parameter)] = Json::array();
     for (const edf::TensorUse& tensor : row.tensors)
       for (std::size_t digit = 0; tensor.parameter == parameter && digit < tensor.stride_count(); ++digit)
         all.push_back(arguments[tensor.stride_slot(digit)].bits);

@@ -54,9 +54,14 @@ tuning::Choice Warmer::tune(const Launch& launch, const edf::Image& image, const
   const auto race = [&] {
     detail::WarmLaunch warm(device_.name, entry, launch.arguments);
     const DryRun dry;
-    warm.issue();
-    const auto [variant, gain, wrong] = warm.race(specialised);
-    return edf::dump({{"variant", variant}, {"gain", gain}, {"wrong", wrong}});
+    const auto [variant, gain, wrong, disagreement] = warm.race(specialised, options_.variant);
+    // This tunes the bucket, and would fail for the same disagreement.
+    if (!disagreement || !disagreement->is_error) warm.issue();
+    return edf::dump({{"variant", variant},
+                      {"gain", gain},
+                      {"wrong", wrong},
+                      {"disagreement", disagreement ? disagreement->message : ""},
+                      {"is_error", disagreement && disagreement->is_error}});
   };
 
   tuning::Choice choice{key, entry.identity.name, image.variants.front().name};
@@ -65,6 +70,8 @@ tuning::Choice Warmer::tune(const Launch& launch, const edf::Image& image, const
     const edf::Json winner = edf::parse(contained(race, options_.timeout));
     choice.variant = winner.at("variant");
     choice.gain = winner.at("gain");
+    if (const std::string message = winner.at("disagreement"); !message.empty())
+      outcome.disagreement = {message, winner.at("is_error")};
     if (const std::vector<std::string> wrong = winner.at("wrong"); !wrong.empty())
       outcome.notes.push_back("left out, since their output was not the default's: " + join(wrong, ", "));
   } catch (const std::exception& error) {
@@ -127,6 +134,7 @@ Outcome Warmer::warm(const Launch& launch) {
   }
   if (!choice) {
     choice = tune(launch, *image, exact, outcome);
+    if (outcome.disagreement && outcome.disagreement->is_error) return outcome;
     if (!cache.find(bucket)) cache.store({bucket, choice->kernel, image->variants.front().name, 1, choice->untimed});
     if (!choice->untimed.empty()) choice->attempt = attempt;
     cache.store(*choice);

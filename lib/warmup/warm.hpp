@@ -5,6 +5,7 @@
 #include <string>
 
 #include "runtime/device.hpp"
+#include "runtime/disagreement.hpp"
 #include "runtime/settings.hpp"
 #include "warmup/plan.hpp"
 
@@ -13,6 +14,7 @@ namespace vcc::warmup {
 struct Options {
   bool dry_run = false;
   bool force = false;
+  std::string variant;  // stored in place of the winner, wherever it takes part and agrees with the default
   double timeout = 10;  // seconds, for a launch's tuning and again for its execution
 };
 
@@ -22,6 +24,7 @@ struct Outcome {
   bool cached = false;  // it was there already
   bool executed = false;
   std::vector<std::string> notes;  // what went wrong
+  std::optional<detail::Disagreement> disagreement;
   double tuning_seconds = 0;
   double compile_seconds = 0;
 };

@@ -21,6 +21,7 @@ function(vcc_precompile target kind)
         mutex optional random set span sstream thread unordered_map vector)
     if(kind STREQUAL "llvm")
       target_link_libraries(${holder} PRIVATE vcc_llvm)
+      vcc_keep_assertions(${holder})
       list(APPEND headers llvm/ADT/SetVector.h llvm/Analysis/LoopInfo.h llvm/Analysis/ScalarEvolutionExpressions.h
            llvm/Analysis/ValueTracking.h llvm/IR/Dominators.h llvm/IR/IRBuilder.h llvm/IR/InstIterator.h
            llvm/IR/IntrinsicInst.h llvm/IR/Module.h llvm/IR/PassManager.h llvm/IR/PatternMatch.h

@@ -26,6 +26,12 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 add_compile_options($<$<COMPILE_LANGUAGE:C,CXX>:-Wall> $<$<COMPILE_LANGUAGE:C,CXX>:-Wextra>)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${VCC_WERROR})
 
+# The compiler keeps its own assertions, and those of LLVM's and the standard library's headers, in every kind of build.
+# One that fails costs a kernel, which is better than wrong code.
+function(vcc_keep_assertions target)
+  target_compile_options(${target} PRIVATE -UNDEBUG -D_GLIBCXX_ASSERTIONS)
+endfunction()
+
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   include(CheckLinkerFlag)
   check_linker_flag(CXX -fuse-ld=lld VCC_HAS_LLD)

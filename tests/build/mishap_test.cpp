@@ -1,4 +1,7 @@
 // A build that crashes, runs away, is interrupted, or meets another.
+#include <array>
+#include <ctime>
+
 #include "build/tree.hpp"
 #include "build/workers.hpp"
 #include "support/contain.hpp"
@@ -19,11 +22,11 @@ TEST_CASE("a runaway in LLVM names its kernel, which loses its old code and is t
   std::string sum = "x";
   for (int i = 0; i < 20; ++i) sum += cat(" + __builtin_sinf(x + ", i, ')');
   tree.write("a.cpp", cat(prelude, "[[device]] float slow(float x) { return ", sum, "; }\n"));
-  tree.build("--check");
-  CHECK(tree.refusal("--check --fast-math --timeout 0.001") ==
+  tree.build("--target opencl");
+  CHECK(tree.refusal("--timeout 0.001") ==
         Mentions{"a.cpp:3:18: error: vcc could not compile the kernel 'slow'", "within 0.001 s", "--timeout"});
   CHECK(!tree.has("vcc-out/main/slow.bin"));
-  CHECK(tree.build("--check --fast-math").compiled == Names{"slow"});
+  CHECK(tree.build().compiled == Names{"slow"});
 }
 
 TEST_CASE("the time limit holds in a worker's own child, where SPIR-V is made") {
@@ -33,10 +36,70 @@ TEST_CASE("the time limit holds in a worker's own child, where SPIR-V is made") 
     return std::string();
   };
   std::string said;
+  double spent = 0;
   build::run_in_workers(
       {.seconds = 0.05}, 1, [&](std::size_t) { return contained(spin, 60); },
+      [&](std::size_t) -> double& { return spent; },
       [&](std::size_t, const build::Reply& reply) { said = reply.text; });
   CHECK(said == Mentions{"within 0.05 s", "--timeout"});
+}
+
+TEST_CASE("the pieces of one kernel share its time limit") {
+  // Each takes 0.6 of the limit in processor time, however fast the machine is.
+  const auto work = [](std::size_t) {
+    for (const std::clock_t start = std::clock(); std::clock() - start < CLOCKS_PER_SEC * 3 / 10;) {
+    }
+    return std::string("done");
+  };
+  for (const unsigned processes : {1U, 2U}) {
+    std::array<double, 2> spent{};
+    std::array<int, 2> done{};
+    build::run_in_workers(
+        {processes, 0.5}, 3, work, [&](std::size_t piece) -> double& { return spent[piece / 2]; },
+        [&](std::size_t piece, const build::Reply& reply) { done[piece / 2] += reply.failed ? 0 : 1; });
+    CHECK(done == std::array{1, 1});
+  }
+}
+
+TEST_CASE("a signal while vcc run builds leaves no folder") {
+  const Tree tree;
+  tree.write("a.cpp", "#define PIPE \".pipe\"\n#include PIPE\n" + answer_is("1"));
+  for (const std::string signal : {"INT", "TERM"}) {
+    const Outcome outcome =
+        tree.run(cat("rm -f .pipe; mkfifo .pipe; mkdir -p .tmp; TMPDIR=$PWD/.tmp env --default-signal=INT vcc run . & "
+                     "exec 3>.pipe; kill -",
+                     signal, " $!; wait $!; echo $?; ls -A .tmp"));
+    CHECK(outcome.out == (signal == "INT" ? "130\n" : "143\n"));
+  }
+}
+
+TEST_CASE("output that cannot be written is an error in every command") {
+  const Tree tree;
+  tree.write("a.cpp", answer_is("1"));
+  for (const std::string command :
+       {"build", "inspect vcc-out", "devices --json", "cache list", "warmup", "manual man", "--help"}) {
+    CAPTURE(command);
+    const Outcome outcome = tree.run(cat("vcc ", command, " >/dev/full"));
+    CHECK(outcome.status == 1);
+    CHECK(outcome.err == Mentions{"cannot write to standard output"});
+  }
+  CHECK(tree.must("(ulimit -f 1; vcc manual man -o page; echo $?) 2>&1 | cat").out ==
+        Mentions{"cannot write page", "\n1\n"});
+}
+
+TEST_CASE("a depfile's paths may hold what Make would take for syntax" * doctest::skip(!is_installed("make"))) {
+  const Tree tree;
+  tree.write("a.cpp", answer_is("ONE + TWO", "#include \"c:d/one.hpp\"\n#include \"e;f|g/two.hpp\""));
+  tree.write("c:d/one.hpp", "#define ONE 1\n");
+  tree.write("e;f|g/two.hpp", "#define TWO 2\n");
+  tree.write("Makefile",
+             "stamp:\n\tvcc build a.cpp --depfile stamp.d --depfile-target stamp && touch stamp\n-include stamp.d\n");
+  tree.must("make");
+  CHECK(tree.run("make -q").status == 0);
+  for (const std::string header : {"c:d/one.hpp", "e;f|g/two.hpp"})
+    CHECK(tree.run(cat("touch -d tomorrow '", header, "'; make -q; status=$?; touch -d yesterday '", header,
+                       "'; exit $status"))
+              .status == 1);
 }
 
 TEST_CASE("builds into one folder wait for each other, and only one does the work") {

@@ -1,4 +1,4 @@
-set(sources index_test.cpp race_test.cpp uninitialised_test.cpp)
+set(sources division_test.cpp index_test.cpp race_test.cpp uninitialised_test.cpp)
 set(kernels ${CMAKE_CURRENT_BINARY_DIR}/kernels)
 file(GLOB headers CONFIGURE_DEPENDS *.hpp ${PROJECT_SOURCE_DIR}/tests/harness/*.hpp)
 

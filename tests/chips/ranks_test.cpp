@@ -5,6 +5,7 @@
 
 #include "contexts.hpp"
 #include "harness/environment.hpp"
+#include "support/limits.hpp"
 #include "support/machine.hpp"
 
 namespace chips {

@@ -1,19 +1,19 @@
 # One suite, which knows only the public interface, run on every device and in every mode.
-set(interface_sources atomic_test.cpp dry_run_test.cpp failure_test.cpp identity_test.cpp language_test.cpp
-    layout_test.cpp library_test.cpp other_file.cpp parallel_test.cpp parameters_test.cpp reduce_test.cpp view_test.cpp)
-# These test how loops are optimised, in which neither the host compiler nor --check has a part.
-set(loop_sources histogram_test.cpp lanes_test.cpp packing_test.cpp stencil_test.cpp stretch_test.cpp strided_test.cpp
-    teams_test.cpp tiles_test.cpp)
-set(kernel_sources ${interface_sources} ${loop_sources})
+set(kernel_sources atomic_test.cpp constants_test.cpp dry_run_test.cpp failure_test.cpp histogram_test.cpp identity_test.cpp
+    lanes_test.cpp language_test.cpp layout_test.cpp library_test.cpp llvm_faults_test.cpp other_file.cpp packing_test.cpp
+    parallel_test.cpp parameters_test.cpp reduce_test.cpp share_test.cpp stencil_test.cpp stretch_test.cpp strided_test.cpp
+    teams_test.cpp tiles_test.cpp view_test.cpp)
 file(GLOB headers CONFIGURE_DEPENDS *.hpp ${PROJECT_SOURCE_DIR}/tests/harness/*.hpp)
 set(kernels ${CMAKE_CURRENT_BINARY_DIR}/kernels)
 
 add_executable(conformance ${kernel_sources} copy_test.cpp)
 target_link_libraries(conformance PRIVATE vcc_test_main vcc_test_remote_driver vcc::runtime)
 vcc_precompile(conformance program)
+# The host compiler has those faults too.
+set_source_files_properties(llvm_faults_test.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 vcc_build_kernels(conformance OUTPUT ${kernels} SOURCES ${kernel_sources} DEPENDS ${headers}
                   OPTIONS --target native,hexagon,cuda,opencl -- -I${PROJECT_SOURCE_DIR}/tests)
-vcc_build_kernels(conformance OUTPUT ${kernels}_checked SOURCES ${interface_sources} DEPENDS ${headers}
+vcc_build_kernels(conformance OUTPUT ${kernels}_checked SOURCES ${kernel_sources} DEPENDS ${headers}
                   OPTIONS --check -- -I${PROJECT_SOURCE_DIR}/tests)
 
 # conformance_run(<name> [SETTINGS <NAME=value>...] [COMMAND <words>...]): by default, compiled code on native.
@@ -32,9 +32,11 @@ conformance_run(one_thread SETTINGS VCC_THREADS=1)
 conformance_run(three_threads SETTINGS VCC_THREADS=3)
 # Each thread count is tuned by itself, and two variants may round a sum differently.
 conformance_run(tuned_online SETTINGS VCC_TUNE=online COMMAND $<TARGET_FILE:conformance> "--test-case-exclude=*same bits*")
-list(JOIN loop_sources ",*/" loop_files)
-conformance_run(checked SETTINGS VCC_KERNEL_DIR=${kernels}_checked
-                COMMAND $<TARGET_FILE:conformance> "--source-file-exclude=*/${loop_files}")
+conformance_run(checked SETTINGS VCC_KERNEL_DIR=${kernels}_checked)
+foreach(variant narrow wide overlap general)
+  conformance_run(variant_${variant} SETTINGS VCC_VARIANT=${variant},default)
+endforeach()
+conformance_run(specialised COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/specialised.sh $<TARGET_FILE:vcc> $<TARGET_FILE:conformance>)
 conformance_run(cpu SETTINGS VCC_DEVICE=cpu)
 conformance_run(no_artifacts SETTINGS VCC_KERNEL_DIR= VCC_FALLBACK=allow)
 conformance_run(remote_memory SETTINGS VCC_DEVICE=remote VCC_FALLBACK=allow)
@@ -48,7 +50,6 @@ foreach(level x86-64-v2 x86-64-v3 x86-64-v4)
 endforeach()
 
 # A processor without AVX.
-find_program(VCC_QEMU_X86_64 qemu-x86_64)
 if(VCC_QEMU_X86_64 AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   conformance_run(nehalem COMMAND ${VCC_QEMU_X86_64} -cpu Nehalem $<TARGET_FILE:conformance>)
 else()
@@ -59,13 +60,12 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   set(other_compiler ${VCC_CLANG})
 else()
-  find_program(VCC_GXX g++)
   set(other_compiler ${VCC_GXX})
 endif()
 if(other_compiler)
   set(flags -std=c++20 -fPIE -Wall -Wextra -Werror -DDOCTEST_CONFIG_SUPER_FAST_ASSERTS
       -I${PROJECT_SOURCE_DIR}/include -I${PROJECT_SOURCE_DIR}/tests)
-  foreach(source ${interface_sources} copy_test.cpp)
+  foreach(source ${kernel_sources} copy_test.cpp)
     set(object ${CMAKE_CURRENT_BINARY_DIR}/${source}.other.o)
     add_custom_command(
       OUTPUT ${object}

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "edf/control_abi.hpp"
 #include "harness/checks.hpp"
 #include "support/hash.hpp"
 
@@ -75,6 +76,17 @@ void check_is_sample(const Artifact& artifact) {
   CHECK(dense.loops.at(0).location == "a b.cpp:8:3");
   CHECK(dense.loops.at(0).mapping == "threads, 16 lanes");
   CHECK_FALSE(artifact.entries[1].work.has_value());
+}
+
+TEST_CASE("each callback is where released code calls it") {
+  using edf::Host;
+  const std::array offsets{offsetof(Host, parallel), offsetof(Host, allocate), offsetof(Host, release),
+                           offsetof(Host, fail),     offsetof(Host, scratch),  offsetof(Host, launch),
+                           offsetof(Host, read),     offsetof(Host, write),    offsetof(Host, constants)};
+  for (std::size_t position = 0; position < offsets.size(); ++position)
+    CHECK(offsets[position] == position * sizeof(void*));
+  CHECK(static_cast<int>(edf::Callback::Launch) == 5);
+  CHECK(static_cast<int>(edf::Callback::Constants) == 8);
 }
 
 TEST_CASE("decoding gives back every field that was encoded") { check_is_sample(decode(encode(sample()))); }

@@ -22,7 +22,6 @@ vcc_precompile(check_gpu_code test)
 set(tests ${PROJECT_BINARY_DIR}/tests)
 set(suites ${tests}/conformance/kernels ${tests}/math/kernels/ieee ${tests}/acceptance/tour/vcc-out
     ${tests}/acceptance/layouts/vcc-out ${tests}/acceptance/modes/vcc-out)
-find_program(VCC_PTXAS ptxas HINTS ENV CUDA_HOME PATHS /usr/local/cuda PATH_SUFFIXES bin)
 add_test(NAME gpu_code.spirv_val COMMAND check_gpu_code opencl ${suites} -- ${VCC_POCL}/bin/spirv-val --target-env spv1.2)
 add_test(NAME gpu_code.ptxas COMMAND check_gpu_code cuda ${suites} -- ${VCC_PTXAS} -arch=sm_90 -O0 -o /dev/null)
 set_tests_properties(gpu_code.spirv_val gpu_code.ptxas PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)

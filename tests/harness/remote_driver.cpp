@@ -58,7 +58,10 @@ VccStatus allocate(VccDevice* device, std::uint64_t bytes, VccAddress* address, 
     if (start + bytes <= taken) break;
     start = (taken + block.size() + 63) / 64 * 64;
   }
-  if (start + bytes > first_address + remote_memory_bytes) return failed(why, "the remote device is full");
+  if (start + bytes > first_address + remote_memory_bytes) {
+    ++remote_activity().refusals;
+    return failed(why, "the remote device is full");
+  }
   device->blocks[start].assign(bytes, 1);
   *address = start;
   ++remote_activity().allocations;

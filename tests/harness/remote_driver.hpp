@@ -14,6 +14,7 @@ inline constexpr std::uint64_t remote_memory_bytes = std::uint64_t{256} << 20;
 struct RemoteActivity {
   std::atomic<int> open_devices;
   std::atomic<int> allocations;
+  std::atomic<int> refusals;  // of allocations
   std::atomic<int> reads;
   std::atomic<int> writes;
   std::atomic<bool> unplugged;  // makes reads and writes fail

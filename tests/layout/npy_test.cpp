@@ -48,6 +48,14 @@ TEST_CASE_FIXTURE(File, "a file is written as NumPy writes it, with the logical 
   CHECK(decltype(tiled)::load_npy(path).to_buf() == tiled.to_buf());
 }
 
+TEST_CASE_FIXTURE(File, "a file that is saved again keeps its mode") {
+  const Shorts tensor = Shorts::load_npy(with(usual_header, usual_data));
+  const auto mode = vcc::fs::perms::owner_all | vcc::fs::perms::group_read;
+  vcc::fs::permissions(path, mode);
+  tensor.save_npy(path);
+  CHECK(vcc::fs::status(path).permissions() == mode);
+}
+
 TEST_CASE_TEMPLATE("every type goes to a file and back", T, bool, std::uint8_t, std::int64_t, vcc::f16, vcc::bf16,
                    double) {
   const File file;

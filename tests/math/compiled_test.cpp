@@ -5,25 +5,27 @@
 #include <string>
 
 // X(name, formula): functions with one right answer. The integer results are all small enough for a float.
-#define VCC_EXACT_MATH_FUNCTIONS(X)                        \
-  X(sqrt, std::sqrt(x))                                    \
-  X(floor, std::floor(x))                                  \
-  X(ceil, std::ceil(x))                                    \
-  X(trunc, std::trunc(x))                                  \
-  X(rint, std::rint(x))                                    \
-  X(nearbyint, std::nearbyint(x))                          \
-  X(copysign, std::copysign(x, y))                         \
-  X(fmin, std::fmin(quiet(x), quiet(y)) + 0)               \
-  X(fmax, std::fmax(quiet(x), quiet(y)) + 0)               \
-  X(fma, std::fma(x, y, -x))                               \
-  X(nextafter, std::nextafter(x, y))                       \
-  X(ldexp, std::ldexp(x, static_cast<int>(bounded(y))))    \
-  X(frexp, frexp_sum(x))                                   \
-  X(modf, modf_difference(x))                              \
-  X(remquo, remquo_sum(x, y))                              \
-  X(ilogb, std::isfinite(x) && x != 0 ? std::ilogb(x) : 0) \
-  X(lround, std::lround(bounded(x)))                       \
-  X(lrint, std::lrint(bounded(x)))                         \
+#define VCC_EXACT_MATH_FUNCTIONS(X)                                         \
+  X(sqrt, std::sqrt(x))                                                     \
+  X(floor, std::floor(x))                                                   \
+  X(ceil, std::ceil(x))                                                     \
+  X(trunc, std::trunc(x))                                                   \
+  X(rint, std::rint(x))                                                     \
+  X(nearbyint, std::nearbyint(x))                                           \
+  X(copysign, std::copysign(x, y))                                          \
+  X(fmin, std::fmin(quiet(x), quiet(y)) + 0)                                \
+  X(fmax, std::fmax(quiet(x), quiet(y)) + 0)                                \
+  X(fma, std::fma(x, y, -x))                                                \
+  X(nextafter, std::nextafter(x, y))                                        \
+  X(ldexp, std::ldexp(x, static_cast<int>(bounded(y))))                     \
+  X(frexp, frexp_sum(x))                                                    \
+  X(modf, modf_difference(x))                                               \
+  X(remquo, remquo_sum(x, y))                                               \
+  X(scalbn, std::scalbln(std::scalbn(x, 3), static_cast<long>(bounded(y)))) \
+  X(llround, std::llround(bounded(x)) + std::llrint(bounded(y)))            \
+  X(ilogb, std::isfinite(x) && x != 0 ? std::ilogb(x) : 0)                  \
+  X(lround, std::lround(bounded(x)))                                        \
+  X(lrint, std::lrint(bounded(x)))                                          \
   X(fpclassify, std::fpclassify(x) + 8 * std::signbit(x) + 16 * std::isunordered(x, y))
 
 namespace compiled_math {
@@ -118,8 +120,33 @@ TEST_CASE_TEMPLATE("the functions that have one right answer give the C library'
 #undef VCC_CHECK
 }
 
+template <class T>
+[[device]] void both_at_once(Index which, const Values<T>& xs, const Values<T>& ys, Values<T>& results) {
+  const auto part = [](bool wants_sine) {
+    return [wants_sine](T x, T) {
+      T sine = 0, cosine = 0;
+      if constexpr (sizeof(T) == sizeof(float)) {
+        sincosf(x, &sine, &cosine);
+      } else {
+        sincos(x, &sine, &cosine);
+      }
+      return wants_sine ? sine : cosine;
+    };
+  };
+  apply_one<T>(which, xs, ys, results, part(true), part(false));
+}
+
+TEST_CASE_TEMPLATE("sincos is within the bounds of sin and cos", T, float, double) {
+  Index which = 0;
+  for (const char* name : {"sin", "cos"}) {
+    const Function& function = function_named(name);
+    const Samples<T> arguments = samples<T>(function, sample_count);
+    CHECK(measure<T>(function, arguments, results_of<both_at_once<T>>(which++, arguments)).ulp <= function.bound);
+  }
+}
+
 TEST_CASE("every function runs in lanes, and needs no math library at run time") {
-  for (const std::string kernel : {"of_floats", "of_doubles", "exact"})
+  for (const std::string kernel : {"of_floats", "of_doubles", "exact", "both_at_once"})
     check_in_lanes_without_imports("ieee/compiled_math/" + kernel + ".bin");
 }
 

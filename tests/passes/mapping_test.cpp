@@ -129,6 +129,49 @@ TEST_CASE("an indexed load is reported as a gather, with its line") {
     CHECK(mapping == Mentions{"gather", "main.cpp:4:"});
 }
 
+TEST_CASE("so is one that only the edges or a rare path have") {
+  CHECK(mappings_of(R"(
+[[device]] void smooth(View<const float, m<N>> x, View<const int, m<N>> spare, View<float, m<N>> y) {
+  parallel_for(y.extent(N), [&](Index i) {
+    if (i > 0 && i + 1 < y.extent(N)) y(i) = x(i - 1) + x(i + 1);
+    else y(i) = x(spare(i));
+  });
+})")
+            .back() == Mentions{"lanes", "gather", "main.cpp:4"});
+  CHECK(mappings_of(R"(
+[[device]] void mend(View<const float, m<N>> x, View<const int, m<N>> spare, View<float, m<N>> y) {
+  parallel_for(y.extent(N), [&](Index i) {
+    if (spare(i) >= 0) [[unlikely]] y(i) = x(spare(i));
+  });
+})")
+            .back() == Mentions{"lanes", "gather", "main.cpp:3"});
+}
+
+TEST_CASE("a division by a power of two is not called a long one") {
+  for (const std::string& mapping : mappings_of(R"(
+[[device]] void halve(View<std::int64_t, m<N>> x) {
+  parallel_for(x.extent(N), [&](Index i) { x(i) = x(i) / 2 + x(i) % 8; });
+})"))
+    CHECK(mapping != Mentions{"division"});
+}
+
+TEST_CASE("a scalar loop is not said to be vectorized, though LLVM unrolls it or the source has vectors") {
+  for (const std::string& mapping : mappings_of(R"(
+[[device]] void divide(View<std::int64_t, m<N>> x, View<const std::int64_t, m<N>> y) {
+#pragma clang loop vectorize_width(1) interleave_count(4)
+  for (Index i = 0; i < x.extent(N); ++i) x(i) += y(i);
+})"))
+    CHECK(mapping != Mentions{"vectorized"});
+  for (const std::string& mapping : mappings_of(R"(
+using Four = float __attribute__((vector_size(16)));
+[[device]] float decay(View<const float, m<N>> x) {
+  Four state{1, 2, 3, 4};
+  for (Index i = 0; i < x.extent(N); ++i) state = state * state + x(i);
+  return state[0] + state[1] + state[2] + state[3];
+})"))
+    CHECK(mapping != Mentions{"vectorized"});
+}
+
 TEST_CASE("an ordinary loop is reported, with whether LLVM vectorized it") {
   for (const std::string& mapping : mappings_of(R"(
 [[device]] void add_one(View<int, m<N>> x) {
@@ -167,6 +210,17 @@ int main() {
 })");
   for (const std::string& mapping : mappings_of(project))
     CHECK(mapping == Mentions{"scalar", "because", "local arrays"});
+  CHECK(project.run("VCC_FALLBACK=error vcc run .").status == 0);
+}
+
+TEST_CASE("a body with too many calls of <cmath> keeps them as calls, and is still right") {
+  std::string sum;
+  for (int term = 1; term <= 400; ++term) sum += " + std::exp(x / " + std::to_string(term) + ')';
+  const Project project;
+  write_program(project, "\n#include <cmath>\ndouble series(double x) { return 0" + sum + R"(; }
+[[device]] double total(Index n) { return reduce_sum(n, [](Index i) { return series(double(i)); }); }
+int main() { return std::abs(launch<total>(3).get() - (series(0) + series(1) + series(2))) < 1e-9 ? 0 : 1; })");
+  for (const std::string& mapping : mappings_of(project)) CHECK(mapping == Mentions{"scalar"});
   CHECK(project.run("VCC_FALLBACK=error vcc run .").status == 0);
 }
 

@@ -1,4 +1,4 @@
-// The generator's state. expressions.cpp, loads.cpp, statements.cpp and regions.cpp each hold one part of the grammar.
+// The generator's state. Each of the files that are named below holds one part of the grammar.
 //
 // The order in which a call's arguments are evaluated depends on the compiler, so no call here has two arguments that
 // draw random numbers, unless they stand in a braced list.
@@ -16,6 +16,7 @@ namespace random_kernels {
 
 inline constexpr double exact_float = 1 << 24;
 inline constexpr int stored_float = 1000;  // no floating-point variable or output is larger
+inline constexpr int most_regions = 4;
 
 bool is_signed(Type type);
 // The largest magnitude that a variable of this type may have.
@@ -61,11 +62,21 @@ struct Variable {
   bool is_plain() const { return sizes.empty() && guard.empty() && aggregate.empty(); }
 };
 
+inline bool is_assignable(const Variable& variable) { return variable.writable && variable.aggregate.empty(); }
+
 // A tensor that nothing is writing, at least where its `fixed` indices point.
 struct Readable {
   std::size_t tensor;
   std::vector<std::string> fixed;  // empty for an axis that may have any index
 };
+
+// A small struct, which the calling convention packs into registers in its own way.
+struct SmallStruct {
+  const char* name;
+  std::vector<std::pair<const char*, Type>> members;
+};
+
+const std::vector<SmallStruct>& small_structs();
 
 // An lvalue, and the condition under which it exists.
 struct Place {
@@ -122,6 +133,7 @@ class Generator {
 
   // loads.cpp
   std::optional<Variable> find(const Filter& filter);
+  std::string index_below(int size, int depth);
   Place place_of(const Variable& variable, int depth);
   Value read(const Place& place);
   std::size_t add_tensor(Type type, const std::string& axes, Tensor::Role role);
@@ -146,15 +158,27 @@ class Generator {
   void declare_record();
   void declare_pointers();
   void assign(const Filter& filter);
+  void exchange();
   void copy_whole();
   void branch();
   void select();
-  void loop();
   void jump();
-  void call_helper();
   std::string checksum(std::size_t first_variable);
 
+  // loops.cpp
+  void open_axis_loop(Variable& counter, bool from_start);
+  void loop();
+  void plain_loop();
+
+  // helpers.cpp
+  void define_helper(const std::string& head, const std::vector<Variable>& parameters, std::optional<Type> result,
+                     const Action& body);
+  void call_helper();
+  std::string struct_value(const SmallStruct& kind);
+  void call_struct_helper();
+
   // regions.cpp
+  Variable overlapping_input(std::size_t output, const std::string& subscripts, bool may_be_shifted);
   std::string open_index(char axis, bool innermost, std::vector<Variable>& indices);
   void region_body(const std::vector<Variable>& indices, std::optional<Type> result);
   Variable own_cell(Type type, std::vector<Readable>& written, std::size_t outer_variables);

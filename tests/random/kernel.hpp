@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,9 @@ struct Tensor {
   Type type;
   std::string axes;  // a letter each
   Role role;
+  // Set for an input that lies, in some trials, in the memory of an earlier output of the same type and axes.
+  std::optional<std::size_t> overlaps = std::nullopt;
+  bool may_be_shifted = false;  // otherwise it then has that output's very cells
 };
 
 // Its signature is `u64 kernel(i32 p, i64 q, f32 x, <tensors>...)`, in the namespace `generated::seed_<seed>`.
@@ -40,13 +44,15 @@ struct Kernel {
   int most_points = 0;  // a limit on I * J * K that keeps the original body quick
 };
 
-// From this seed on, kernels have only what fits the vectors of an NPU.
+// From the first of these on, kernels have only what fits the vectors of an NPU. From the second on, they are Csmith's.
 inline constexpr std::uint64_t first_narrow_seed = 1'000'000;
+inline constexpr std::uint64_t first_csmith_seed = 2'000'000;
 
 Kernel generate(std::uint64_t seed);
 Kernel generate_narrow(std::uint64_t seed);
+Kernel generate_with_csmith(std::uint64_t seed);
 
-// A file that needs only vcc's headers.
+// A file that needs only vcc's headers, and for Csmith's kernels, Csmith's.
 std::string source_file(const std::vector<Kernel>& kernels);
 
 // SplitMix64. The standard distributions differ between libraries, and a seed must mean one kernel everywhere.

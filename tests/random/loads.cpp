@@ -24,12 +24,20 @@ std::optional<Variable> Generator::find(const Filter& filter) {
   return *found[static_cast<std::size_t>(std::max({random_.between(0, last), random_.between(0, last)}))];
 }
 
+// Often a counter that wraps, as for a repeating key.
+std::string Generator::index_below(int size, int depth) {
+  const auto counter = find([](const Variable& each) { return each.axis != 0; });
+  if (counter && random_.chance(45)) {
+    const std::string count = fill(random_.pick({"$", "$", "$", "($ + 1)", "$ / 2", "u8($)"}), {counter->pattern});
+    const bool can_mask = (size & (size - 1)) == 0;
+    return can_mask && random_.chance(30) ? fill("$ & $", {count, size - 1}) : fill("$ % $", {count, size});
+  }
+  return random_.chance(30) ? std::to_string(random_.between(0, size - 1)) : below(size, depth);
+}
+
 Place Generator::place_of(const Variable& variable, int depth) {
   std::string text = variable.pattern;
-  for (const int size : variable.sizes) {
-    const std::string index = random_.chance(30) ? std::to_string(random_.between(0, size - 1)) : below(size, depth);
-    text.replace(text.find('#'), 1, index);
-  }
+  for (const int size : variable.sizes) text.replace(text.find('#'), 1, index_below(size, depth));
   return {text, variable.type, variable.bound, variable.guard};
 }
 
@@ -82,7 +90,7 @@ std::string Generator::offset() {
 // An index of `axis`, which is valid whenever `guard` holds.
 std::string Generator::subscript(char axis, int depth, std::string& guard) {
   if (axis == 'C')
-    return random_.chance(70) ? std::to_string(random_.between(0, channels - 1)) : below(channels, depth);
+    return random_.chance(70) ? std::to_string(random_.between(0, channels - 1)) : index_below(channels, depth);
   const std::string size = extent(axis);
   const auto guarded = [&](const std::string& index) {
     add_guard(guard, random_.chance(75) ? fill("$ >= 0 && $ < $", {index, index, size})

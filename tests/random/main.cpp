@@ -1,5 +1,6 @@
 // Compares every variant of random kernels, on every CPU level and on other devices, with the original body.
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -13,6 +14,7 @@
 #include <cstring>
 #include <iostream>
 #include <map>
+#include <regex>
 
 #include "edf/artifact.hpp"
 #include "runtime/device.hpp"
@@ -54,6 +56,14 @@ bool is_present(const std::string& level) {
   }
 }
 
+bool has_vector_code(const vcc::edf::Image& image) {
+  static const std::regex vectors(R"(\d lanes|vectorized by LLVM)");
+  return std::ranges::any_of(image.variants, [](const vcc::edf::Variant& variant) {
+    return std::ranges::any_of(variant.loops,
+                               [](const vcc::edf::LoopNote& note) { return std::regex_search(note.mapping, vectors); });
+  });
+}
+
 struct Options {
   std::uint64_t first = 1;
   std::uint64_t count = 1;
@@ -61,6 +71,8 @@ struct Options {
   std::vector<std::string> levels = all_levels;
   std::vector<std::string> build_options;
   std::vector<std::string> host_flags;
+  std::string compiler = VCC_COMMAND;
+  std::string source;
   std::string keep;
   bool print = false;
   bool original_only = false;
@@ -70,14 +82,21 @@ struct Options {
 struct Progress {
   char doing[512];
   std::uint64_t launches;
+  std::uint64_t in_lanes;  // kernels for which some variant has vector code of vcc's making or of LLVM's
 };
 
-pid_t spawn(std::vector<std::string> command) {
+// With a `log`, standard error goes there.
+pid_t spawn(std::vector<std::string> command, const fs::path& log = {}) {
   std::vector<char*> words(command.size() + 1);
   std::ranges::transform(command, words.begin(), [](std::string& word) { return word.data(); });
   pid_t process = 0;
-  if (const int error = posix_spawn(&process, words[0], nullptr, nullptr, words.data(), environ))
-    throw vcc::Error(cat("cannot run ", command[0], ": ", std::strerror(error)));
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  if (!log.empty())
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_TRUNC, 0666);
+  const int error = posix_spawn(&process, words[0], &actions, nullptr, words.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) throw vcc::Error(cat("cannot run ", command[0], ": ", std::strerror(error)));
   return process;
 }
 
@@ -95,17 +114,19 @@ class Runner {
     progress_ = static_cast<Progress*>(shared);
   }
 
-  std::uint64_t launches() const { return progress_->launches; }
+  const Progress& progress() const { return *progress_; }
 
   // Returns the seeds that failed.
   std::vector<std::string> run_batch(const std::vector<Kernel>& kernels, const fs::path& folder) {
-    vcc::write_file_atomically(folder / "kernels.cpp", source_file(kernels));
-    std::string module = "#include \"entry.hpp\"\n#include \"kernels.cpp\"\n";
-    for (const Kernel& kernel : kernels) module += cat("RANDOM_KERNEL_ENTRY(seed_", kernel.seed, ")\n");
-    vcc::write_file_atomically(folder / "module.cpp", module);
+    vcc::write_file_atomically(folder / "kernels.cpp", options_.source.empty()
+                                                           ? source_file(kernels)
+                                                           : vcc::read_file(options_.source).value());
+    std::vector<std::uint64_t> seeds(kernels.size());
+    std::ranges::transform(kernels, seeds.begin(), &Kernel::seed);
+    vcc::write_file_atomically(folder / "module.cpp", module_source("kernels.cpp", seeds));
 
     std::vector<std::string> host{HOST_COMPILER, "-std=c++20", "-w", "-shared", "-fPIC", "-I", VCC_INCLUDE_FOLDER};
-    host.insert(host.end(), {"-I", RANDOM_FOLDER, folder / "module.cpp", "-o", folder / "module.so"});
+    host.insert(host.end(), {folder / "module.cpp", "-o", folder / "module.so"});
     host.insert(host.end(), options_.host_flags.begin(), options_.host_flags.end());
     const pid_t host_compiler = spawn(host);
     const bool built = options_.original_only || build_kernels(folder);
@@ -131,11 +152,16 @@ class Runner {
 
   bool build_kernels(const fs::path& folder) const {
     fs::remove_all(folder / "vcc-out");
-    std::vector<std::string> command{VCC_COMMAND, "build", "--quiet", folder / "kernels.cpp", "-o", folder / "vcc-out"};
-    for (const std::string& level : options_.levels) command.insert(command.end(), {"--target", device_of(level)});
+    std::vector<std::string> command{options_.compiler,      "build", "--quiet",
+                                     folder / "kernels.cpp", "-o",    folder / "vcc-out"};
+    for (const std::string& level : options_.levels)
+      command.insert(command.end(), {"--target", device_of(level) == "native" ? "native:" + level : device_of(level)});
     command.insert(command.end(), options_.build_options.begin(), options_.build_options.end());
     command.insert(command.end(), {"--", "-w"});
-    return wait_for(spawn(command)) == 0;
+    // It remarks on every plain loop that a GPU's image has.
+    const bool built = wait_for(spawn(command, folder / "build.log")) == 0;
+    if (!built) std::cerr << vcc::read_file(folder / "build.log").value_or("");
+    return built;
   }
 
   void announce(const std::string& doing) const {
@@ -170,7 +196,7 @@ class Runner {
     void* module = dlopen((folder / "module.so").c_str(), RTLD_NOW);
     void* symbol = module == nullptr ? nullptr : dlsym(module, cat("seed_", kernel.seed).c_str());
     if (symbol == nullptr) throw vcc::Error(dlerror());
-    auto* entry = reinterpret_cast<Entry*>(symbol);
+    auto* entry = *static_cast<Entry**>(symbol);
 
     std::vector<Trial> trials;
     vcc::Context cpu{"cpu"};
@@ -186,6 +212,7 @@ class Runner {
     if (!bytes) throw vcc::Error("`vcc build` wrote no artifact");
     const auto images = vcc::edf::decode(*bytes).entries.at(0).images;
     setenv("VCC_KERNEL_DIR", (folder / "vcc-out").c_str(), 1);
+    if (std::ranges::any_of(images, has_vector_code)) ++progress_->in_lanes;
     bool right = true;
     for (const std::string& level : options_.levels) {
       const auto image = std::ranges::find(images, level, &vcc::edf::Image::level);
@@ -244,8 +271,9 @@ int run(Options options) {
         options.keep.empty() ? scratch.path() : fs::absolute(options.keep) / cat("from_", kernels.front().seed);
     std::ranges::move(runner.run_batch(kernels, folder), std::back_inserter(failed));
     done += kernels.size();
-    std::cout << done << " of " << options.count << " kernels, " << runner.launches() << " launches compared, "
-              << vcc::counted(failed.size(), "kernel") << " wrong\n"
+    std::cout << done << " of " << options.count << " kernels, " << runner.progress().in_lanes << " in lanes, "
+              << runner.progress().launches << " launches compared, " << vcc::counted(failed.size(), "kernel")
+              << " wrong\n"
               << std::flush;
   }
   if (!failed.empty()) std::cout << "Failed seeds: " << vcc::join(failed, " ") << '\n';
@@ -260,13 +288,18 @@ int main(int argc, char** argv) {
   CLI::App app(
       "Compares every variant of random kernels, on every CPU level and on other devices, with the original body.");
   app.footer("Example: random_kernels 1000 --count 5000");
-  app.add_option("seed", options.first, "The first seed")->required();
+  app.add_option("seed", options.first,
+                 "The first seed. From 1000000, kernels fit an NPU; from 2000000, they are Csmith's")
+      ->required();
   app.add_option("--count", options.count, "How many seeds (default 1)")->check(CLI::PositiveNumber);
   app.add_option("--batch", options.batch, "Kernels in one file (default 25)")->check(CLI::PositiveNumber);
   app.add_option("--level", options.levels, "Run only this level")
       ->check(CLI::IsMember(random_kernels::all_levels) | CLI::IsMember(random_kernels::gpu_of_level))
       ->allow_extra_args(false);
   app.add_flag("--print", options.print, "Print the kernels' source, and run nothing");
+  app.add_option("--source", options.source, "Run this file in place of the seed's own source, as when reducing it")
+      ->check(CLI::ExistingFile);
+  app.add_option("--compiler", options.compiler, "Another vcc than this build's")->check(CLI::ExistingFile);
   app.add_option("--keep", options.keep, "Leave the sources and artifacts in this folder");
   app.add_option("--build-option", options.build_options, "One more word for `vcc build`")->allow_extra_args(false);
   app.add_option("--host-flag", options.host_flags, "One more for the host compiler")->allow_extra_args(false);

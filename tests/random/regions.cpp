@@ -8,57 +8,6 @@
 namespace random_kernels {
 namespace {
 
-constexpr const char* prelude = R"(#include <vcc/vcc.hpp>
-
-#include <algorithm>
-#include <array>
-#include <bit>
-#include <cmath>
-#include <cstdint>
-#include <tuple>
-
-namespace generated {
-
-using vcc::m, vcc::View;
-using i8 = std::int8_t;
-using u8 = std::uint8_t;
-using i16 = std::int16_t;
-using u16 = std::uint16_t;
-using i32 = std::int32_t;
-using u32 = std::uint32_t;
-using i64 = std::int64_t;
-using u64 = std::uint64_t;
-using f32 = float;
-using f64 = double;
-
-inline constexpr vcc::Axis<"I"> I;
-inline constexpr vcc::Axis<"J"> J;
-inline constexpr vcc::Axis<"K"> K;
-inline constexpr vcc::Axis<"B"> B;
-inline constexpr vcc::Axis<"C", 3> C;
-
-struct Record {
-  u8 tag;
-  f32 weight;
-  i16 parts[3];
-  i64 total;
-};
-
-template <class T>
-struct Range {
-  T low, high;
-};
-
-template <class... Ts>
-u64 mix(Ts... values) {
-  u64 hash = 0;
-  ((hash = hash * 33 + u64(i64(values))), ...);
-  return hash ^ hash >> 32;
-}
-
-}  // namespace generated
-)";
-
 std::string declaration(const Tensor& tensor) {
   std::vector<std::string> axes;
   for (const char axis : tensor.axes) axes.emplace_back(1, axis);
@@ -79,6 +28,15 @@ std::string Generator::open_index(char axis, bool innermost, std::vector<Variabl
   if (kind < 86) return fill("$ - $", {size, index.slack = random_.between(1, 2)});
   if (kind < 91) return fill("std::min<i64>($, $)", {size, random_.pick({1, 4, 16, 37})});
   return fill("std::min<i64>($, $ - 1)", {size, below(64, 0)});
+}
+
+// A cell of a new input, which some trials lay over that output.
+Variable Generator::overlapping_input(std::size_t output, const std::string& subscripts, bool may_be_shifted) {
+  const Tensor written = tensors_[output];
+  Tensor& input = tensors_[add_tensor(written.type, written.axes, Tensor::Role::Input)];
+  input.overlaps = output;
+  input.may_be_shifted = may_be_shifted;
+  return {.pattern = fill("$($)", {input.name, subscripts}), .type = input.type, .is_cell = true};
 }
 
 // A cell of a new output, placed by a one-to-one function of all the enclosing regions' indices.
@@ -129,8 +87,17 @@ void Generator::region_body(const std::vector<Variable>& indices, std::optional<
     scope_.result = result;
     scope_.can_return = true;
     scope_.can_break = scope_.can_continue = false;
-    if (random_.chance(result ? 15 : 75) && tensors_.size() < 12)
-      scope_.variables.push_back(own_cell(any_type(), written, first));
+    if (random_.chance(result ? 15 : 75) && tensors_.size() < 12) {
+      const Variable cell = own_cell(any_type(), written, first);
+      scope_.variables.push_back(cell);
+      // An update in place: each iteration reads only the cell that it also writes.
+      if (random_.chance(30)) {
+        const std::size_t open = cell.pattern.find('(');
+        const std::string subscripts = cell.pattern.substr(open + 1, cell.pattern.size() - open - 2);
+        scope_.variables.push_back(overlapping_input(written.back().tensor, subscripts, false));
+        scope_.variables.back().guard = cell.guard;
+      }
+    }
     if (budget_ > 1) {
       for (int count = random_.between(1, 3); count > 0; --count) {
         scope_.uniform_only = random_.chance(35);
@@ -160,7 +127,7 @@ void Generator::parallel_for() {
   std::vector<std::string> parameters;
   for (const char axis : axes) {
     counts += open_index(axis, axis == axes.back(), indices) + ", ";
-    if (random_.chance(20)) indices.back().type = Type::I32;
+    if (random_.chance(20)) indices.back().type = random_.chance(60) ? Type::I32 : Type{random_.between(3, 8)};
     parameters.push_back(fill("$ $", {indices.back().type, indices.back().pattern}));
   }
   line("vcc::parallel_for($[$]($) {", {counts, random_.pick({"&", "&", "&", "="}), vcc::join(parameters, ", ")});
@@ -374,16 +341,22 @@ Kernel Generator::kernel() {
   for (const auto& [name, type] : {std::pair{"p", Type::I32}, {"q", Type::I64}, {"x", Type::F32}})
     scope_.variables.push_back({.pattern = name, .type = type, .bound = largest_input, .uniform = true});
 
-  // By the seed, and not by a draw, which would change the kernels of the seeds that tests name.
-  const bool is_by_cell = seed_ % 10 == 0;
-  const bool is_product = random_.chance(12) && !is_by_cell;
-  if (is_by_cell) {
-    cell_by_cell();
-  } else if (is_product) {
-    matrix_product();
-  } else {
-    control_code();
-  }
+  int most_points = 200'000;
+  choose({
+      {10, [&] { cell_by_cell(); }},
+      {10, [&] { matrix_product(); }},
+      {25,
+       [&] {
+         regions_ = most_regions;
+         for (int count = random_.between(1, 3); count > 0; --count) plain_loop();
+         most_points = std::max(1500, 8'000 / most_trips_);
+       }},
+      {55,
+       [&] {
+         control_code();
+         most_points = std::max(1500, 24'000 / most_trips_);
+       }},
+  });
   line("return $;", {checksum(3)});
 
   std::string extents;
@@ -397,17 +370,7 @@ Kernel Generator::kernel() {
   for (const Tensor& tensor : tensors_) parameters += ",\n    " + declaration(tensor);
   const std::string source = fill("namespace generated::seed_$ {\n\n$[[device]] u64 kernel($) {\n$$}\n\n}\n",
                                   {std::to_string(seed_), helpers_, parameters, extents, body_});
-  return {seed_, source, tensors_, is_product || is_by_cell ? 200'000 : std::max(1500, 24'000 / most_trips_)};
-}
-
-Kernel generate(std::uint64_t seed) {
-  return seed < first_narrow_seed ? Generator(seed).kernel() : generate_narrow(seed);
-}
-
-std::string source_file(const std::vector<Kernel>& kernels) {
-  std::string text = prelude;
-  for (const Kernel& kernel : kernels) text += '\n' + kernel.source;
-  return text;
+  return {seed_, source, tensors_, most_points};
 }
 
 }  // namespace random_kernels

@@ -1,4 +1,4 @@
-// Locals, control flow and helper functions.
+// Locals, assignments and branches.
 #include <algorithm>
 #include <utility>
 
@@ -9,9 +9,6 @@ namespace random_kernels {
 namespace {
 
 constexpr int deepest_block = 4;
-constexpr int most_short_trips = 64;
-
-bool is_assignable(const Variable& variable) { return variable.writable && variable.aggregate.empty(); }
 
 }  // namespace
 
@@ -55,7 +52,7 @@ void Generator::statement() {
   const int compound = scope_.depth < deepest_block && budget_ > 0 ? 1 : 0;
   const int tensors = scope_.in_helper ? 0 : 1;
   const int axes = free_axes().empty() ? 0 : 1;
-  const int regions = regions_ < 4 ? compound * axes : 0;
+  const int regions = regions_ < most_regions ? compound * axes : 0;
   const bool can_jump = scope_.can_return || scope_.can_break || scope_.can_continue;
   const bool has_whole =
       find([](const Variable& each) { return each.writable && !each.aggregate.empty(); }).has_value();
@@ -68,6 +65,7 @@ void Generator::statement() {
       {12, [&] { assign(is_assignable); }},
       {6, [&] { assign([](const Variable& each) { return each.writable && each.is_cell; }); }},
       {6, [&] { assign([](const Variable& each) { return is_assignable(each) && !each.sizes.empty(); }); }},
+      {8, [&] { exchange(); }},
       {has_whole ? 25 : 0, [&] { copy_whole(); }},
       {16 * compound, [&] { branch(); }},
       {5 * compound, [&] { select(); }},
@@ -77,6 +75,7 @@ void Generator::statement() {
                            : 0,
        [&] { jump(); }},
       {4 * compound * tensors, [&] { call_helper(); }},
+      {3 * compound * tensors, [&] { call_struct_helper(); }},
       {tensors_.size() < 12 ? 4 * tensors : 0, [&] { atomic(); }},
       {tensors_.size() < 12 ? 2 * axes : 0, [&] { contraction(); }},
       {3 * regions, [&] { parallel_for(); }},
@@ -99,7 +98,7 @@ void Generator::declare(const Value& initial, bool writable) {
 void Generator::declare_array() {
   const std::string name = fresh("a");
   const Type type = any_type();
-  const int size = random_.pick({2, 3, 4, 5, 8, 19});
+  const int size = random_.pick({2, 3, 4, 4, 5, 8, 16, 19});
   Variable cells{
       .pattern = name + "[#]", .type = type, .sizes = {size}, .writable = true, .uniform = scope_.uniform_only};
   const auto list = [&](int count, const std::function<Value()>& item) {
@@ -135,6 +134,13 @@ void Generator::declare_array() {
          for (const std::string& each : {name, twin})
            scope_.variables.push_back({.pattern = each, .aggregate = whole, .writable = true});
          scope_.variables.push_back({.pattern = twin + "[#]", .type = type, .sizes = {size}, .writable = true});
+       }},
+      {2,
+       [&] {
+         line("$ $ $[$] = {$};", {random_.pick({"const", "static constexpr"}), type, name, size,
+                                  list(size, [&] { return literal(type); })});
+         cells.writable = false;
+         cells.uniform = true;
        }},
       {3,
        [&] {
@@ -206,6 +212,30 @@ void Generator::assign(const Filter& filter) {
   line("$$ = $;", {place.guard.empty() ? "" : "if (" + place.guard + ") ", place.text, limited(result)});
 }
 
+// The old value is used after the store, so nothing may read the place again in its stead.
+void Generator::exchange() {
+  auto first = find([](const Variable& each) { return each.writable && each.is_cell; });
+  if (!first || random_.chance(25)) first = find(is_assignable);
+  if (!first) return declare(value(any_type(), 1), true);
+  const auto is_partner = [&](const Variable& each) {
+    return is_assignable(each) && each.type == first->type && each.pattern != first->pattern;
+  };
+  if (!find(is_partner)) declare(value(first->type, 1), true);
+  const Place one = place_of(*first, 0), other = place_of(*find(is_partner), 0);
+  std::string test = random_.chance(85) ? condition(0) : "true";
+  for (const std::string& guard : {one.guard, other.guard})
+    if (!guard.empty()) test = fill("$ && $", {guard, test});
+  choose({
+      {3, [&] { line("if ($) std::swap($, $);", {test, other.text, one.text}); }},
+      {2, [&] { line("if ($) $ = std::exchange($, $);", {test, other.text, one.text, limited(value(one.type, 1))}); }},
+      {1,
+       [&] {
+         line("if ($) { $ &left = $, &right = $; const $ old = left; left = $; right = old; }",
+              {test, one.type, one.text, other.text, one.type, limited(value(one.type, 0))});
+       }},
+  });
+}
+
 void Generator::copy_whole() {
   const auto target = find([](const Variable& each) { return each.writable && !each.aggregate.empty(); });
   const auto like_target = [&](bool writable) {
@@ -257,62 +287,6 @@ void Generator::select() {
   line("}");
 }
 
-// Only the loop itself changes its counter, so every loop ends.
-void Generator::loop() {
-  const int trips = random_.pick({2, 3, 4, 5, 8});
-  if (scope_.trips * trips > most_short_trips) return branch();
-  const std::string name = fresh("t");
-  Variable counter{.pattern = name, .bound = trips + 2.0, .uniform = true};
-  const auto limit = [&] { return random_.chance(35) ? std::to_string(trips) : below(trips + 1, 1); };
-  const auto outlive = [&] {
-    line("i32 $ = 0;", {name});
-    scope_.variables.push_back(counter);
-  };
-  bool tests_last = false;
-  choose({
-      {4, [&] { line("for (i32 $ = 0; $ < $; ++$) {", {name, name, limit(), name}); }},
-      {2, [&] { line("for (i32 $ = -1; $ < $; ++$) {", {name, name, std::min(trips - 1, 2), name}); }},
-      {2, [&] { line("for (i32 $ = $; $ >= 0; $ -= $) {", {name, limit(), name, name, random_.between(1, 2)}); }},
-      {1, [&] { line("for (i32 $ = $; $ < $; ++$) {", {name, below(3, 0), name, limit(), name}); }},
-      {3,
-       [&] {
-         outlive();
-         line("while ($ < $ && $) {", {name, trips, condition(1)});
-         line("  ++$;", {name});
-       }},
-      {1,
-       [&] {
-         outlive();
-         line("for (;;) {");
-         line("  if (++$ > $) break;", {name, limit()});
-       }},
-      {2,
-       [&] {
-         outlive();
-         line("do {");
-         tests_last = true;
-       }},
-      {free_axes().empty() ? 0 : 4,
-       [&] {
-         counter.axis = random_.pick(free_axes());
-         counter.type = random_.pick({Type::I64, Type::I64, Type::I32});
-         counter.bound = largest_extent;
-         const std::string size = extent(counter.axis), start = random_.chance(75) ? "0" : below(8, 0);
-         if (random_.chance(15))
-           return line("for ($ $ = $ - 1; $ >= 0; --$) {", {counter.type, name, size, name, name});
-         line("for ($ $ = $; $ < $; $ += $) {", {counter.type, name, start, name, size, name, random_.pick({1, 1, 3})});
-       }},
-  });
-  nested([&] {
-    scope_.variables.push_back(counter);
-    scope_.can_break = scope_.can_continue = true;
-    if (counter.axis == 0) scope_.trips *= trips;
-    most_trips_ = std::max(most_trips_, scope_.trips);
-    block();
-  });
-  line(tests_last ? fill("} while (++$ < $ && $);", {name, trips, condition(1)}) : "}");
-}
-
 void Generator::jump() {
   std::string action;
   choose({
@@ -323,38 +297,6 @@ void Generator::jump() {
   });
   // Seldom taken, or little of what follows would run.
   line("if ($ && $ == 0) $;", {condition(0), below(2, 0), action});
-}
-
-void Generator::call_helper() {
-  const std::string name = fresh("helper");
-  const Type result = any_type();
-  std::vector<Variable> parameters;
-  std::vector<std::string> declarations, arguments;
-  for (int count = random_.between(1, 3); count > 0; --count) {
-    const auto target = find([](const Variable& each) { return is_assignable(each) && each.guard.empty(); });
-    const bool by_reference = target && random_.chance(35);
-    const Type type = by_reference ? target->type : any_type();
-    parameters.push_back({.pattern = fresh("v"), .type = type, .writable = true, .uniform = random_.chance(40)});
-    declarations.push_back(fill("$$ $", {type, by_reference ? "&" : "", parameters.back().pattern}));
-    arguments.push_back(by_reference ? place_of(*target, 0).text : limited(value(type, 1)).text);
-  }
-
-  const std::string caller = std::exchange(body_, "");
-  const int indent = std::exchange(indent_, 0);
-  line("inline $ $($) {", {result, name, vcc::join(declarations, ", ")});
-  nested([&] {
-    scope_ = {.variables = parameters, .readables = {}, .result = result, .depth = 2, .trips = scope_.trips};
-    scope_.can_return = scope_.in_helper = true;
-    for (int part = 0; part < 2; ++part) {
-      block();
-      jump();
-    }
-    line("return $;", {limited(value(result, 2))});
-  });
-  line("}\n");
-  helpers_ += std::exchange(body_, caller);
-  indent_ = indent;
-  declare({fill("$($)", {name, vcc::join(arguments, ", ")}), result, bound_of(result)}, true);
 }
 
 // A u64 that depends on the locals from `first_variable` on, so that none of them is dead.

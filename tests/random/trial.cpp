@@ -17,6 +17,7 @@ using vcc::cat;
 using vcc::Index;
 
 constexpr int usual_extent = 200;
+constexpr int farthest_shift = 40;  // in cells, of an input from the output that it overlaps
 
 enum class Layout { Dense, PaddedRows, Strided };
 
@@ -107,7 +108,14 @@ Trial::Trial(const Kernel& kernel, int number) : kernel_(kernel) {
   description_ += cat("p = ", arguments_.p, ", q = ", arguments_.q, ", x = ", arguments_.x, ", ",
                       std::array{"dense", "padded rows", "strided"}[static_cast<std::size_t>(layout)]);
 
+  const bool overlaps = number % 3 == 2 || number == trials_per_kernel - 1;
+  if (overlaps) description_ += ", overlapping";
+
   for (const Tensor& tensor : kernel.tensors) {
+    if (overlaps && tensor.overlaps) {
+      add_overlapping(tensor, random);
+      continue;
+    }
     Window window;
     Index stride = layout == Layout::Strided ? random.between(1, 3) : 1;
     for (auto axis = tensor.axes.rbegin(); axis != tensor.axes.rend(); ++axis) {
@@ -116,16 +124,30 @@ Trial::Trial(const Kernel& kernel, int number) : kernel_(kernel) {
       stride *= std::max<Index>(sizes.at(*axis), 1);
       if (layout != Layout::Dense && *axis != 'C') stride += random.between(0, 5);
     }
-    add_tensor(tensor, std::move(window), random);
+    const bool has_margins = overlaps && std::ranges::any_of(kernel.tensors, [&](const Tensor& other) {
+                               return other.may_be_shifted && other.overlaps == memories_.size();
+                             });
+    add_tensor(tensor, std::move(window), has_margins, random);
   }
 }
 
-void Trial::add_tensor(const Tensor& tensor, Window window, Random& random) {
+void Trial::add_overlapping(const Tensor& tensor, Random& random) {
+  Window window = arguments_.tensors[*tensor.overlaps];
+  window.is_written = false;
+  const int shift = tensor.may_be_shifted ? random.pick({-farthest_shift, -9, -2, -1, 0, 1, 3, 16}) : 0;
+  window.data = static_cast<char*>(window.data) + shift * size_of(tensor.type);
+  memories_.emplace_back();
+  arguments_.tensors.push_back(std::move(window));
+}
+
+void Trial::add_tensor(const Tensor& tensor, Window window, bool has_margins, Random& random) {
   const auto cell_size = static_cast<std::size_t>(size_of(tensor.type));
   Index span = 1;
   for (std::size_t axis = 0; axis < window.extents.size(); ++axis)
     span += (window.extents[axis] - 1) * window.strides[axis];
-  const std::size_t bytes = std::ranges::min(window.extents) == 0 ? 0 : static_cast<std::size_t>(span) * cell_size;
+  const std::size_t margin = has_margins ? farthest_shift * cell_size : 0;
+  const std::size_t bytes =
+      2 * margin + (std::ranges::min(window.extents) == 0 ? 0 : static_cast<std::size_t>(span) * cell_size);
 
   const auto page = static_cast<std::size_t>(getpagesize());
   const std::size_t usable = (bytes + page - 1) / page * page;
@@ -137,9 +159,13 @@ void Trial::add_tensor(const Tensor& tensor, Window window, Random& random) {
   mprotect(start, usable, PROT_READ | PROT_WRITE);
 
   const int spread = random.pick({0, 30, 70, 100});
-  for (std::size_t offset = 0; offset < usable; offset += cell_size)
+  // Where nearly all cells are alike, one lane alone takes a branch, or stays in a loop.
+  const bool is_sparse = random.chance(20);
+  for (std::size_t offset = 0; offset < usable; offset += cell_size) {
     write_random_cell(start + offset, tensor.type, spread, random);
-  window.data = random.chance(65) ? start + usable - bytes : start;
+    if (is_sparse && offset != 0 && random.chance(97)) std::memcpy(start + offset, start, cell_size);
+  }
+  window.data = margin + (random.chance(65) ? start + usable - bytes : start);
   window.pages = {reinterpret_cast<std::uint8_t*>(start), usable};
   window.is_written = tensor.role == Tensor::Role::Output;
   if (tensor.role == Tensor::Role::Permutation) {
@@ -159,7 +185,7 @@ void Trial::add_tensor(const Tensor& tensor, Window window, Random& random) {
 
 std::uint64_t Trial::run(Entry* entry, vcc::Context& context) {
   for (const Memory& memory : memories_) std::ranges::copy(memory.initial, memory.pages.get());
-  return entry(context, arguments_);
+  return launch(*entry, context, arguments_);
 }
 
 void Trial::run_original(Entry* entry, vcc::Context& context) {

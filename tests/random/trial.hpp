@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "entry.hpp"
 #include "kernel.hpp"
+#include "launch.hpp"
 
 namespace random_kernels {
 
@@ -34,7 +34,8 @@ class Trial {
     std::string expected;
   };
 
-  void add_tensor(const Tensor& tensor, Window window, Random& random);
+  void add_tensor(const Tensor& tensor, Window window, bool has_margins, Random& random);
+  void add_overlapping(const Tensor& tensor, Random& random);
   std::uint64_t run(Entry* entry, vcc::Context& context);
 
   const Kernel& kernel_;

@@ -1,5 +1,9 @@
-vcc_add_test(runtime_test SOURCES await_test.cpp context_test.cpp driver_test.cpp queue_test.cpp
+vcc_add_test(runtime_test SOURCES await_test.cpp context_test.cpp driver_test.cpp memory_test.cpp queue_test.cpp
              LIBRARIES vcc::runtime vcc_test_remote_driver Threads::Threads)
+vcc_add_test(limits_test SOURCES limits_test.cpp LIBRARIES vcc_support)
+vcc_add_test(hosts_test SOURCES hosts_test.cpp LIBRARIES vcc_test_project)
+target_compile_definitions(hosts_test PRIVATE VCC_CLANG="${VCC_CLANG}")
+add_dependencies(hosts_test vcc vcc_runtime)
 
 foreach(which first second)
   add_library(${which}_library SHARED shared_library.cpp)

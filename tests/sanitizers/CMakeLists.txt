@@ -4,7 +4,7 @@ set(lib ${PROJECT_SOURCE_DIR}/lib)
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS ${lib}/support/*.cpp ${lib}/layout/*.cpp ${lib}/edf/*.cpp
      ${lib}/tuning/*.cpp ${lib}/drivers/*.cpp ${lib}/runtime/*.cpp)
 set(test_sources harness/remote_driver.cpp runtime/await_test.cpp runtime/context_test.cpp
-    runtime/driver_test.cpp runtime/queue_test.cpp runtime/threads_test.cpp layout/data_test.cpp
+    runtime/driver_test.cpp runtime/memory_test.cpp runtime/queue_test.cpp runtime/threads_test.cpp layout/data_test.cpp
     tuning/spy_driver.cpp tuning/tuner_test.cpp)
 set(unthreaded_sources layout/mapping_test.cpp layout/npy_test.cpp layout/random_mapping_test.cpp fuzz/readers.cpp
     fuzz/replay_test.cpp)

@@ -11,11 +11,11 @@ namespace {
 constexpr const char* scale_artifact = "vcc-out/demo/math__scale.bin";
 
 // The original body gives the answer, after one warning with the cause and the remedy.
-void check_falls_back(const Project& demo, const Mentions& cause) {
+void check_falls_back(const Project& demo, const Mentions& cause, bool would_build_help = true) {
   const Outcome warned = demo.must("./app");
   CHECK(warned.out == demo_output);
   CHECK(warned.err == cause);
-  CHECK(warned.err == Mentions{"vcc build"});
+  CHECK((warned.err == Mentions{"vcc build"}) == would_build_help);
   CHECK(occurrences(warned.err, "warning: demo::math::scale") == 1);
 
   const Outcome refused = demo.run(run_compiled);
@@ -94,7 +94,7 @@ TEST_CASE("an artifact with no code for this processor falls back") {
   rewrite_entry(demo, [](edf::Entry& entry) {
     for (edf::Image& image : entry.images) image.code.resize(image.code.size() / 2);
   });
-  check_falls_back(demo, {"cannot be loaded"});
+  check_falls_back(demo, {"cannot be loaded"}, /*would_build_help=*/false);
   rewrite_entry(demo, [](edf::Entry& entry) {
     for (edf::Image& image : entry.images) image.level = "abacus";
   });

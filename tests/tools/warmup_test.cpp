@@ -57,7 +57,7 @@ TEST_CASE("the report has progress, a table, and the kernels that were left out"
   CHECK(demo.must("vcc warmup --dry-run").out == Mentions{"demo::count was not warmed", "--axis N=SIZES"});
   const Outcome outcome = demo.must("vcc warmup --axis N=3,70");
   CHECK(outcome.err == Mentions{"[1/4] demo::count N=3", "[4/4]"});
-  CHECK(outcome.out == Mentions{"kernel", "shape", "winner", "gain", "demo::math::scale  N=70", "4 new", "4 executed"});
+  CHECK(outcome.out == Mentions{"kernel", "shape", "winner", "gain", "demo::math::scale  N=70", "3 new", "4 executed"});
   CHECK(launches(warm(demo, "--dry-run --axis N=3"), "executed", true).empty());
   CHECK(launches(warm(demo, "--dry-run --axis N=3 --force"), "cached", true).empty());
 }
@@ -76,7 +76,7 @@ TEST_CASE("editing one kernel retunes that kernel alone") {
         std::vector<std::string>{"demo::math::scale N=3"});
 }
 
-TEST_CASE("a kernel that crashes, hangs or fails on made-up data keeps the default, and the others are warmed") {
+TEST_CASE("a kernel that crashes or fails on made-up data keeps the default, and the others are warmed") {
   const Project project;
   write_program(project, R"(
 inline constexpr Axis<"Fixed", 40> Fixed;
@@ -84,23 +84,29 @@ using Cells = View<long, m<Fixed>>;
 [[device]] void crash(Cells x) { parallel_for(40, [&](Index i) { x(x(i) << 40) = 0; }); }
 [[device]] void fail(Cells x, int sign) { require(sign * x(0) < 0, "the data is wrong"); }
 [[device]] void fine(Cells x) { parallel_for(40, [&](Index i) { x(i) += 1; }); }
-[[device]] void hang(Cells x) { for (Index i = 0; x(i) != 0; i = (i + 1) % 40) x(i) |= 1; }
 int main() {
   Context ctx;
   auto x = HostTensor<long, m<Fixed>>::from_vector(std::vector<long>(40)).to_hbm(ctx);
-  launch<crash>(x), launch<hang>(x), launch<fine>(x);
+  launch<crash>(x), launch<fine>(x);
   return x.to_host().get().to_vector()[39] - 1;
 })");
   project.must(cat("vcc build && ", shell_quoted(VCC_HOST_COMPILER),
                    " -std=c++20 main.cpp -o app $(pkg-config --cflags --libs vcc)"));
-  const std::string report = project.must("vcc warmup --timeout 3").out;
-  CHECK(report ==
-        Mentions{"crash at fixed: not timed", "Segmentation fault", "within 3 s", "the data is wrong", "4 new"});
-  CHECK(occurrences(report, "not timed") == 3);
+  const std::string report = project.must("vcc warmup --timeout 600").out;
+  CHECK(report == Mentions{"crash at fixed: not timed", "Segmentation fault", "the data is wrong", "4 new"});
+  CHECK(occurrences(report, "not timed") == 2);
   project.must(run_frozen);
-  CHECK(project.must("vcc warmup --timeout 3").out == Mentions{"0 new", "Segmentation fault"});
+  CHECK(project.must("vcc warmup --timeout 600").out == Mentions{"0 new", "Segmentation fault"});
   project.write("w.jsonl", R"({"kernel": "fail", "scalars": {"sign": -1}})");
-  CHECK(occurrences(project.must("vcc warmup --timeout 3 --workload w.jsonl").out, "not timed") == 2);
+  CHECK(occurrences(project.must("vcc warmup --timeout 600 --workload w.jsonl").out, "not timed") == 1);
+}
+
+TEST_CASE("so does one that hangs") {
+  const Project project;
+  write_program(project, R"(
+inline constexpr Axis<"Fixed", 40> Fixed;
+[[device]] void hang(View<long, m<Fixed>> x) { for (Index i = 0; x(i) != 0; i = (i + 1) % 40) x(i) |= 1; })");
+  CHECK(project.must("vcc build && vcc warmup --timeout 1").out == Mentions{"not timed", "within 1 s", "1 new"});
 }
 
 TEST_CASE("bad input names its line and the nearest valid name, and nothing is warmed") {

@@ -31,6 +31,11 @@ using Out = View<int, m<N>>;
   return result;
 }
 
+// Cell 0 is the counter.
+[[device]] inline void draw_tickets(Out y) {
+  vcc::parallel_for(y.extent(N) - 1, [&](Index i) { y(i + 1) = vcc::atomic_add(y(0), 1); });
+}
+
 [[device]] inline void fussy(In x) {
   vcc::parallel_for(x.extent(N), [&](Index i) { vcc::require(x(i) < 0, "a cell is not negative"); });
 }

@@ -3,9 +3,9 @@
 #include <vcc/dry_run.hpp>
 
 #include <map>
-#include <thread>
 
 #include "runtime/device.hpp"
+#include "runtime/rehearsal.hpp"
 
 namespace vcc::test {
 namespace {
@@ -16,6 +16,10 @@ const VccDriver& native() {
 }
 
 std::map<VccModule*, std::vector<std::string>> variants;
+
+// Only runs take time, so a race ends the same way on any machine.
+double simulated_seconds = 0;
+constexpr double seconds_per_run = 0.0005;
 
 VccStatus load(VccDevice* device, const VccImage* image, VccModule** module, VccMessage* why) {
   const VccStatus status = native().load(device, image, module, why);
@@ -30,10 +34,8 @@ VccStatus load(VccDevice* device, const VccImage* image, VccModule** module, Vcc
 VccStatus run(VccDevice* device, VccModule* module, std::uint32_t entry, const VccLaunch* launch, VccMessage* why) {
   const std::string& variant = spy().runs.emplace_back(variants[module][entry]);
   spy().ran_while_skipping |= launch_mode() == LaunchMode::Skip;
+  simulated_seconds += (spy().favoured.empty() || variant == spy().favoured ? 1 : 1.5) * seconds_per_run;
   if (variant == spy().idle) return VCC_OK;
-  // A slow first run would keep the variants that may be slow out of the race.
-  if (!spy().favoured.empty() && variant != spy().favoured && spy().runs.size() > 1)
-    std::this_thread::sleep_for(std::chrono::milliseconds(2));
   return native().run(device, module, entry, launch, why);
 }
 
@@ -41,6 +43,7 @@ VccStatus run(VccDevice* device, VccModule* module, std::uint32_t entry, const V
 
 Spy& spy() {
   static const VccDriver driver = [] {
+    detail::race_clock = [] { return simulated_seconds; };
     VccDriver copy = native();
     copy.name = "spy";
     copy.load = load;

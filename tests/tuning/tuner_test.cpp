@@ -65,19 +65,43 @@ TEST_CASE_FIXTURE(Fresh,
   CHECK(runs_for(open("cached"), 128) == Names{"default"});
 }
 
-TEST_CASE_FIXTURE(Fresh, "a variant that is fastest because it is wrong does not win") {
+TEST_CASE_FIXTURE(Fresh, "a variant that is fastest because it is wrong does not win, and a warning names it") {
   const std::string wrong = spy().favoured = spy().idle = alternative();
-  CHECK(std::ranges::count(runs_for(open("online"), 128), wrong) == 1);
+  const Setting lenient("VCC_FALLBACK", "warn");
+  CHECK(warnings_of([&] { CHECK(std::ranges::count(runs_for(open("online"), 128), wrong) == 1); }) ==
+        Mentions{"warning", "'" + wrong + "'", "'default'", "tuned::accumulate"});
 
   vcc::Context ctx = open("online");
-  spy().runs.clear();
   spy().favoured = spy().idle = "general";
-  CHECK(launch<total>(upload(ctx, counting<int>(100))).get() == 4950);
+  CHECK(warnings_of([&] { CHECK(launch<total>(upload(ctx, counting<int>(100))).get() == 4950); }) ==
+        Mentions{"'general'"});
 
   // This one's output is not restored between timed runs, so the default's must not pass for the idle one's.
   auto y = upload(ctx, Ints(100, 5));
-  launch<set_to_three>(y);
+  CHECK(warnings_of([&] { launch<set_to_three>(y).get(); }) == Mentions{"'general'"});
   CHECK(cells(y) == Ints(100, 3));
+}
+
+TEST_CASE_FIXTURE(Fresh, "under VCC_FALLBACK=error variants that disagree fail each launch, and nothing is stored") {
+  spy().idle = "default";
+  vcc::Context ctx = open("online");
+  auto y = upload(ctx, Ints(100, 5));
+  for (int attempt = 0; attempt < 2; ++attempt)
+    CHECK(error_of([&] { launch<set_to_three>(y).get(); }) == Mentions{"'general'", "another result than 'default'"});
+  CHECK(stored().empty());
+}
+
+TEST_CASE_FIXTURE(Fresh, "variants of a kernel that uses what its atomics return may disagree") {
+  spy().idle = "general";
+  vcc::Context ctx = open("online");
+  auto tickets = upload(ctx, Ints(100));
+  CHECK(warnings_of([&] { launch<draw_tickets>(tickets).get(); }) == "");
+  CHECK(cells(tickets)[0] == 99);
+}
+
+TEST_CASE_FIXTURE(Fresh, "VCC_VARIANT may list several, of which a kernel runs the first that it has") {
+  const Setting variant("VCC_VARIANT", "none,general,default");
+  CHECK(runs_for(open("cached"), 128) == Names{"general"});
 }
 
 TEST_CASE_FIXTURE(Fresh, "cells of a result that no variant writes do not count against one") {

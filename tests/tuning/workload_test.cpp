@@ -43,6 +43,17 @@ TEST_CASE("a scalar that is not given is 1, and one may go by its position") {
         std::vector<Index>{0x3f800000, 0, 10, 2, 2, 1, 0, 0, 9, 1, 1, 0, 4, 1, 0});
 }
 
+TEST_CASE("the parameters of a pack, which share a name, are read as they were recorded") {
+  using Line = View<float, m<row>>;
+  const edf::Signature packed = edf::parse_signature(detail::signature_text<void, int, Line, double, Line>.data());
+  const std::vector<std::string> shared(4, "values");
+  const std::string line =
+      R"({"kernel":"f","axes":{"Row":5},"scalars":{"values":[7,2.5]},"strides":{"2":[3],"4":[2]},"version":1})"
+      "\n";
+  const auto slots = arguments_for(parse_workload(line).requests.at(0), packed, shared);
+  CHECK(to_line(request_for("f", slots, packed, shared)) == line);
+}
+
 TEST_CASE("the scalars that JSON has no number for survive") {
   for (const std::string value : {R"("nan")", R"("-inf")"}) {
     const std::string line = R"({"kernel":"f","axes":{"Col":0,"Row":1},"scalars":{"a":)" + value +

@@ -9,6 +9,7 @@
 #include "moves.hpp"
 #include "report.hpp"
 #include "support/files.hpp"
+#include "support/limits.hpp"
 #include "support/machine.hpp"
 #include "support/text.hpp"
 #include "tuning.hpp"

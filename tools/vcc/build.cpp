@@ -3,7 +3,6 @@
 #include <vcc/error.hpp>
 
 #include <algorithm>
-#include <csignal>
 #include <iostream>
 
 #include "build/compile_commands.hpp"
@@ -114,8 +113,6 @@ build::Report build_kernels(const build::Selection& selection, const BuildArgume
 }
 
 int build_command(const BuildArguments& arguments) {
-  // A limit on file sizes is then an error that names the file, as a full disk is.
-  std::signal(SIGXFSZ, SIG_IGN);
   const build::Selection selection = select(arguments);
   const fs::path output =
       arguments.output.empty() ? selection.tree.roots.front() / "vcc-out" : resolved_path(arguments.output);

@@ -2,11 +2,12 @@
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
+#include <csignal>
 #include <iostream>
 
 #include "commands.hpp"
 #include "manual.hpp"
-#include "support/machine.hpp"
+#include "support/limits.hpp"
 
 namespace {
 
@@ -70,7 +71,7 @@ CLI::App* add_build(CLI::App& app, BuildArguments& arguments) {
       ->needs(depfile);
   command
       ->add_option("--target", arguments.targets,
-                   "native (default), native:ARCH, cuda, opencl or hexagon[:vNN], with commas")
+                   "native (default), native:ARCH, native:LEVEL, cuda, opencl or hexagon[:vNN], with commas")
       ->type_name("LIST")
       ->delimiter(',')
       ->allow_extra_args(false)
@@ -126,6 +127,10 @@ CLI::App* add_warmup(CLI::App& app, WarmupArguments& arguments) {
   command->add_option("--timeout", arguments.options.timeout, "When a launch counts as hung (default: 10)")
       ->type_name("SECONDS")
       ->check(CLI::Range(0.001, 1e6).description(""));
+  command
+      ->add_option("--variant", arguments.options.variant,
+                   "Store this variant, such as specialised, and not the fastest")
+      ->type_name("NAME");
   command->add_flag("--force", arguments.options.force, "Tune again what is already cached");
   command->add_flag("--json", arguments.json, "Report as JSON");
   command->add_flag("-q,--quiet", arguments.quiet, "Print only problems");
@@ -243,8 +248,13 @@ int dispatch(int argc, char** argv) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  // A limit on file sizes is then an error that names the file, as a full disk is. Unlike SIG_IGN, a handler does not
+  // pass to the programs that vcc runs.
+  std::signal(SIGXFSZ, [](int) {});
   try {
-    return dispatch(argc, argv);
+    const int status = dispatch(argc, argv);
+    if (!std::cout.flush()) throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+    return status;
   } catch (const std::exception& error) {
     std::cerr << "vcc: error: " << error.what() << '\n';
     return 1;

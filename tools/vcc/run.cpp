@@ -29,6 +29,7 @@ Words words_of(const char* variable, const char* otherwise = "") {
 }
 
 std::atomic<pid_t> running_program;
+std::atomic<int> last_signal;
 
 // Returns the status as a shell reports it.
 int execute(Words command, std::atomic<pid_t>* published = nullptr) {
@@ -77,6 +78,36 @@ bool compile_program(const build::SourceTree& tree, const Words& flags, unsigned
   return execute(command) == 0;
 }
 
+void forward_signals(std::initializer_list<int> numbers) {
+  for (const int forwarded : numbers) {
+    std::signal(forwarded, [](int number) {
+      last_signal = number;
+      if (running_program > 0) kill(running_program, number);
+    });
+  }
+}
+
+// In a child, so that a signal ends the work and leaves this process to remove `folder`. Returns the status.
+int build_in_child(const fs::path& folder, const std::function<bool()>& work) {
+  const pid_t child = fork_dependent();
+  if (child == 0) {
+    for (const int number : {SIGINT, SIGTERM, SIGHUP}) std::signal(number, SIG_DFL);
+    // The compilers' own temporary files then go with it.
+    setenv("TMPDIR", folder.c_str(), 1);
+    try {
+      _exit(work() ? 0 : 1);
+    } catch (const std::exception& error) {
+      std::cerr << "vcc: error: " << error.what() << '\n';
+      _exit(1);
+    }
+  }
+  running_program = child;
+  if (last_signal != 0) kill(child, last_signal);
+  const int status = wait_for(child);
+  running_program = 0;
+  return last_signal != 0 ? 128 + last_signal : status == 0 ? 0 : 1;
+}
+
 }  // namespace
 
 int run_command(const RunArguments& arguments) {
@@ -93,19 +124,17 @@ int run_command(const RunArguments& arguments) {
   build.targets = {"native"};
   if (device.info.target != nullptr && device.driver->finalize == nullptr)
     build.targets.emplace_back(device.info.target);
+  forward_signals({SIGINT, SIGTERM, SIGHUP});
   const TemporaryFolder folder;
   const fs::path program = folder.path() / "program";
-  if (build_kernels(selection, build, folder.path() / "vcc-out").failed ||
-      !compile_program(selection.tree, selection.flags, arguments.compiler.limits.processes, program))
-    return 1;
+  const int status = build_in_child(folder.path(), [&] {
+    return !build_kernels(selection, build, folder.path() / "vcc-out").failed &&
+           compile_program(selection.tree, selection.flags, arguments.compiler.limits.processes, program);
+  });
+  if (status != 0) return status;
 
-  // A signal ends the program first, so that the folder is still removed. The terminal sends it SIGINT itself.
+  // The terminal sends the program SIGINT itself.
   std::signal(SIGINT, [](int) {});
-  for (const int forwarded : {SIGTERM, SIGHUP}) {
-    std::signal(forwarded, [](int number) {
-      if (running_program > 0) kill(running_program, number);
-    });
-  }
   unsetenv("VCC_KERNEL_DIR");
   Words command{program};
   llvm::append_range(command, arguments.program_arguments);

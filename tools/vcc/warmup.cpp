@@ -145,7 +145,15 @@ int warmup_command(const WarmupArguments& arguments) {
   if (const std::size_t evicted = warmer.evicted(); evicted != 0)
     warn(cat(evicted, " of these entries did not fit in the cache's ", byte_size(cache.limit()),
              "; raise VCC_CACHE_LIMIT"));
-  return std::ranges::any_of(plan.omissions, &warmup::Omission::is_fault) ? 1 : 0;
+  bool failed = std::ranges::any_of(plan.omissions, &warmup::Omission::is_fault);
+  for (const Row& row : rows) {
+    const auto& disagreement = row.outcome.disagreement;
+    if (!disagreement) continue;
+    failed |= disagreement->is_error;
+    std::cerr << "vcc: " << (disagreement->is_error ? "error" : "warning") << ": at " << row.launch->shape << ", "
+              << disagreement->message << '\n';
+  }
+  return failed ? 1 : 0;
 }
 
 }  // namespace vcc::cli

@@ -2,6 +2,7 @@
 // original body; vcc's compiler instantiates the same template and compiles it for devices.
 #pragma once
 
+#include <vcc/detail/assert.hpp>
 #include <vcc/detail/wire.hpp>
 
 #include <type_traits>

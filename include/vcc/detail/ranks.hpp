@@ -4,7 +4,6 @@
 #include <vcc/detail/runtime.hpp>
 
 #include <cstdint>
-#include <string_view>
 
 namespace vcc::detail {
 
@@ -42,7 +41,7 @@ class Ranks {
 };
 
 // Takes over `ranks`, even if it throws.
-VCC_API ContextState* open_context(Ranks* ranks, std::string_view device);
+VCC_API ContextState* open_context(Ranks* ranks, Text device);
 
 // Finishes the context's work, tells the other ranks, and destroys its Ranks.
 VCC_API void leave_ranks(ContextState* context) noexcept;

@@ -46,6 +46,15 @@ class BufferRef {
   Buffer* buffer_ = nullptr;
 };
 
+// Standard libraries lay out their types differently, so none crosses into the runtime. This stands for a string_view.
+struct Text {
+  Text(std::string_view text) : data(text.data()), size(text.size()) {}
+  std::string_view view() const { return {data, size}; }
+
+  const char* data;
+  std::size_t size;
+};
+
 // Arguments and results travel as rows of 64-bit slots; docs/edf.md gives the layout.
 union Slot {
   std::int64_t bits;
@@ -105,8 +114,8 @@ VCC_API Allocation clean_cells(const Window& window, char* present);
 VCC_API Allocation share(ContextState* context, const Window& host, bool writable);
 
 // Checks `sizes` that are not `dynamic`, and sets them all, with the strides of the cells that it returns.
-VCC_API Allocation read_npy(std::string_view path, const char* element, const Form& form, Index* sizes, Index* strides);
-VCC_API void write_npy(std::string_view path, const char* element, const Window& window);
+VCC_API Allocation read_npy(Text path, const char* element, const Form& form, Index* sizes, Index* strides);
+VCC_API void write_npy(Text path, const char* element, const Window& window);
 
 // Tensors that are spread over chips.
 
@@ -144,11 +153,11 @@ VCC_API Task* queue_copy(ContextState* context, const Transfer& transfer);
 // Contexts.
 
 // An empty name asks for the default device.
-VCC_API ContextState* open_context(std::string_view device);
-VCC_API ContextState* open_context(const Chips& chips);
+VCC_API ContextState* open_context(Text device);
+VCC_API ContextState* open_context(Text first_device, int chips);
 VCC_API void close_context(ContextState* context) noexcept;
 VCC_API void sync(ContextState* context);
-VCC_API std::string_view device_name(const ContextState* context);
+VCC_API Text name_of_device(const ContextState* context);
 
 // All of a context's chips, and the run of them that this process has.
 struct ChipNumbers {

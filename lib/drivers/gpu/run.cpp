@@ -14,10 +14,10 @@
 namespace vcc::gpu {
 namespace {
 
-class Run : public edf::GpuHost {
+class Run : public edf::Host {
  public:
   Run(Device& device, Module& module, const Module::Entry& entry, const VccLaunch& launch)
-      : GpuHost{{nullptr, on_allocate, on_release, on_fail, nullptr}, on_launch, on_read, on_write, on_constants},
+      : Host{nullptr, on_allocate, on_release, on_fail, nullptr, on_launch, on_read, on_write, on_constants},
         device_(device),
         backend_(device.backend()),
         module_(module),

@@ -17,6 +17,7 @@
 #include "edf/control_abi.hpp"
 #include "support/fork_safe_mutex.hpp"
 #include "support/host_memory.hpp"
+#include "support/limits.hpp"
 #include "support/machine.hpp"
 #include "support/text.hpp"
 

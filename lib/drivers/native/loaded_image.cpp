@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "drivers/native/imports.hpp"
+#include "support/descriptor.hpp"
 #include "support/text.hpp"
 
 namespace vcc::native {
@@ -34,6 +35,16 @@ enum Relocation {
 #endif
 
 Error mapping_failure() { return Error(cat("its code cannot be mapped: ", std::generic_category().message(errno))); }
+
+// A hardened host lets no memory become executable (PR_SET_MDWE), but lets a file be mapped so. That is the second
+// choice, since perf looks for a kernel's symbols only where memory has no file.
+void make_executable(char* begin, std::size_t size) {
+  if (mprotect(begin, size, PROT_READ | PROT_EXEC) == 0) return;
+  const Descriptor file(memfd_create("vcc-kernel", MFD_CLOEXEC));
+  if (file.get() < 0 || !file.write_all({begin, size}) ||
+      mmap(begin, size, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_FIXED, file.get(), 0) == MAP_FAILED)
+    throw mapping_failure();
+}
 
 }  // namespace
 
@@ -61,8 +72,9 @@ LoadedImage::LoadedImage(const ElfFile& file) : memory_(nullptr, Unmap{0}) {
   for (const Elf64_Phdr& segment : segments) {
     if ((segment.p_flags & PF_X) == 0) continue;
     char* begin = base() + segment.p_vaddr / page * page;
-    char* end = base() + segment.p_vaddr + segment.p_memsz;
-    if (mprotect(begin, static_cast<std::size_t>(end - begin), PROT_READ | PROT_EXEC) != 0) throw mapping_failure();
+    // Other segments may share its first page and its last.
+    char* end = base() + (segment.p_vaddr + segment.p_memsz + page - 1) / page * page;
+    make_executable(begin, static_cast<std::size_t>(end - begin));
     __builtin___clear_cache(begin, end);
   }
 }

@@ -14,6 +14,7 @@
 #endif
 
 #include "support/hash.hpp"
+#include "support/limits.hpp"
 #include "support/machine.hpp"
 #include "support/text.hpp"
 

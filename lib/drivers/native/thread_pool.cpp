@@ -11,8 +11,10 @@
 #include <chrono>
 #include <climits>
 #include <system_error>
+#include <utility>
 
 #include "drivers/native/processor.hpp"
+#include "support/limits.hpp"
 #include "support/machine.hpp"
 
 namespace vcc::native {
@@ -44,7 +46,7 @@ bool claim(std::atomic<std::uint64_t>& range, bool from_front, std::int64_t& tas
 
 }  // namespace
 
-ThreadPool::ThreadPool() = default;
+ThreadPool::ThreadPool() : cores_(allowed_cores()) {}
 
 // Never destroyed, since a static destructor may still launch. The child of a fork has no workers, so it starts anew.
 ThreadPool& ThreadPool::instance(unsigned first_core) {
@@ -79,8 +81,9 @@ void ThreadPool::grow(unsigned threads) {
   shares_ = std::vector<Share>(threads);
   try {
     for (; workers_ + 1 < threads; ++workers_)
-      start_thread("vcc-worker", [this, worker = workers_ + 1, seen = generation_.load()] {
-        serve(worker, seen);
+      start_thread("vcc-worker", [this, worker = workers_ + 1, jobs = generation_.load(), calls = spare_calls_.load()] {
+        const IeeeArithmetic arithmetic;
+        worker < cores_ ? serve(worker, jobs) : serve_as_spare(calls);
       }).detach();
   } catch (const std::system_error&) {
     // At the process's thread limit, the shares without an owner are stolen.
@@ -98,10 +101,12 @@ void ThreadPool::lead(unsigned threads, Work work, void* state, std::uint64_t be
   for (unsigned thread = 0; thread < threads_; ++thread)
     shares_[thread].range.store(boundary(thread) | boundary(thread + 1) << 32, std::memory_order_relaxed);
 
+  next_spare_share_.store(cores_, std::memory_order_relaxed);
   door_.store(door_open, std::memory_order_release);
   ++generation_;
   if (sleepers_ != 0) futex(generation_, FUTEX_WAKE_PRIVATE, INT_MAX);
-  take_tasks(0);
+  call_spare();
+  take_tasks(0, false);
 
   // Only workers that came in are waited for. One that is still waking finds the door shut.
   door_.fetch_and(~door_open, std::memory_order_relaxed);
@@ -114,12 +119,20 @@ void ThreadPool::lead(unsigned threads, Work work, void* state, std::uint64_t be
   }
 }
 
-void ThreadPool::take_tasks(unsigned thread) {
+void ThreadPool::take_tasks(unsigned thread, bool calls_spare) {
   for (unsigned step = 0; step < threads_; ++step) {
     auto& range = shares_[(thread + step) % threads_].range;
-    for (std::int64_t task = 0; !cancelled_.load(std::memory_order_relaxed) && claim(range, step == 0, task);)
+    for (std::int64_t task = 0; !cancelled_.load(std::memory_order_relaxed) && claim(range, step == 0, task);) {
       if (!work_(state_, task)) cancelled_.store(true, std::memory_order_relaxed);
+      if (std::exchange(calls_spare, false)) call_spare();
+    }
   }
+}
+
+void ThreadPool::call_spare() {
+  if (next_spare_share_.load(std::memory_order_relaxed) >= threads_) return;
+  ++spare_calls_;
+  futex(spare_calls_, FUTEX_WAKE_PRIVATE, 1);
 }
 
 std::uint32_t ThreadPool::await_job(std::uint32_t seen) {
@@ -134,16 +147,27 @@ std::uint32_t ThreadPool::await_job(std::uint32_t seen) {
   return generation_.load(std::memory_order_acquire);
 }
 
+bool ThreadPool::enter() {
+  std::uint32_t door = door_.load(std::memory_order_relaxed);
+  while ((door & door_open) != 0 && !door_.compare_exchange_weak(door, door + one_inside, std::memory_order_acquire)) {
+  }
+  return (door & door_open) != 0;
+}
+
 void ThreadPool::serve(unsigned worker, std::uint32_t seen) {
-  const IeeeArithmetic arithmetic;
   for (;;) {
     seen = await_job(seen);
-    std::uint32_t door = door_.load(std::memory_order_relaxed);
-    while ((door & door_open) != 0 &&
-           !door_.compare_exchange_weak(door, door + one_inside, std::memory_order_acquire)) {
-    }
-    if ((door & door_open) == 0) continue;
-    if (worker < threads_) take_tasks(worker);
+    if (!enter()) continue;
+    if (worker < threads_) take_tasks(worker, false);
+    door_.fetch_sub(one_inside, std::memory_order_release);
+  }
+}
+
+void ThreadPool::serve_as_spare(std::uint32_t seen) {
+  for (;; seen = spare_calls_.load()) {
+    futex(spare_calls_, FUTEX_WAIT_PRIVATE, seen);
+    if (!enter()) continue;
+    if (const unsigned share = next_spare_share_++; share < threads_) take_tasks(share, true);
     door_.fetch_sub(one_inside, std::memory_order_release);
   }
 }

@@ -33,8 +33,11 @@ class ThreadPool {
   void lead(unsigned threads, Work work, void* state, std::uint64_t begin, std::uint64_t end);
   void grow(unsigned threads);
   void serve(unsigned worker, std::uint32_t seen);
+  void serve_as_spare(std::uint32_t seen);
+  void call_spare();
   std::uint32_t await_job(std::uint32_t seen);
-  void take_tasks(unsigned thread);
+  bool enter();
+  void take_tasks(unsigned thread, bool calls_spare);
 
   alignas(128) std::atomic<std::uint32_t> generation_{0};
   std::atomic<std::uint32_t> door_{0};  // bit 0: workers may enter; the rest count those inside
@@ -47,6 +50,12 @@ class ThreadPool {
   std::atomic<unsigned> sleepers_{0};
   unsigned workers_ = 0;
   std::vector<Share> shares_;
+
+  // Threads beyond the cores are spares. They never spin, since that would keep a core from a thread that has work, and
+  // each wakes the next only once it has run a task. So few are woken unless tasks block.
+  unsigned cores_;
+  std::atomic<std::uint32_t> spare_calls_{0};
+  std::atomic<unsigned> next_spare_share_{0};
 };
 
 }  // namespace vcc::native

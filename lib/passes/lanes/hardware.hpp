@@ -13,6 +13,7 @@ struct Hardware {
   unsigned smallest_masked_bytes = 0;  // of an element that can be loaded and stored under a mask; 0 if none can
   bool has_gather = false;
   bool has_streaming_stores = false;
+  bool has_fma = false;
   unsigned widest_integer_bytes = 8;  // of a vector's element
   unsigned widest_real_bytes = 8;
   bool works_lane_by_lane = true;  // whether moving values out of a vector and back is cheap enough to consider

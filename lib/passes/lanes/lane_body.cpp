@@ -4,11 +4,14 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
+#include <set>
+
 #include "passes/builtins.hpp"
 #include "passes/lanes/interior.hpp"
 #include "passes/lanes/prepare.hpp"
 #include "passes/lanes/stencil.hpp"
 #include "passes/sizes.hpp"
+#include "support/text.hpp"
 
 namespace vcc::lanes {
 
@@ -221,6 +224,19 @@ Grid LaneBody::grid(unsigned parts, unsigned rows, std::int64_t partial_step) co
   if (row_axis) result.steps[*row_axis].row = 1;
   result.steps[region_axes].part = partial_step;
   return result;
+}
+
+// The profile speaks only of the usual path through the interior.
+std::vector<std::string> LaneBody::remarks() const {
+  std::vector<std::string> all = profile.remarks;
+  std::set<std::string> places;
+  for (Function* version : {interior, masked})
+    if (version != nullptr)
+      for (const std::string& place : masked_gathers(*version, Shapes(*version, grid(1))))
+        if (none_of(all, [&](StringRef remark) { return remark.contains(place); })) places.insert(place);
+  if (!places.empty())
+    all.push_back(cat("the edges or a rare path need a gather or a scatter (", join(places, ", "), ')'));
+  return all;
 }
 
 std::optional<std::uint64_t> run_length(const Region& region, const SplitBody& body, unsigned axis) {

@@ -48,6 +48,9 @@ struct LaneBody {
 
   // `partial_step` is the bytes from one part's `partial` pointer to the next.
   Grid grid(unsigned parts, unsigned rows = 1, std::int64_t partial_step = 0) const;
+
+  // What is slow in it, for `vcc inspect`.
+  std::vector<std::string> remarks() const;
 };
 
 // How many indices along `axis` run at a stretch, if that is known.

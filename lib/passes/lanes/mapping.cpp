@@ -8,6 +8,7 @@
 #include "passes/lanes/memoize.hpp"
 #include "passes/lanes/tile_box.hpp"
 #include "passes/plain_loops.hpp"
+#include "passes/settle_rounding.hpp"
 #include "passes/sizes.hpp"
 #include "passes/specialize.hpp"
 #include "support/text.hpp"
@@ -69,17 +70,17 @@ class Mapper {
       return cost + (nested.in_lanes && inner.merge() != nullptr ? horizontal_reduction_cost : 0);
     });
 
-    Function* flat = &region.body();
+    Function* flat = copy_of(region.body());
     if (result.nested.empty()) {
       Function* split = copy_of(*flat);
       if (!split_loops(*split, optimizer_).empty())
         result.cost = scalar_cost(*split, hardware_, [](CallInst&) { return 0.0; });
       split->eraseFromParent();
     } else {
-      flat = copy_of(region.body());
       serialise_regions(*flat);
       optimizer_.simplify(*flat);
     }
+    settle_rounding(*flat, hardware_.has_fma);
     for (unsigned axis = region_axes; axis-- > region_axes - region.traits().rank;)
       if (try_axis(region, *flat, axis, result)) break;
     return result;
@@ -320,11 +321,11 @@ class Mapper {
     if (body.masked_range != nullptr || body.interior_range != nullptr)
       facts.emplace_back("edges split from the interior");
     if (style.streams && !streamable_stores(body, *body.interior).empty()) facts.emplace_back("large outputs streamed");
-    append_range(facts, body.profile.remarks);
+    append_range(facts, body.remarks());
     note = join(facts, "; ");
 
     inline_calls(*box.function);
-    forbid_loop_vectorizer(*box.function, [](const Loop&) { return true; });
+    forbid_loop_vectorizer(*box.function);
     return box;
   }
 

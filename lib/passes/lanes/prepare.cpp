@@ -22,8 +22,7 @@ using passes::Builder;
 
 namespace {
 
-// Past these, widening would take longer than it could be worth.
-constexpr unsigned most_instructions = 8000;
+// Past this, as past largest_widened_body, widening would take longer than it could be worth.
 constexpr unsigned most_blocks = 600;
 
 // The call of a block that does nothing but fail.
@@ -60,7 +59,7 @@ void straighten_failure(BranchInst& branch, unsigned side) {
 }  // namespace
 
 std::string prepare_for_lanes(Function& function, unsigned lanes, passes::Optimizer& optimizer) {
-  if (function.getInstructionCount() > most_instructions || function.size() > most_blocks)
+  if (function.getInstructionCount() > largest_widened_body || function.size() > most_blocks)
     return "its body is too large";
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     instruction.setMetadata(LLVMContext::MD_nontemporal, nullptr);

@@ -11,6 +11,9 @@
 
 namespace vcc::lanes {
 
+// In instructions.
+inline constexpr unsigned largest_widened_body = 8000;
+
 // Returns why the function cannot be widened, or "".
 std::string prepare_for_lanes(llvm::Function& function, unsigned lanes, passes::Optimizer& optimizer);
 

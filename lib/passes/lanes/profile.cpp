@@ -4,6 +4,7 @@
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 
 #include <cmath>
 #include <map>
@@ -75,6 +76,20 @@ bool only_makes_addresses(const Instruction& instruction, unsigned depth = 0) {
              });
 }
 
+bool is_summed_in_order(const PHINode& carried) {
+  return carried.getType()->isFloatingPointTy() && any_of(carried.users(), [](const User* user) {
+           return isa<BinaryOperator, CallInst>(user) && isa<FPMathOperator>(user) &&
+                  !cast<Instruction>(user)->hasAllowReassoc();
+         });
+}
+
+// A quotient or remainder by a power of two is made of shifts.
+bool is_long_division(const Instruction& instruction) {
+  using namespace PatternMatch;
+  return instruction.isIntDivRem() && element_bytes(instruction) == 8 &&
+         !match(instruction.getOperand(1), m_CombineOr(m_Power2(), m_NegatedPower2()));
+}
+
 // Whether LLVM's loop vectorizer is likely to take this loop.
 bool streams_through_memory(const Loop& loop, ScalarEvolution& evolution) {
   if (!loop.isInnermost() || loop.getExitingBlock() == nullptr ||
@@ -82,8 +97,8 @@ bool streams_through_memory(const Loop& loop, ScalarEvolution& evolution) {
     return false;
   for (BasicBlock* block : loop.blocks()) {
     for (Instruction& instruction : *block) {
-      if (isa<PHINode>(instruction) && block == loop.getHeader() && instruction.getType()->isFloatingPointTy() &&
-          !instruction.hasAllowReassoc())
+      if (auto* carried = dyn_cast<PHINode>(&instruction);
+          carried != nullptr && block == loop.getHeader() && is_summed_in_order(*carried))
         return false;
       Value* address = getLoadStorePointerOperand(&instruction);
       if (address == nullptr && instruction.mayReadOrWriteMemory()) return false;
@@ -173,7 +188,7 @@ class Profiler {
     const double lanes = grid_.lanes;
     if (isa<PHINode>(instruction))
       return shapes_.flow().mixes_lanes(instruction.getParent()) ? registers(instruction) : 0;
-    const bool long_division = instruction.isIntDivRem() && element_bytes(instruction) == 8;
+    const bool long_division = is_long_division(instruction);
     if (is_per_lane(instruction) || long_division) {
       profile_.has_per_lane_code = true;
       remark(instruction, instruction.isAtomic() ? "an atomic runs lane by lane"
@@ -258,6 +273,15 @@ Profile profile_in_lanes(Function& prepared, const Shapes& shapes, const Grid& g
   for (const Instruction& instruction : instructions(prepared))
     profiler.add(instruction, frequency.lookup(instruction.getParent()));
   return profiler.take();
+}
+
+std::vector<std::string> masked_gathers(Function& prepared, const Shapes& shapes) {
+  std::vector<std::string> places;
+  for (const Instruction& access : instructions(prepared))
+    if (isa<LoadInst, StoreInst>(access) && shapes.access(access) == Access::Gather &&
+        shapes.flow().is_masked(access.getParent()))
+      places.push_back(passes::location_text(access));
+  return places;
 }
 
 double scalar_cost(Function& body, const Hardware& hardware, function_ref<double(CallInst&)> region_cost) {

@@ -32,6 +32,9 @@ unsigned typical_element_bytes(llvm::Function& prepared, const Shapes& shapes);
 
 Profile profile_in_lanes(llvm::Function& prepared, const Shapes& shapes, const Grid& grid, const Hardware& hardware);
 
+// The places of the gathers and scatters that run under a mask, on rare paths too.
+std::vector<std::string> masked_gathers(llvm::Function& prepared, const Shapes& shapes);
+
 // Of running it as it is. `region_cost` gives that of a nested region's call.
 double scalar_cost(llvm::Function& body, const Hardware& hardware,
                    llvm::function_ref<double(llvm::CallInst&)> region_cost);

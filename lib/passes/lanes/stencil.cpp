@@ -30,7 +30,7 @@ double share_of_repeated_loads(Function& body, unsigned axis, passes::Optimizer&
   const CallInst* use = builder.CreateCall(
       module.getOrInsertFunction("vcc.use", FunctionType::get(builder.getVoidTy(), true)), addresses);
   builder.CreateRetVoid();
-  optimizer.run(*probe, "early-cse,instcombine<no-verify-fixpoint>,early-cse");
+  optimizer.run(*probe, "early-cse,combine,early-cse");
 
   SmallPtrSet<const SCEV*, 32> distinct;
   passes::Analyses analyses(*probe);

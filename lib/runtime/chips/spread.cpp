@@ -17,7 +17,7 @@ constexpr VccAddress no_address = VccAddress{1} << 55;
 
 BufferRef allocate_on(ContextState& chip, Index bytes, Index cell_size, const std::uint64_t* place) {
   return place != nullptr ? chip.arena().place(*place, static_cast<std::uint64_t>(bytes), cell_size)
-                          : Buffer::create(&chip, bytes, cell_size);
+                          : allocate_or_wait([&] { return Buffer::create(&chip, bytes, cell_size); });
 }
 
 // Gives one side of the boxes consecutive cells, in an order that sender and receiver both work out.
@@ -62,7 +62,8 @@ Allocation on_each_chip(ContextState& context, const std::function<BufferRef(Con
 }
 
 Allocation allocate(ContextState* context, Index cells, Index cell_size, const std::uint64_t* place) {
-  if (context == nullptr) return allocation_of(Buffer::create(nullptr, cells * cell_size, cell_size));
+  if (context == nullptr)
+    return allocation_of(allocate_or_wait([&] { return Buffer::create(nullptr, cells * cell_size, cell_size); }));
   const auto make = [&](ContextState& chip) { return allocate_on(chip, cells * cell_size, cell_size, place); };
   return on_each_chip(*context, std::ref(make));
 }

@@ -212,7 +212,8 @@ Task* queue_spread_launch(ContextState& context, const Kernel& kernel, const Arg
     throw;
   }
   const Work work = launch->work();
-  return context.queue().submit(std::move(launch), work);
+  return context.queue().submit(std::move(launch), work,
+                                {arguments.buffers, kernel.signature.parameters.tensors.size()});
 }
 
 }  // namespace vcc::detail

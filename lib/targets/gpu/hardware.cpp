@@ -50,8 +50,6 @@ Value* emit_given_address(Builder& builder, edf::Word word) {
   return builder.CreateCall(callee, builder.getInt32(word));
 }
 
-void keep_loops_rolled(Function& function) {
-  passes::forbid_loop_vectorizer(function, [](const Loop&) { return true; });
-}
+void keep_loops_rolled(Function& function) { passes::forbid_loop_vectorizer(function); }
 
 }  // namespace vcc::targets::gpu

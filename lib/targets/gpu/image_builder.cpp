@@ -95,7 +95,7 @@ class ImageBuilder {
   // Leaves the kernel and its regions with no call but of a builtin or an intrinsic, and with no constants.
   void make_whole(Module& module) {
     link_imports(module);
-    link_math(module, {.fast = entry_.fast_math, .has_fma = true}, optimizer_);
+    link_math(module, {.has_fma = true}, optimizer_);
     Function& kernel = entry_of(module);
     SmallVector<Function*> functions{&kernel};
     for (const Region& region : all_regions(kernel)) functions.append({&region.body(), region.merge()});
@@ -109,6 +109,7 @@ class ImageBuilder {
     }
     optimizer_.run(module, "globaldce");
     pool_constants(module, image_);
+    verify(module, "linking the math library");
   }
 
   void add(const std::string& name, const std::vector<edf::Pin>& pins, bool disjoint, bool is_fast) {
@@ -159,8 +160,8 @@ class ImageBuilder {
       optimizer.run(kernel, "sroa,early-cse,simplifycfg");
       expand_for_device(kernel);
       optimizer.run(kernel,
-                    "sroa,infer-address-spaces,instcombine<no-verify-fixpoint>,simplifycfg,correlated-propagation,"
-                    "loop-mssa(licm),gvn<no-pre;no-load-pre>,instcombine<no-verify-fixpoint>,adce,simplifycfg");
+                    "sroa,infer-address-spaces,combine,simplifycfg,correlated-propagation,"
+                    "loop-mssa(licm),gvn<no-pre;no-load-pre>,combine,adce,simplifycfg");
     }
     optimizer.run(kernels_, "globaldce,strip-dead-prototypes");
     for (const Function& function : kernels_)

@@ -87,7 +87,7 @@ Function* ending_of(Function& body, const TileLoop& loop, Optimizer& optimizer) 
       map[next]->replaceUsesOutsideBlock(ending->getArg(body.arg_size() + position), block);
   auto* branch = cast<BranchInst>(block->getTerminator());
   branch->setCondition(ConstantInt::getBool(body.getContext(), branch->getSuccessor(0) != block));
-  optimizer.run(*ending, "simplifycfg,adce,instcombine<no-verify-fixpoint>,simplifycfg");
+  optimizer.run(*ending, "simplifycfg,adce,combine,simplifycfg");
   return ending;
 }
 

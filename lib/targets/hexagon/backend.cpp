@@ -58,12 +58,14 @@ class HexagonBackend final : public Backend {
   void supply_imports(Module& module) override { link_imports(module); }
 
   void finish(Module& module) override {
-    // With no machine, LLVM takes each masked access apart. HVX would read the idle lanes' memory too.
-    passes::Optimizer().run(
-        module,
-        "function(sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,jump-threading,"
-        "simplifycfg,sroa,early-cse,loop-mssa(loop-rotate,licm),gvn,adce,"
-        "instcombine<no-verify-fixpoint>,scalarize-masked-mem-intrin,simplifycfg),globaldce,constmerge");
+    passes::Optimizer portable;
+    for (Function& function : module) {
+      if (function.isDeclaration()) continue;
+      portable.clean_up(function);
+      // With no machine, LLVM takes each masked access apart. HVX would read the idle lanes' memory too.
+      portable.run(function, "scalarize-masked-mem-intrin,simplifycfg");
+    }
+    portable.run(module, "globaldce,constmerge");
     passes::freeze_layout(module);
     module.setTargetTriple(machine_->getTargetTriple());
     module.setDataLayout(machine_->createDataLayout());
@@ -75,8 +77,7 @@ class HexagonBackend final : public Backend {
       function.addFnAttr("no-builtins");
     }
     passes::verify(module, "freezing the layout");
-    passes::Optimizer(machine_.get())
-        .run(module, "function(instcombine<no-verify-fixpoint>,early-cse,loop-mssa(licm),simplifycfg,adce)");
+    passes::Optimizer(machine_.get()).run(module, "function(combine,early-cse,loop-mssa(licm),simplifycfg,adce)");
     for (Function& function : module) avoid_generator_faults(function);
   }
 
@@ -85,7 +86,12 @@ class HexagonBackend final : public Backend {
                                 {"expand-div-rem-bits", "64"},
                                 {"expand-fp-convert-bits", "64"},
                                 // It rounds stores out to whole vectors, whose other bytes may be another core's.
-                                {"hexagon-vector-combine", "false"}};
+                                {"hexagon-vector-combine", "false"},
+                                // It moves loads past stores, and takes stale values (llvm-project 208943, 209946).
+                                {"enable-pipeliner", "false"},
+                                // A load that shares a packet with a store to its cell, and with vector instructions,
+                                // gets the old value under QEMU 7.2.
+                                {"slot1-store-slot0-load", "false"}};
     return link_shared_object({emit_object(module, *machine_), helpers_object()},
                               {"--gc-sections", "--no-undefined", "-zmax-page-size=128"});
   }

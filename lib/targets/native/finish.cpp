@@ -1,7 +1,5 @@
 #include "targets/native/finish.hpp"
 
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -14,7 +12,9 @@
 #include "passes/emit.hpp"
 #include "passes/link_math.hpp"
 #include "passes/optimizer.hpp"
+#include "targets/native/loop_vectorizer.hpp"
 #include "targets/native/wide_masks.hpp"
+#include "targets/native/workarounds.hpp"
 
 namespace vcc::targets::native {
 
@@ -22,16 +22,6 @@ using namespace llvm;
 using passes::Builder;
 
 namespace {
-
-// LLVM 22's loop vectorizer runs a conditional division of loop-invariant values under lane 0's condition alone, and
-// then gives its result to every lane.
-bool divides_conditionally(const Loop& loop) {
-  return any_of(loop.blocks(), [&](const BasicBlock* block) {
-    return block != loop.getHeader() && any_of(*block, [](const Instruction& instruction) {
-             return instruction.isIntDivRem() && !isSafeToSpeculativelyExecute(&instruction);
-           });
-  });
-}
 
 // vscalef, on as many 512-bit vectors as the operands fill.
 Value* emit_scale(Builder& builder, Value* value, Value* exponent) {
@@ -106,13 +96,6 @@ void merge_prefetches(Function& function) {
   }
 }
 
-// LLVM 22 moves a prologue down to the first block that needs the frame. If the frame is 32 KiB or more, the loop that
-// probes it then overwrites r11, even if that holds a value. Using the frame at once keeps the prologue first.
-void pin_prologue(Function& function) {
-  Builder builder(&function.getEntryBlock(), function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  builder.CreateStore(builder.getInt8(0), passes::emit_local(builder, builder.getInt8Ty()), /*isVolatile=*/true);
-}
-
 }  // namespace
 
 void finish(Module& module, const Level& level, TargetMachine& machine) {
@@ -120,22 +103,17 @@ void finish(Module& module, const Level& level, TargetMachine& machine) {
   for (Function& function : module) {
     if (function.isDeclaration()) continue;
     lower_scales(function);
-    optimizer.run(function,
-                  "sroa,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,jump-threading,simplifycfg,sroa,"
-                  "early-cse,loop-mssa(loop-rotate,licm),gvn,adce,instcombine<no-verify-fixpoint>,simplifycfg,"
-                  "loop(loop-idiom,loop-deletion),loop-simplify");
+    optimizer.clean_up(function);
     merge_prefetches(function);
-    passes::forbid_loop_vectorizer(function, divides_conditionally);
-    optimizer.run(function,
-                  "loop-vectorize,infer-alignment,instcombine<no-verify-fixpoint>,loop-unroll<O2;runtime>,"
-                  "loop-mssa(licm),instsimplify,simplifycfg<switch-to-lookup>");
+    optimise_plain_loops(function, optimizer);
+    optimizer.run(function, "instsimplify,simplifycfg<switch-to-lookup>");
     if (level.has_masks) {
       mask_increments(function);
     } else {
       widen_masks(function, level.hardware.vector_bytes);
     }
     optimizer.run(function, "adce");
-    pin_prologue(function);
+    avoid_generator_faults(function);
   }
   optimizer.run(module, "globaldce,constmerge");
 }

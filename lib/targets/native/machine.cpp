@@ -19,10 +19,10 @@ namespace native {
 namespace {
 
 const Level all_levels[] = {
-    {"x86-64-v2", "x86_64", "x86-64-v2", "", {16, 16, 0, false, true}, false, false, false},
-    {"x86-64-v3", "x86_64", "x86-64-v3", "", {32, 16, 4, true, true}, true, false, true},
-    {"x86-64-v4", "x86_64", "x86-64-v4", "-prefer-256-bit", {64, 32, 1, true, true}, true, true, true},
-    {"aarch64", "aarch64", "generic", "+neon,-outline-atomics", {16, 32, 0, false, false}, true, false, true},
+    {"x86-64-v2", "x86_64", "x86-64-v2", "", {16, 16, 0, false, true, false}, false, false},
+    {"x86-64-v3", "x86_64", "x86-64-v3", "", {32, 16, 4, true, true, true}, false, true},
+    {"x86-64-v4", "x86_64", "x86-64-v4", "-prefer-256-bit", {64, 32, 1, true, true, true}, true, true},
+    {"aarch64", "aarch64", "generic", "+neon,-outline-atomics", {16, 32, 0, false, false, true}, false, true},
 };
 
 // Gives every function of the module the level's instructions.
@@ -60,7 +60,7 @@ class NativeBackend final : public Backend {
         machine_(create_machine(cat(level_.architecture, "-unknown-linux-gnu"), level_.cpu, level_.features)) {}
 
   Traits traits() const override {
-    return {"native", level_.name, level_.hardware, level_.has_fma, level_.has_masks, level_.has_alternatives};
+    return {"native", level_.name, level_.hardware, level_.has_masks, level_.has_alternatives};
   }
 
   llvm::TargetMachine& machine() override { return *machine_; }
@@ -91,12 +91,12 @@ const Level& level_named(const std::string& name) {
 
 Level tuned_for_host(const Level& level) {
   const llvm::StringMap<bool> host = llvm::sys::getHostCPUFeatures();
-  if ((host.lookup("avx512vl") && !level.has_masks) || (host.lookup("avx2") && !level.has_fma)) return level;
+  if ((host.lookup("avx512vl") && !level.has_masks) || (host.lookup("avx2") && !level.hardware.has_fma)) return level;
   std::set<std::string> features;
   for (const auto& [name, present] : host) features.insert((present ? "+" : "-") + name.str());
   Level tuned = level;
   if (const llvm::StringRef cpu = llvm::sys::getHostCPUName(); cpu != "generic") tuned.cpu = cpu;
-  tuned.features = join(features, ",") + ',' + level.features;
+  tuned.features = join(features, ",") + (level.features.empty() ? "" : ',' + level.features);
   return tuned;
 }
 

@@ -14,7 +14,6 @@ struct Level {
   std::string cpu;
   std::string features;
   lanes::Hardware hardware;
-  bool has_fma;
   bool has_masks;         // mask registers, and with them AVX-512's other instructions
   bool has_alternatives;  // whether it is common enough to be worth the time to compile more variants
 };

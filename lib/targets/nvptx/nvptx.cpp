@@ -11,6 +11,7 @@
 #include "targets/gpu/hardware.hpp"
 #include "targets/object.hpp"
 #include "targets/targets.hpp"
+#include "targets/workarounds.hpp"
 
 namespace vcc::targets::nvptx {
 
@@ -62,11 +63,11 @@ std::string emit(Module& module, TargetMachine& machine) {
   passes::Optimizer optimizer(&machine);
   for (Function& kernel : module) {
     if (kernel.isDeclaration()) continue;
-    optimizer.run(kernel, "loop-unroll<O2;runtime>,instcombine<no-verify-fixpoint>,simplifycfg");
+    optimizer.run(kernel, "loop-unroll<O2;runtime>,combine,simplifycfg");
     for (Instruction* instruction : passes::snapshot(kernel))
       if (instruction->isAtomic() && !isa<FenceInst>(instruction)) mend_atomic(*instruction);
+    keep_signs_of_zeros(kernel);
   }
-  passes::verify(module, "mending atomics");
   return emit_assembly(module, machine);
 }
 

@@ -7,6 +7,7 @@
 #include <llvm/Support/Endian.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Utils/Local.h>
+#include <spirv-tools/libspirv.hpp>
 
 #include "passes/emit.hpp"
 #include "passes/freeze_layout.hpp"
@@ -16,6 +17,7 @@
 #include "targets/backend.hpp"
 #include "targets/object.hpp"
 #include "targets/spirv/reduce.hpp"
+#include "targets/workarounds.hpp"
 
 namespace vcc::targets::spirv {
 
@@ -57,6 +59,51 @@ void settle(Function& kernel) {
   }
 }
 
+// LLVM 22 merges two conversions in a row after it has given each value its SPIR-V type, and leaves an operand of the
+// wrong width. So it meets none.
+void merge_conversions(Function& kernel) {
+  for (BasicBlock* block : ReversePostOrderTraversal(&kernel)) {
+    for (Instruction& outer : make_early_inc_range(*block)) {
+      if (!isa<TruncInst, ZExtInst, SExtInst>(outer)) continue;
+      auto* inner = dyn_cast<TruncInst>(outer.getOperand(0));
+      if (inner == nullptr || inner->getType()->isIntegerTy(1) || outer.getType()->isIntegerTy(1)) continue;
+      Builder builder(&outer);
+      Value* result = builder.CreateZExtOrTrunc(inner->getOperand(0), outer.getType());
+      const unsigned kept = inner->getType()->getIntegerBitWidth();
+      const unsigned bits = outer.getType()->getIntegerBitWidth();
+      if (isa<ZExtInst>(outer)) result = builder.CreateAnd(result, APInt::getLowBitsSet(bits, kept));
+      if (isa<SExtInst>(outer)) result = builder.CreateAShr(builder.CreateShl(result, bits - kept), bits - kept);
+      outer.replaceAllUsesWith(result);
+    }
+  }
+}
+
+// The device's compiler may be LLVM too, and lose the sign of a zero in `x < 0 ? 0.0 : double(x)` (llvm-project
+// 157254). It does not in `double(x < 0 ? 0.0F : x)`.
+Value* choose_before_converting(Builder& builder, Instruction& choice) {
+  if (!isa<SelectInst>(choice)) return nullptr;
+  for (const unsigned side : {1U, 2U}) {
+    auto* conversion = dyn_cast<CastInst>(choice.getOperand(side));
+    const auto* zero = dyn_cast<ConstantFP>(choice.getOperand(3 - side));
+    if (!isa_and_present<FPExtInst, FPTruncInst>(conversion) || zero == nullptr || !zero->isZero()) continue;
+    std::array<Value*, 2> sides{conversion->getOperand(0),
+                                ConstantFP::getZero(conversion->getSrcTy(), zero->isNegative())};
+    return builder.CreateFPCast(builder.CreateSelect(choice.getOperand(0), sides[side - 1], sides[2 - side]),
+                                choice.getType());
+  }
+  return nullptr;
+}
+
+// LLVM's verifier knows nothing of SPIR-V's rules, and a device may do anything with a module that breaks them.
+void validate(const std::string& binary) {
+  std::vector<std::uint32_t> words(binary.size() / sizeof(std::uint32_t));
+  std::memcpy(words.data(), binary.data(), binary.size());
+  spvtools::SpirvTools validator(SPV_ENV_UNIVERSAL_1_2);
+  std::string report;
+  validator.SetMessageConsumer([&](auto, auto, const auto&, const char* message) { report += message; });
+  if (!validator.Validate(words)) throw std::logic_error("LLVM wrote invalid SPIR-V: " + report);
+}
+
 // PoCL gives each block its own copy only of a variable that is named as Clang would name it.
 void name_shared_memory(Function& kernel) {
   for (const Instruction& instruction : instructions(kernel))
@@ -93,6 +140,8 @@ std::string emit(Module& module, TargetMachine& nvptx) {
     settle(*kernel);
     reduce_pointers(*kernel);
     reduce_integers(*kernel);
+    merge_conversions(*kernel);
+    replace_instructions(*kernel, choose_before_converting);
     optimizer.run(*kernel, "dce");
     settle(*kernel);
     sort_blocks(*kernel);
@@ -101,7 +150,6 @@ std::string emit(Module& module, TargetMachine& nvptx) {
     kernel->setCallingConv(CallingConv::SPIR_KERNEL);
   }
   optimizer.run(module, "globaldce,strip-dead-prototypes");
-  verify(module, "reducing for SPIR-V");
 
   const std::unique_ptr<TargetMachine> machine = create_machine("spirv64v1.2-unknown-unknown", "", "");
   // Its own passes would bring back what it cannot take. The device's compiler optimises anyway.
@@ -110,7 +158,9 @@ std::string emit(Module& module, TargetMachine& nvptx) {
   module.setDataLayout(machine->createDataLayout());
   // LLVM 22 keeps the numbers of one module's blocks in a static table, and gives them to blocks of the next.
   constexpr double no_limit = 1e6;
-  return contained([&] { return emit_object(module, *machine); }, no_limit);
+  std::string binary = contained([&] { return emit_object(module, *machine); }, no_limit);
+  validate(binary);
+  return binary;
 }
 
 std::string as_words(const std::string& binary) {

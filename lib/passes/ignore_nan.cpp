@@ -1,4 +1,4 @@
-#include "passes/relax_arithmetic.hpp"
+#include "passes/ignore_nan.hpp"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
@@ -27,7 +27,6 @@ bool is_compared_with(const Value& value, const Value* partial) {
   });
 }
 
-// Without its test for NaN, a maximum is one instruction. The tests that the user wrote stay.
 void drop_test_for_nan(Function& body) {
   const Value* partial = body.getArg(region_axes);
   for (Instruction& instruction : instructions(body)) {
@@ -41,14 +40,8 @@ void drop_test_for_nan(Function& body) {
 
 }  // namespace
 
-void relax_arithmetic(Module& module) {
-  FastMathFlags flags = FastMathFlags::getFast();
-  // Idle lanes compute on whatever they hold, and a maximum starts from an infinity, so neither may be poison.
-  flags.setNoNaNs(false);
-  flags.setNoInfs(false);
+void ignore_nan_in_extremes(Module& module) {
   for (Function& function : module) {
-    for (Instruction& instruction : instructions(function))
-      if (isa<FPMathOperator>(instruction)) instruction.setFastMathFlags(flags);
     const auto region = region_of(function);
     if (region && is_contained({RegionKind::Maximum, RegionKind::Minimum}, region->traits().kind))
       drop_test_for_nan(function);
