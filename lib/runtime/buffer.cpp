@@ -42,7 +42,7 @@ Buffer::Buffer(ContextState* context, VccAddress address, std::uint64_t bytes, I
       public_address_(address) {}
 
 Buffer::~Buffer() {
-  if (is_dropped_.load(std::memory_order_relaxed)) all_dropped_bytes -= bytes_;
+  set_dropped(false);
   if (give_back_) {
     give_back_();
   } else {
@@ -51,6 +51,11 @@ Buffer::~Buffer() {
 }
 
 std::uint64_t Buffer::dropped_bytes() { return all_dropped_bytes.load(std::memory_order_relaxed); }
+
+void Buffer::set_dropped(bool dropped) {
+  if (is_dropped_.load(std::memory_order_relaxed) == dropped || is_dropped_.exchange(dropped) == dropped) return;
+  dropped ? all_dropped_bytes += bytes_ : all_dropped_bytes -= bytes_;
+}
 
 void Buffer::prepare() const {
   if (host_.get() != nullptr && remote_device() != nullptr) context_->mirrors().prepare(*this);
@@ -88,13 +93,15 @@ BufferRef share_buffer(Buffer* buffer) {
   return BufferRef::adopt(buffer);
 }
 
-void retain(Buffer* buffer) noexcept { buffer->references_.fetch_add(1, std::memory_order_relaxed); }
+void retain(Buffer* buffer) noexcept {
+  // A kernel may return a tensor that was moved into it.
+  buffer->set_dropped(false);
+  buffer->references_.fetch_add(1, std::memory_order_relaxed);
+}
 
 void release(Buffer* buffer) noexcept {
   const long queued = buffer->queued_references_.load(std::memory_order_relaxed);
-  if (queued != 0 && buffer->references_.load(std::memory_order_relaxed) == queued + 1 &&
-      !buffer->is_dropped_.exchange(true))
-    all_dropped_bytes += buffer->bytes_;
+  if (queued != 0 && buffer->references_.load(std::memory_order_relaxed) == queued + 1) buffer->set_dropped(true);
   if (buffer->references_.fetch_sub(1, std::memory_order_acq_rel) == 1) delete buffer;
 }
 

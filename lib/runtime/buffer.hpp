@@ -52,6 +52,7 @@ class Buffer {
 
   // Of the buffers that the program has dropped, and that only queued work keeps, in the whole process.
   static std::uint64_t dropped_bytes();
+  void set_dropped(bool dropped);
 
   // The device whose read and write reach this memory, or null if the host can address it.
   const Device* remote_device() const;

@@ -29,7 +29,7 @@ class LaunchTask final : public Task {
     for (Buffer* buffer : std::span(arguments.buffers, kernel_.signature.parameters.tensors.size()))
       buffers_.push_back(share_buffer(buffer));
     if (mode == LaunchMode::Execute && !context.device().has_host_memory() && !context.mirrors().empty()) {
-      given_buffers_ = buffers_;
+      given_buffers_.assign(arguments.buffers, arguments.buffers + buffers_.size());
       context.mirrors().join_overlapping(kernel_.signature.parameters, arguments_, buffers_);
     }
     plan_ = launcher.tuner.plan(arguments_, mode);
@@ -41,7 +41,6 @@ class LaunchTask final : public Task {
  private:
   void run() override {
     const std::vector<BufferRef> buffers = std::move(buffers_);
-    const std::vector<BufferRef> given = std::move(given_buffers_);
     try {
       for (const BufferRef& buffer : buffers) buffer.get()->prepare();
       if (plan_.tune_first)
@@ -49,8 +48,7 @@ class LaunchTask final : public Task {
       if (mode_ == LaunchMode::Skip) {
         traced(Activity::Skipped, [&] { skip(buffers); });
       } else {
-        traced(launcher_.program.problem().empty() ? Activity::Launch : Activity::Fallback,
-               [&] { execute(buffers, given); });
+        traced(launcher_.program.problem().empty() ? Activity::Launch : Activity::Fallback, [&] { execute(buffers); });
       }
     } catch (const std::exception& error) {
       kernel_.fail(error.what());
@@ -69,7 +67,7 @@ class LaunchTask final : public Task {
     });
   }
 
-  void execute(const std::vector<BufferRef>& buffers, const std::vector<BufferRef>& given) {
+  void execute(const std::vector<BufferRef>& buffers) {
     const bool suspect =
         std::ranges::any_of(buffers, [](const BufferRef& buffer) { return buffer.get()->is_suspect(); });
     const auto checker =
@@ -89,6 +87,8 @@ class LaunchTask final : public Task {
     } else {
       run_original_body(kernel_, host, arguments_, buffers, results_);
     }
+    std::vector<BufferRef> given(given_buffers_.size());
+    std::ranges::transform(given_buffers_, given.begin(), share_buffer);
     restore_addresses(given);
     collect_tensors(host, given.empty() ? buffers : given);
     for (const BufferRef& result : result_buffers_) result.get()->set_history(nullptr, suspect);
@@ -149,7 +149,7 @@ class LaunchTask final : public Task {
   LaunchMode mode_;
   std::vector<Slot> arguments_;
   std::vector<BufferRef> buffers_;
-  std::vector<BufferRef> given_buffers_;  // if some of `buffers_` may stand in for these
+  std::vector<Buffer*> given_buffers_;  // if some of `buffers_` may stand in for these, which they then keep alive
 };
 
 ContextState& find_context(const Kernel& kernel, const Arguments& arguments) {

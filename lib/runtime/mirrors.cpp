@@ -83,6 +83,7 @@ void Mirrors::join_overlapping(const edf::SlotRow& row, std::span<Slot> slots, s
           static_cast<Index>(joined.get()->address() - buffers[i].get()->address()) + (mirror->begin - begin);
       buffers[i] = joined;
     }
+    joined.get()->set_dropped(true);
   }
 }
 

@@ -30,6 +30,7 @@ set(skip sh -c "exit 77")
 
 conformance_run(one_thread SETTINGS VCC_THREADS=1)
 conformance_run(three_threads SETTINGS VCC_THREADS=3)
+conformance_run(more_threads_than_cores SETTINGS VCC_THREADS=1024)
 # Each thread count is tuned by itself, and two variants may round a sum differently.
 conformance_run(tuned_online SETTINGS VCC_TUNE=online COMMAND $<TARGET_FILE:conformance> "--test-case-exclude=*same bits*")
 conformance_run(checked SETTINGS VCC_KERNEL_DIR=${kernels}_checked)

@@ -60,6 +60,13 @@ float lost_in_product(float a, float b, float product) {
     y(i) = lost_in_product(y(i), y(i), product);
   });
 }
+float quotient(float a, float b) {
+#pragma float_control(precise, on)
+  return a / b;
+}
+[[device]] int exact_quotients(Index n, float divisor) {
+  return reduce_sum(n, [&](Index i) { return int{quotient(float(i * 41), divisor) == float(i)}; });
+}
 [[device]] float cancelled(float large, float small) { return small - ((large + small) - large); }
 int main() {
   Context ctx;
@@ -67,8 +74,9 @@ int main() {
   ctx.fill(x, 1);
   ctx.fill(y, 4097);
   launch<errors>(x, y, 1e9F, 16785408);
+  std::printf("%d ", launch<exact_quotients>(1000, 41).get());
   std::printf("%g %g %g", x.to_host().get()(50), y.to_host().get()(50), launch<cancelled>(1e9F, 1).get());
-})") == "1 0 0");
+})") == "1000 1 0 0");
 }
 
 }  // namespace

@@ -52,7 +52,7 @@ class ThreadPool {
   std::vector<Share> shares_;
 
   // Threads beyond the cores are spares. They never spin, since that would keep a core from a thread that has work, and
-  // each wakes the next only once it has run a task. So few are woken unless tasks block.
+  // each wakes the next only once it has run a task. So a short job wakes few.
   unsigned cores_;
   std::atomic<std::uint32_t> spare_calls_{0};
   std::atomic<unsigned> next_spare_share_{0};
