@@ -185,6 +185,13 @@ TEST_CASE("an ordinary loop is reported, with whether LLVM vectorized it") {
     CHECK(mapping == "a plain loop, in sequence");
 }
 
+TEST_CASE("the guards against LLVM's faults leave it a plain loop with a counter of any everyday type") {
+  for (const std::string counter : {"int", "unsigned", "Index"})
+    for (const std::string& mapping : mappings_of("\n[[device]] void twice(View<float, m<N>> x) { for (" + counter +
+                                                  " i = 0; i < x.extent(N); ++i) x(i) *= 2; }"))
+      CHECK_MESSAGE(mapping == Mentions{"vectorized by LLVM"}, counter);
+}
+
 TEST_CASE("a histogram is counted in private copies") {
   for (const std::string& mapping : mappings_of(R"(
 [[device]] void count(View<const std::uint8_t, m<N>> pixels, View<int, m<K>> bins) {

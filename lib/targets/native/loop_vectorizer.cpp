@@ -68,11 +68,14 @@ bool has_wrapping_counter(const Loop& loop, ScalarEvolution& evolution) {
 
 // Of a counter that the loop's own condition steps, it takes the last step for 1 too (llvm-project 205799).
 bool steps_by_condition(const Loop& loop, ScalarEvolution& evolution) {
+  const auto is_choice = [&](const SCEV* part) {
+    return isa<SCEVUnknown>(part) && !evolution.isLoopInvariant(part, &loop);
+  };
   return any_of(loop.getHeader()->phis(), [&](PHINode& counter) {
     const auto* steps =
         evolution.isSCEVable(counter.getType()) ? dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(&counter)) : nullptr;
     return steps != nullptr && steps->getLoop() == &loop &&
-           evolution.getSCEV(counter.getIncomingValueForBlock(loop.getLoopLatch())) != steps->getPostIncExpr(evolution);
+           SCEVExprContains(evolution.getSCEV(counter.getIncomingValueForBlock(loop.getLoopLatch())), is_choice);
   });
 }
 
