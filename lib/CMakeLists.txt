@@ -75,7 +75,8 @@ set_target_properties(vcc_runtime PROPERTIES VERSION ${PROJECT_VERSION} SOVERSIO
 # Its threads run its code until the process ends, so dlclose must leave it mapped.
 target_link_options(vcc_runtime PRIVATE LINKER:-z,nodelete LINKER:--gc-sections)
 target_link_options(vcc_runtime_static INTERFACE LINKER:-z,nodelete)
-if(PROJECT_IS_TOP_LEVEL)
+# A sanitizer's own symbols come from the executable.
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   target_link_options(vcc_runtime PRIVATE LINKER:-z,defs)
 endif()
 

@@ -18,7 +18,7 @@ struct NpuDesc {
 
   // As Context and VCC_DEVICE take it: "hexagon:1/2-3".
   VCC_API std::string name() const {
-    const std::string whole = std::string(driver) + ':' + std::to_string(chip);
+    std::string whole = std::string(driver) + ':' + std::to_string(chip);
     if (first_core == 0 && cores == 0) return whole;
     const std::string last = cores == 0 ? "" : std::to_string(first_core + (cores - 1ULL));
     return whole + '/' + std::to_string(first_core) + '-' + last;

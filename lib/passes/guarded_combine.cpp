@@ -42,7 +42,7 @@ PreservedAnalyses GuardedCombine::run(Function& function, FunctionAnalysisManage
       if (Value* fence = hide_conversion(*choice)) guards.emplace_back(fence);
   }
 
-  const PreservedAnalyses preserved = InstCombinePass().run(function, analyses);
+  PreservedAnalyses preserved = InstCombinePass().run(function, analyses);
   if (guards.empty()) return preserved;
   for (Value* left : guards) {
     if (left == nullptr) continue;

@@ -55,7 +55,7 @@ TEST_CASE("a refusal inside a library names the library's line, and every line i
 using Key = std::tuple<std::array<long, 3>, std::pair<unsigned long, unsigned long>, std::array<double, 2>>;
 template <class T> int size_of() { std::map<T, T> cells; return cells[T()] < T(); }
 [[device]] int mapped() { return size_of<Key>(); }
-struct Far { virtual int key() const; }; struct Near : Far {};
+struct [[gnu::visibility("hidden")]] Far { virtual int key() const; }; struct Near : Far {};
 [[device]] int named(int n) { const Far far; const Near near; return *typeid(n ? far : near).name(); }
 )");
   const Outcome outcome = project.run("vcc build");

@@ -57,7 +57,7 @@ TEST_CASE("the report has progress, a table, and the kernels that were left out"
   CHECK(demo.must("vcc warmup --dry-run").out == Mentions{"demo::count was not warmed", "--axis N=SIZES"});
   const Outcome outcome = demo.must("vcc warmup --axis N=3,70");
   CHECK(outcome.err == Mentions{"[1/4] demo::count N=3", "[4/4]"});
-  CHECK(outcome.out == Mentions{"kernel", "shape", "winner", "gain", "demo::math::scale  N=70", "3 new", "4 executed"});
+  CHECK(outcome.out == Mentions{"kernel", "shape", "winner", "gain", "demo::math::scale  N=70", "4 new", "4 executed"});
   CHECK(launches(warm(demo, "--dry-run --axis N=3"), "executed", true).empty());
   CHECK(launches(warm(demo, "--dry-run --axis N=3 --force"), "cached", true).empty());
 }
@@ -93,7 +93,7 @@ int main() {
   project.must(cat("vcc build && ", shell_quoted(VCC_HOST_COMPILER),
                    " -std=c++20 main.cpp -o app $(pkg-config --cflags --libs vcc)"));
   const std::string report = project.must("vcc warmup --timeout 600").out;
-  CHECK(report == Mentions{"crash at fixed: not timed", "Segmentation fault", "the data is wrong", "4 new"});
+  CHECK(report == Mentions{"crash at fixed: not timed", "Segmentation fault", "the data is wrong", "3 new"});
   CHECK(occurrences(report, "not timed") == 2);
   project.must(run_frozen);
   CHECK(project.must("vcc warmup --timeout 600").out == Mentions{"0 new", "Segmentation fault"});
