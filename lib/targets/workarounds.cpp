@@ -36,4 +36,27 @@ void keep_signs_of_zeros(Function& function) {
   });
 }
 
+void read_bits_from_numbers(Function& function) {
+  for (Instruction* bits : passes::snapshot(function)) {
+    if (!isa<LoadInst, BitCastInst>(bits) || !bits->getType()->isVectorTy() || !bits->getType()->isIntOrIntVectorTy(1))
+      continue;
+    Builder builder(bits);
+    Value* source = bits->getOperand(0);
+    const unsigned width = isa<LoadInst>(bits) ? 8 : source->getType()->getScalarSizeInBits();
+    const auto number = [&](unsigned position) -> Value* {
+      if (isa<LoadInst>(bits))
+        return builder.CreateLoad(builder.getInt8Ty(), builder.CreatePtrAdd(source, builder.getInt64(position)));
+      return source->getType()->isVectorTy() ? builder.CreateExtractElement(source, position) : source;
+    };
+    for (User* user : bits->users()) {
+      const auto* lane = isa<ExtractElementInst>(user) ? dyn_cast<ConstantInt>(user->getOperand(1)) : nullptr;
+      if (lane == nullptr) continue;
+      const auto bit = static_cast<unsigned>(lane->getZExtValue());
+      Value* whole = builder.CreateBitCast(number(bit / width), builder.getIntNTy(width));
+      user->replaceAllUsesWith(
+          builder.CreateIsNotNull(builder.CreateAnd(whole, APInt::getOneBitSet(width, bit % width))));
+    }
+  }
+}
+
 }  // namespace vcc::targets

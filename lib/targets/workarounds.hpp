@@ -16,4 +16,8 @@ llvm::Value* select_bits(passes::Builder& builder, llvm::SelectInst& select);
 // On AArch64 and NVPTX, `x < 0 ? x : 0` would become a minimum, which gives -0 for -0 (llvm-project 210077).
 void keep_signs_of_zeros(llvm::Function& function);
 
+// InstCombine reads a lane's lowest bit from the same vector taken as bits, such as <128 x i1>, which no GPU has
+// (llvm-project 186864). This reads it from a number again.
+void read_bits_from_numbers(llvm::Function& function);
+
 }  // namespace vcc::targets

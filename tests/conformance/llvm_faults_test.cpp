@@ -208,6 +208,17 @@ TEST_CASE("a number's lowest bit chooses for all its bytes") {
   CHECK(cells(x) == tabulate<unsigned>(size, [](Index i) { return i % 2 != 0 ? 0x06060609 : 0x11111111; }));
 }
 
+[[device]] void parity_alone(Line<const unsigned> x, Line<unsigned> y) {
+  vcc::parallel_for(x.extent(N), [&](Index i) { y(i) = (x(i) & 1) * 923 + 77; });
+}
+
+TEST_CASE("a number of which only the lowest bit is used is still loaded (186864)") {
+  vcc::Context ctx;
+  auto y = upload(ctx, filled(0U));
+  launch<parity_alone>(upload(ctx, tabulate<unsigned>(size, [](Index i) { return i / 3; })), y);
+  CHECK(cells(y) == tabulate<unsigned>(size, [](Index i) { return i / 3 % 2 != 0 ? 1000 : 77; }));
+}
+
 [[device]] void recursive_filter(Line<unsigned> y, int count, unsigned gain) {
   unsigned* cell = &y(2);
   for (int left = count; left > 0; --left, ++cell) *cell += cell[-1] * gain + (cell[-2] >> 3);

@@ -67,6 +67,7 @@ std::string emit(Module& module, TargetMachine& machine) {
     for (Instruction* instruction : passes::snapshot(kernel))
       if (instruction->isAtomic() && !isa<FenceInst>(instruction)) mend_atomic(*instruction);
     keep_signs_of_zeros(kernel);
+    read_bits_from_numbers(kernel);
   }
   return emit_assembly(module, machine);
 }

@@ -126,7 +126,8 @@ std::string emit(Module& module, TargetMachine& nvptx) {
     if (!function.isDeclaration()) kernels.push_back(&function);
   for (Function* kernel : kernels) {
     reduce_atomics(*kernel);
-    optimizer.run(*kernel, "scalarizer");
+    read_bits_from_numbers(*kernel);
+    optimizer.run(*kernel, "dce,scalarizer");
   }
   optimizer.run(module, "require<libcall-lowering-info>,function(expand-ir-insts<O1>,lower-switch,fix-irreducible)");
   for (Function* kernel : kernels) reduce_intrinsics(*kernel);
