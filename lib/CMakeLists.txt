@@ -1,4 +1,4 @@
-# vcc_library(<name> <folder> [<libraries>...]): the sources of one folder, and what they use.
+# vcc_library(<name> <folder> [<libraries>...]): the sources in and under one folder, and what they use.
 function(vcc_library name folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(${name} STATIC ${sources})
@@ -6,7 +6,7 @@ function(vcc_library name folder)
   target_link_libraries(${name} PUBLIC ${ARGN})
   set_target_properties(${name} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   set(headers library)
-  if(folder MATCHES "passes|frontend|targets|build")
+  if(folder MATCHES "compiler|frontend|build")
     set(headers llvm)
     vcc_keep_assertions(${name})
   endif()
@@ -14,7 +14,12 @@ function(vcc_library name folder)
 
   # Inside another project, nobody edits vcc.
   if(VCC_UNITY OR NOT PROJECT_IS_TOP_LEVEL)
-    set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    foreach(source ${sources})
+      # The compiler is too large for one file, so each of its folders is one.
+      string(REGEX MATCH "/lib/compiler/([a-z]+)/[a-z_0-9/]+\\.cpp$" inner ${source})
+      set_property(SOURCE ${source} PROPERTY UNITY_GROUP all${CMAKE_MATCH_1})
+    endforeach()
   endif()
   if(VCC_UNITY)
     # Never built. It gives clang-tidy a command for each file.
@@ -85,22 +90,21 @@ if(NOT VCC_HAS_COMPILER)
 endif()
 
 # The compiler half.
-vcc_library(vcc_passes passes vcc_edf vcc_llvm)
+vcc_library(vcc_compiler compiler vcc_edf vcc_llvm ${VCC_LLD_ELF_LIBRARY} ${VCC_LLD_COMMON_LIBRARY} ${VCC_ZLIB_LIBRARY}
+            ${VCC_ZSTD_LIBRARY} ${VCC_SPIRV_TOOLS_LIBRARY})
+target_include_directories(vcc_compiler SYSTEM PRIVATE ${VCC_SPIRV_TOOLS_INCLUDE})
 file(GLOB math_sources CONFIGURE_DEPENDS math/*.cpp math/*.hpp)
 set(math ${CMAKE_CURRENT_SOURCE_DIR}/math)
 set(exact -std=c++20 -ffp-contract=off -fno-math-errno -fno-vectorize -fno-slp-vectorize -I ${CMAKE_CURRENT_SOURCE_DIR} -c)
-vcc_embed(passes/math_bitcode.cpp math.bc DEPENDS ${math_sources} COMMAND ${exact} -emit-llvm ${math}/math.cpp)
-vcc_embed(targets/imports.cpp imports.bc DEPENDS ${math}/imports.cpp
+vcc_embed(compiler/transform/math_bitcode.cpp math.bc DEPENDS ${math_sources} COMMAND ${exact} -emit-llvm ${math}/math.cpp)
+vcc_embed(compiler/transform/link_imports.cpp imports.bc DEPENDS ${math}/imports.cpp
           COMMAND ${exact} -fno-stack-protector -fno-exceptions -emit-llvm ${math}/imports.cpp)
-vcc_embed(targets/hexagon/backend.cpp hexagon_helpers.o DEPENDS ${math}/hexagon_helpers.cpp ${math}/soft_float.hpp
+vcc_embed(compiler/codegen/hexagon.cpp hexagon_helpers.o DEPENDS ${math}/hexagon_helpers.cpp ${math}/soft_float.hpp
           COMMAND ${for_hexagon} ${exact} -fPIC -fvisibility=hidden -ffunction-sections -fno-exceptions
                   -fno-asynchronous-unwind-tables ${math}/hexagon_helpers.cpp)
-vcc_library(vcc_frontend frontend vcc_passes ${VCC_CLANG_LIBRARY})
+vcc_library(vcc_frontend frontend vcc_compiler ${VCC_CLANG_LIBRARY})
 target_compile_definitions(vcc_frontend PRIVATE VCC_CLANG_PATH="${VCC_CLANG}")
-vcc_library(vcc_targets targets vcc_passes ${VCC_LLD_ELF_LIBRARY} ${VCC_LLD_COMMON_LIBRARY} ${VCC_ZLIB_LIBRARY}
-            ${VCC_ZSTD_LIBRARY} ${VCC_SPIRV_TOOLS_LIBRARY})
-target_include_directories(vcc_targets SYSTEM PRIVATE ${VCC_SPIRV_TOOLS_INCLUDE})
-vcc_library(vcc_build build vcc_frontend vcc_targets)
+vcc_library(vcc_build build vcc_frontend)
 target_include_directories(vcc_build SYSTEM PRIVATE ${VCC_CEREAL_INCLUDE})
 target_compile_definitions(vcc_build PUBLIC VCC_VERSION="${PROJECT_VERSION}")
 

@@ -79,12 +79,12 @@ class Consumer : public ASTConsumer {
     const fs::path tree = !arguments.tree.empty() ? arguments.tree : is_within(file, here) ? here : file.parent_path();
     const bool knows_program = !arguments.tree.empty() || !arguments.database.empty();
     const bool only_checks = arguments.options.output.empty();
-    const build::Manner manner{.limits = {}, .quiet = true};
+    const build::RunSettings settings{.limits = {}, .quiet = true};
 
     // Most kernels need no other file, and then the tree is not even listed.
     selection.tree.roots = {resolved_path(tree)};
     if (!knows_program && only_checks) {
-      const build::Report alone = build::build(selection, arguments.options, manner);
+      const build::Report alone = build::build(selection, arguments.options, settings);
       if (std::ranges::none_of(alone.diagnostics, &Diagnostic::lacks_definition)) return report(alone, false);
     }
     selection.tree = build::scan_tree({tree});
@@ -92,7 +92,7 @@ class Consumer : public ASTConsumer {
     selection.database_is_named = !arguments.database.empty();
     selection.databases =
         selection.database_is_named ? std::vector{arguments.database} : build::find_compile_commands(selection.tree);
-    report(build::build(selection, arguments.options, manner), !knows_program && only_checks);
+    report(build::build(selection, arguments.options, settings), !knows_program && only_checks);
   }
 
   void report(const build::Report& report, bool may_be_elsewhere) {

@@ -2,7 +2,7 @@
 # Builds an instrumented compiler in build-KIND/, and has it compile the random kernels of the tests.
 # It needs the build/ that scripts/test.sh makes.
 #   sanitizers  stops at the first fault that AddressSanitizer or UBSan finds in the compiler
-#   coverage    adds the other tests that compare results, and reports the lines of lib/passes and lib/targets that ran
+#   coverage    adds the other tests that compare results, and reports the lines of lib/compiler that ran
 set -euo pipefail
 cd "$(dirname "$(realpath "$0")")/.."
 
@@ -49,7 +49,7 @@ done
 VCC_KERNEL_DIR=$folder/kernels/conformance $fresh tests/conformance/specialised.sh "$vcc" build/tests/conformance/conformance
 
 llvm-profdata-22 merge "$folder"/counts/*.profraw -o "$folder/counts/all"
-llvm-cov-22 show "$vcc" -instr-profile "$folder/counts/all" -output-dir "$folder/report" lib/passes lib/targets
+llvm-cov-22 show "$vcc" -instr-profile "$folder/counts/all" -output-dir "$folder/report" lib/compiler
 llvm-cov-22 report "$vcc" -instr-profile "$folder/counts/all" -show-region-summary=false -show-branch-summary=false \
-  lib/passes lib/targets
+  lib/compiler
 echo "each file's lines are in $folder/report"

@@ -141,16 +141,16 @@ class Builder {
 
 }  // namespace
 
-Report build(const Selection& selection, const Options& options, const Manner& manner) {
+Report build(const Selection& selection, const Options& options, const RunSettings& settings) {
   const std::string compiler = identify_compiler();
   const std::string request = hash_text(to_bytes(selection) + to_bytes(options));
-  Store store(store_folder(selection, options.output), !manner.quiet);
+  Store store(store_folder(selection, options.output), !settings.quiet);
   if (const auto record = store.load(compiler + manifest_name)) {
     auto last = from_bytes<Manifest>(*record);
     if (last.request == request + folder_of(last.report) && last.inputs.still_holds()) return std::move(last.report);
   }
 
-  Session session(options, manner, store, compiler);
+  Session session(options, settings, store, compiler);
   Report report = Builder(selection, session).run();
   if (session.is_repeatable()) {
     Manifest manifest{request + folder_of(report), session.inputs.snapshot(), report};

@@ -1,9 +1,9 @@
 #include "build/generate.hpp"
 
 #include "build/records.hpp"
+#include "compiler/image.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
-#include "targets/targets.hpp"
 
 namespace vcc::build {
 namespace {
@@ -23,7 +23,7 @@ Location place_of(const edf::LoopNote& note, const BuiltKernel& kernel) {
 
 void remark_on_slow_loops(BuiltKernel& kernel, const edf::Image& image) {
   for (const edf::LoopNote& note : image.variants.front().loops) {
-    if (!note.mapping.starts_with(targets::slow_loop_note)) continue;
+    if (!compiler::parse_schedule(note.schedule).copies_cells) continue;
     const Diagnostic remark{place_of(note, kernel),
                             "this loop will be slow on a GPU: it runs on the host, which has to copy the cells that it "
                             "touches; use vcc::parallel_for or a reduction",
@@ -48,7 +48,7 @@ void generate_code(Session& session, std::vector<BuiltKernel>& kernels, const st
       tasks.push_back({cat(hash_text(entry.bitcode), level, ' ', entry.identity.name, entry.signature, entry.fast_math,
                            entry.checked),
                        "compiling " + entry.identity.name,
-                       [&] { return to_bytes(targets::compile(entry, level)); },
+                       [&] { return to_bytes(compiler::compile(entry, level)); },
                        {},
                        &kernel.seconds});
     }

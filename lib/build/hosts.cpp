@@ -6,9 +6,9 @@
 #include <map>
 #include <set>
 
+#include "edf/machine.hpp"
 #include "support/machine.hpp"
 #include "support/text.hpp"
-#include "targets/targets.hpp"
 
 namespace vcc::build {
 
@@ -22,7 +22,8 @@ struct Native {
 std::map<std::string, Native> native_targets() {
   std::map<std::string, Native> natives;
   for (const std::string architecture : {"aarch64", "x86_64"}) {
-    const Native whole{architecture, targets::native_levels(architecture)};
+    const std::vector<const char*> levels = edf::levels_of(edf::architecture_named(architecture));
+    const Native whole{architecture, {levels.begin(), levels.end()}};
     for (const std::string& level : whole.levels) natives["native:" + level] = {architecture, {level}};
     natives["native:" + architecture] = whole;
     if (architecture == host_architecture) natives["native"] = whole;
@@ -30,16 +31,25 @@ std::map<std::string, Native> native_targets() {
   return natives;
 }
 
+// With the level of each. A target's bare name stands for its lowest.
+std::map<std::string, std::string> accelerator_targets() {
+  using enum edf::Architecture;
+  std::map<std::string, std::string> accelerators;
+  for (const edf::Architecture architecture : {Hexagon, Nvptx, Spirv}) {
+    const char* lowest = edf::levels_of(architecture).front();
+    accelerators[edf::machine_named(lowest).target] = lowest;
+  }
+  for (const llvm::StringRef level : edf::levels_of(Hexagon))
+    accelerators["hexagon:" + level.rsplit('-').second.str()] = level;
+  return accelerators;
+}
+
 }  // namespace
 
 // An accelerator's code keeps its host's meaning, so each host gets its own.
 std::vector<Host> hosts_for(const std::vector<std::string>& targets, bool check) {
   const std::map<std::string, Native> natives = native_targets();
-  std::map<std::string, std::string> accelerators{{"cuda", targets::cuda_level},
-                                                  {"opencl", targets::opencl_level},
-                                                  {"hexagon", "hexagon-" + targets::hexagon_versions().front()}};
-  for (const std::string& version : targets::hexagon_versions())
-    accelerators["hexagon:" + version] = "hexagon-" + version;
+  const std::map<std::string, std::string> accelerators = accelerator_targets();
 
   std::map<std::string, std::set<std::string>> architectures;
   std::map<std::string, std::string> levels;

@@ -6,12 +6,12 @@
 
 #include "build/linker.hpp"
 #include "build/records.hpp"
-#include "passes/bitcode.hpp"
-#include "passes/builtins.hpp"
-#include "passes/pipeline.hpp"
-#include "passes/source_map.hpp"
-#include "passes/steering.hpp"
-#include "passes/work_bound.hpp"
+#include "compiler/analysis/data_dependent_control.hpp"
+#include "compiler/analysis/work_bound.hpp"
+#include "compiler/ir/bitcode.hpp"
+#include "compiler/ir/builtins.hpp"
+#include "compiler/ir/source_map.hpp"
+#include "compiler/pipeline.hpp"
 #include "support/text.hpp"
 
 namespace vcc::build {
@@ -20,26 +20,26 @@ namespace {
 using frontend::Kernel;
 using Symbols = std::vector<const frontend::Symbol*>;
 
-struct Sighting {
+struct Occurrence {
   const Unit* unit;
   const Kernel* kernel;
 };
 
 // One function, which several files may define through a header.
 struct Job {
-  std::vector<Sighting> sightings;
+  std::vector<Occurrence> occurrences;
   fs::path path;
   std::vector<Diagnostic> warnings = {};
   Reach reach = {};
 
-  const Unit& unit() const { return *sightings.front().unit; }
-  const Kernel& kernel() const { return *sightings.front().kernel; }
+  const Unit& unit() const { return *occurrences.front().unit; }
+  const Kernel& kernel() const { return *occurrences.front().kernel; }
 };
 
-void add_sighting(Job& job, const Sighting& sighting) {
-  if (sighting.unit->role == job.unit().role) return job.sightings.push_back(sighting);
-  if (sighting.kernel->location == job.kernel().location) return;
-  job.warnings.push_back({sighting.kernel->location,
+void add_occurrence(Job& job, const Occurrence& occurrence) {
+  if (occurrence.unit->role == job.unit().role) return job.occurrences.push_back(occurrence);
+  if (occurrence.kernel->location == job.kernel().location) return;
+  job.warnings.push_back({occurrence.kernel->location,
                           cat("this '", job.kernel().identity.name,
                               "' is not compiled, since its file is not in the compile database and another is"),
                           {{job.kernel().location, "the one that is compiled"}},
@@ -49,15 +49,15 @@ void add_sighting(Job& job, const Sighting& sighting) {
 std::vector<Job> plan_jobs(const std::vector<const Unit*>& units, const fs::path& output) {
   std::vector<Job> jobs;
   std::multimap<fs::path, std::size_t> by_path;
-  const auto add = [&](const Sighting& sighting) {
-    const fs::path path = sighting.kernel->path.artifact_path(output.string());
+  const auto add = [&](const Occurrence& occurrence) {
+    const fs::path path = occurrence.kernel->path.artifact_path(output.string());
     for (const auto& [same_path, other] : llvm::make_range(by_path.equal_range(path))) {
-      if (!jobs[other].kernel().identity.same_function(sighting.kernel->identity)) continue;
-      if (sighting.kernel->defined_here) add_sighting(jobs[other], sighting);
+      if (!jobs[other].kernel().identity.same_function(occurrence.kernel->identity)) continue;
+      if (occurrence.kernel->defined_here) add_occurrence(jobs[other], occurrence);
       return;
     }
     by_path.emplace(path, jobs.size());
-    jobs.push_back({{sighting}, path});
+    jobs.push_back({{occurrence}, path});
   };
   // A declaration stands for its kernel only if the file that defines it never saw the mark.
   for (const bool definitions : {true, false})
@@ -78,9 +78,9 @@ bool is_built_elsewhere(const Job& job, const Linker& linker) {
 }
 
 // A running program knows a kernel by its name and type alone, so all that share those must be the same code.
-void check_sightings(const Job& job, const Linker& linker) {
-  const auto& [first_unit, first] = job.sightings.front();
-  for (const auto& [unit, kernel] : llvm::drop_begin(job.sightings)) {
+void check_occurrences(const Job& job, const Linker& linker) {
+  const auto& [first_unit, first] = job.occurrences.front();
+  for (const auto& [unit, kernel] : llvm::drop_begin(job.occurrences)) {
     const bool compiled = first->problems.empty();
     if (compiled == kernel->problems.empty() &&
         (!compiled || linker.agree({*first_unit, first->function_symbol}, {*unit, kernel->function_symbol})))
@@ -128,7 +128,7 @@ class KernelBuilder {
       Symbols missing;
       for (Job& job : jobs_) {
         job.reach = {};
-        for (const auto& [unit, kernel] : job.sightings) {
+        for (const auto& [unit, kernel] : job.occurrences) {
           job.reach.units.insert(unit);
           if (kernel->problems.empty()) linker_->add_reach({*unit, kernel->entry_symbol}, job.reach);
         }
@@ -186,7 +186,7 @@ class KernelBuilder {
       const Unit* definer = symbol->defined ? nullptr : linker_->definer_of(symbol->name);
       if (definer == nullptr || is_in_program(definer->role) || !is_in_program(job.unit().role)) continue;
       const std::string needs =
-          cat("the kernel '", built.identity.name, "' needs '", passes::source_name(symbol->name), '\'');
+          cat("the kernel '", built.identity.name, "' needs '", compiler::source_name(symbol->name), '\'');
       for (const Unit* unit : units_.broken_definers(*symbol)) {
         if (!is_in_program(unit->role)) continue;
         built.broken.push_back(unit);
@@ -203,18 +203,25 @@ class KernelBuilder {
 
   Portable link(const Job& job) const {
     try {
-      check_sightings(job, *linker_);
+      check_occurrences(job, *linker_);
       llvm::LLVMContext context;
       context.setDiscardValueNames(true);
       LinkedKernel linked = linker_->link(job.unit(), job.kernel(), context);
-      for (const Sighting& sighting : job.sightings)
-        linked.sources.insert(sighting.unit->sources.begin(), sighting.unit->sources.end());
+      for (const Occurrence& occurrence : job.occurrences)
+        linked.sources.insert(occurrence.unit->sources.begin(), occurrence.unit->sources.end());
 
       const auto files = llvm::make_first_range(linked.sources);
-      passes::SourceMap sources({files.begin(), files.end()}, job.kernel().location);
-      std::vector<Diagnostic> warnings =
-          passes::make_portable(*linked.module, edf::parse_signature(job.kernel().signature), sources, options_.check);
-      return {entry_of(job, linked), std::move(warnings), {}};
+      compiler::SourceMap sources({files.begin(), files.end()}, job.kernel().location);
+      const edf::Signature signature = edf::parse_signature(job.kernel().signature);
+      compiler::Optimizer optimizer;
+      compiler::Compilation compilation{.module = linked.module.get(),
+                                        .optimizer = &optimizer,
+                                        .signature = &signature,
+                                        .sources = &sources,
+                                        .checked = options_.check};
+      compiler::run_stage(compiler::Stage::Flatten, compilation);
+      compiler::run_stage(compiler::Stage::Outline, compilation);
+      return {entry_of(job, linked), std::move(compilation.warnings), {}};
     } catch (const Refused& refused) {
       return {{}, {}, refused.diagnostics()};
     }
@@ -230,11 +237,11 @@ class KernelBuilder {
     entry.fast_math = options_.fast_math;
     entry.checked = options_.check;
     if (!options_.check) {
-      entry.work = passes::launch_work(passes::entry_of(*linked.module));
-      entry.steering = passes::steering_tensors(*linked.module);
-      entry.depends_on_order = passes::depends_on_order(*linked.module);
+      entry.work = compiler::launch_work(compiler::entry_of(*linked.module));
+      entry.controlling = compiler::control_tensors(*linked.module);
+      entry.depends_on_order = compiler::depends_on_order(*linked.module);
     }
-    entry.bitcode = passes::write_bitcode(*linked.module);
+    entry.bitcode = compiler::write_bitcode(*linked.module);
     for (const auto& [file, hash] : linked.sources)
       entry.sources.push_back(
           {file, travels_with_tree_ ? fs::path(file).lexically_relative(job.path.parent_path()) : "", hash});

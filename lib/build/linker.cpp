@@ -2,11 +2,11 @@
 
 #include <llvm/IR/Module.h>
 
-#include "passes/bitcode.hpp"
-#include "passes/builtins.hpp"
-#include "passes/fingerprint.hpp"
-#include "passes/flatten.hpp"
-#include "passes/source_map.hpp"
+#include "compiler/analysis/fingerprint.hpp"
+#include "compiler/ir/bitcode.hpp"
+#include "compiler/ir/builtins.hpp"
+#include "compiler/ir/source_map.hpp"
+#include "compiler/portable/flatten.hpp"
 #include "support/text.hpp"
 
 namespace vcc::build {
@@ -22,7 +22,7 @@ Location place_of(const Linker::Defined& defined) {
 
 Diagnostic conflict(const Linker::Defined& first, const Linker::Defined& second, const frontend::Kernel& kernel) {
   return {place_of(first),
-          cat('\'', passes::source_name(first.symbol), "' has two different definitions, ",
+          cat('\'', compiler::source_name(first.symbol), "' has two different definitions, ",
               in_both(first.unit, second.unit), "; give one another name, or make it static"),
           {{place_of(second), "the other definition"},
            {kernel.location, cat("needed by the kernel '", kernel.identity.name, '\'')}}};
@@ -87,15 +87,15 @@ void Linker::add_reach(const Defined& root, Reach& reach) const {
 
 // The root ends up under the entry's name, which no source can spell.
 LinkedKernel Linker::gather(const Defined& root, llvm::LLVMContext& context) const {
-  auto home = passes::read_bitcode_lazily(root.unit.bitcode, context);
+  auto home = compiler::read_bitcode_lazily(root.unit.bitcode, context);
   llvm::GlobalValue* definition = home->getNamedValue(root.symbol);
   definition->setLinkage(llvm::GlobalValue::ExternalLinkage);
-  definition->setName(passes::entry_name);
+  definition->setName(compiler::entry_name);
 
   LinkedKernel linked{std::make_unique<llvm::Module>("kernel", context), root.unit.sources};
   llvm::Module& module = *linked.module;
-  module.getOrInsertFunction(passes::entry_name, llvm::cast<llvm::FunctionType>(definition->getValueType()));
-  passes::link_needed(module, std::move(home));
+  module.getOrInsertFunction(compiler::entry_name, llvm::cast<llvm::FunctionType>(definition->getValueType()));
+  compiler::link_needed(module, std::move(home));
 
   for (std::set<std::string> tried;;) {
     const auto missing = llvm::find_if(module.global_values(), [&](const llvm::GlobalValue& global) {
@@ -110,7 +110,7 @@ LinkedKernel Linker::gather(const Defined& root, llvm::LLVMContext& context) con
     if (auto* function = llvm::dyn_cast<llvm::Function>(&*missing)) function->deleteBody();
     if (auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&*missing)) variable->setInitializer(nullptr);
     (*missing).setLinkage(llvm::GlobalValue::ExternalLinkage);
-    passes::link_needed(module, passes::read_bitcode_lazily(definer.bitcode, context));
+    compiler::link_needed(module, compiler::read_bitcode_lazily(definer.bitcode, context));
     linked.sources.insert(definer.sources.begin(), definer.sources.end());
   }
   for (llvm::GlobalAlias& alias : module.aliases()) alias.replaceAllUsesWith(alias.getAliasee());
@@ -119,12 +119,12 @@ LinkedKernel Linker::gather(const Defined& root, llvm::LLVMContext& context) con
 
 std::uint64_t Linker::flattened_fingerprint(const Defined& definition) const {
   llvm::LLVMContext context;
-  if (passes::read_bitcode_lazily(definition.unit.bitcode, context)->getFunction(definition.symbol) == nullptr)
+  if (compiler::read_bitcode_lazily(definition.unit.bitcode, context)->getFunction(definition.symbol) == nullptr)
     return definition_of(definition).fingerprint;
   const LinkedKernel linked = gather(definition, context);
-  passes::SourceMap sources({}, place_of(definition));
-  passes::flatten(passes::entry_of(*linked.module), sources);
-  return passes::Fingerprinter().definition(passes::entry_of(*linked.module));
+  compiler::SourceMap sources({}, place_of(definition));
+  compiler::flatten(compiler::entry_of(*linked.module), sources);
+  return compiler::Fingerprinter().definition(compiler::entry_of(*linked.module));
 }
 
 // One source can give different IR in two files, as when only one of them sees the value of an extern constant.

@@ -5,8 +5,8 @@
 #include <set>
 #include <vector>
 
+#include "compiler/ir/diagnostic.hpp"
 #include "edf/artifact.hpp"
-#include "passes/diagnostic.hpp"
 
 namespace vcc::build {
 

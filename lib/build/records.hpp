@@ -1,7 +1,9 @@
 // The bytes in which a build's results cross between processes, and are stored. Only the same vcc reads them.
 #pragma once
 
-#include "build/build.hpp"
+#include "build/options.hpp"
+#include "build/report.hpp"
+#include "build/sources.hpp"
 #include "frontend/unit.hpp"
 
 namespace vcc::build {

@@ -10,11 +10,11 @@
 
 namespace vcc::build {
 
-Session::Session(const Options& options, const Manner& manner, Store& store, std::string compiler)
-    : options(options), manner_(manner), store_(store), compiler_(std::move(compiler)) {}
+Session::Session(const Options& options, const RunSettings& settings, Store& store, std::string compiler)
+    : options(options), settings_(settings), store_(store), compiler_(std::move(compiler)) {}
 
 void Session::show_progress(const std::string& text) const {
-  if (!manner_.show_progress) return;
+  if (!settings_.show_progress) return;
   // A line that wrapped could not be overwritten.
   const unsigned columns = llvm::sys::Process::StandardErrColumns();
   std::fprintf(stderr, "\r%.*s\033[K", columns > 0 ? static_cast<int>(columns) - 1 : 79, text.c_str());
@@ -37,14 +37,14 @@ std::vector<Result> Session::perform(const std::vector<Task>& tasks) {
 
   std::size_t finished = 0;
   const auto show_next = [&] {
-    const std::size_t latest = std::min(finished + manner_.limits.processes, missing.size()) - 1;
+    const std::size_t latest = std::min(finished + settings_.limits.processes, missing.size()) - 1;
     show_progress(cat('[', finished, '/', missing.size(), "] ", tasks[missing[latest]].label));
   };
   const llvm::scope_exit clear_line([&] { show_progress(""); });
   show_next();
   std::vector<double> spent_alone(missing.size());
   run_in_workers(
-      manner_.limits, missing.size(), [&](std::size_t piece) { return tasks[missing[piece]].work(); },
+      settings_.limits, missing.size(), [&](std::size_t piece) { return tasks[missing[piece]].work(); },
       [&](std::size_t piece) -> double& {
         double* shared = tasks[missing[piece]].spent;
         return shared != nullptr ? *shared : spent_alone[piece];

@@ -1,7 +1,8 @@
 // One run of a build: what it has read, what earlier runs left, and the means to do the rest.
 #pragma once
 
-#include "build/build.hpp"
+#include "build/inputs.hpp"
+#include "build/options.hpp"
 #include "build/store.hpp"
 
 namespace vcc::build {
@@ -23,7 +24,7 @@ struct Result : Reply {
 class Session {
  public:
   // `compiler` identifies this vcc, whose records no other may use.
-  Session(const Options& options, const Manner& manner, Store& store, std::string compiler);
+  Session(const Options& options, const RunSettings& settings, Store& store, std::string compiler);
 
   // Does the tasks that have no record, and records them.
   std::vector<Result> perform(const std::vector<Task>& tasks);
@@ -37,7 +38,7 @@ class Session {
  private:
   void show_progress(const std::string& text) const;
 
-  const Manner& manner_;
+  const RunSettings& settings_;
   Store& store_;
   std::string compiler_;
   bool had_failure_ = false;

@@ -30,18 +30,18 @@ SourceIndex::SourceIndex(const std::vector<Source>& sources, const SourceNumbers
     File* file = open(command.file);
     if (file == nullptr && inputs.state(command.file) == absent_state) continue;
     // The parse says why it cannot be read.
-    if (file == nullptr) (file = &files_.emplace_back(File{command.file, {}}))->outline.marks = true;
+    if (file == nullptr) (file = &files_.emplace_back(File{command.file, {}}))->tokens.marks = true;
     file->sources.push_back(number);
-    for (const std::string& header : command.forced_includes) file->outline.includes.push_back({header});
+    for (const std::string& header : command.forced_includes) file->tokens.includes.push_back({header});
     for (const std::string& flag : command.flags)
       if (flag.starts_with("-D") && flag.find("device") != std::string::npos)
-        file->outline.marks |= frontend::outline_of("#define " + flag.substr(2)).marks;
+        file->tokens.marks |= frontend::scan_tokens("#define " + flag.substr(2)).marks;
   }
   // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
   for (std::size_t i = 0; i < files_.size(); ++i) {
     File& file = files_[i];
-    for (const Word word : file.outline.definitions) definers_[word].push_back(&file);
-    for (const frontend::Include& include : file.outline.includes) {
+    for (const Word word : file.tokens.definitions) definers_[word].push_back(&file);
+    for (const frontend::Include& include : file.tokens.includes) {
       if (include.name.starts_with("vcc/") && include.angled) {
         file.includes_vcc = true;
         continue;
@@ -66,7 +66,7 @@ SourceIndex::File* SourceIndex::open(const fs::path& path) {
     const auto holds = [&](const fs::path& system) { return real.native().starts_with(system.native() + '/'); };
     // The parse refuses UTF-16, which it must get to do if the file has a kernel.
     if (frontend::is_utf16(*text)) std::erase(*text, '\0');
-    file = &files_.emplace_back(File{real, frontend::outline_of(*text), llvm::any_of(system_folders_, holds)});
+    file = &files_.emplace_back(File{real, frontend::scan_tokens(*text), llvm::any_of(system_folders_, holds)});
   }
   return by_path_[path] = file;
 }
@@ -112,8 +112,8 @@ SourceNumbers SourceIndex::including(Test test) const {
 
 SourceNumbers SourceIndex::reaching_kernels() const {
   const SourceNumbers using_vcc = including([](const File& file) { return file.includes_vcc; });
-  const SourceNumbers launching = including([](const File& file) { return file.outline.launches; });
-  SourceNumbers reaching = including([](const File& file) { return file.outline.marks; });
+  const SourceNumbers launching = including([](const File& file) { return file.tokens.launches; });
+  SourceNumbers reaching = including([](const File& file) { return file.tokens.marks; });
   std::ranges::set_intersection(using_vcc, launching, std::inserter(reaching, reaching.end()));
   return reaching;
 }
@@ -121,10 +121,9 @@ SourceNumbers SourceIndex::reaching_kernels() const {
 // Libraries name their headers by macros so often that a header which does counts only beside another sign.
 SourceNumbers SourceIndex::hiding_includes() const {
   const SourceNumbers hiding =
-      including([](const File& file) { return file.outline.has_computed_include && !file.is_system; });
-  SourceNumbers found = sources_among(files_where([](const File& file) { return file.outline.has_computed_include; }));
-  for (const std::size_t number :
-       including([](const File& file) { return file.includes_vcc || file.outline.launches; }))
+      including([](const File& file) { return file.tokens.has_computed_include && !file.is_system; });
+  SourceNumbers found = sources_among(files_where([](const File& file) { return file.tokens.has_computed_include; }));
+  for (const std::size_t number : including([](const File& file) { return file.includes_vcc || file.tokens.launches; }))
     if (hiding.contains(number)) found.insert(number);
   return found;
 }
@@ -134,8 +133,8 @@ SourceIndex::Files SourceIndex::likely_definers(const frontend::Symbol& symbol) 
   if (candidates == definers_.end()) return {};
   Files found;
   for (const File* file : candidates->second) {
-    const frontend::Outline& outline = file->outline;
-    if (file->is_system || !llvm::all_of(symbol.words, [&](Word word) { return outline.mentions(word); })) continue;
+    const frontend::TokenScan& tokens = file->tokens;
+    if (file->is_system || !llvm::all_of(symbol.words, [&](Word word) { return tokens.mentions(word); })) continue;
     const bool is_known = symbol.defined && file->path.native() == symbol.location.file;
     if (!file->sources.empty()) found.push_back(file);
 
@@ -143,8 +142,8 @@ SourceIndex::Files SourceIndex::likely_definers(const frontend::Symbol& symbol) 
     bool needs_a_user = !is_known;
     for (const File* user : with_includers({file})) {
       if (user == file || user->sources.empty()) continue;
-      const bool uses = user->outline.mentions(symbol.words.front());
-      const bool configures = llvm::any_of(user->outline.macros, [&](Word macro) { return outline.mentions(macro); });
+      const bool uses = user->tokens.mentions(symbol.words.front());
+      const bool configures = llvm::any_of(user->tokens.macros, [&](Word macro) { return tokens.mentions(macro); });
       if (symbol.defined ? uses && (configures || std::exchange(needs_a_user, false)) : configures)
         found.push_back(user);
     }
@@ -156,8 +155,8 @@ SourceNumbers SourceIndex::defining(const frontend::Symbol& symbol, Search searc
   if (symbol.words.empty()) return {};
   if (search == Search::Likely) return sources_among(likely_definers(symbol));
   const Files mentioning = files_where([&](const File& file) {
-    return file.outline.mentions(symbol.words.front()) ||
-           (search == Search::Possible && file.outline.pastes && !file.is_system);
+    return file.tokens.mentions(symbol.words.front()) ||
+           (search == Search::Possible && file.tokens.pastes && !file.is_system);
   });
   return sources_among(search == Search::Mentioned ? mentioning : with_includers(mentioning));
 }

@@ -38,7 +38,7 @@ class SourceIndex {
  private:
   struct File {
     fs::path path;
-    frontend::Outline outline;
+    frontend::TokenScan tokens;
     bool is_system = false;
     bool includes_vcc = false;
     std::vector<File*> includers = {};

@@ -6,7 +6,7 @@
 #include <unordered_set>
 
 #include "build/compile_commands.hpp"
-#include "frontend/outline.hpp"
+#include "frontend/token_scan.hpp"
 #include "support/text.hpp"
 
 namespace vcc::build {
@@ -126,7 +126,7 @@ class Lister {
 
   bool marks_a_kernel(const fs::path& header) {
     const std::string text = inputs_.read(header).value_or("");
-    return text.find("device") != std::string::npos && frontend::outline_of(text).marks;
+    return text.find("device") != std::string::npos && frontend::scan_tokens(text).marks;
   }
 
   void add_tree() {

@@ -4,6 +4,7 @@
 
 #include "build/records.hpp"
 #include "frontend/command_line.hpp"
+#include "frontend/parse.hpp"
 #include "support/hash.hpp"
 #include "support/machine.hpp"
 #include "support/text.hpp"

@@ -1,7 +1,7 @@
 #include <cstring>
 
 #include "drivers/builtin.hpp"
-#include "drivers/guarded.hpp"
+#include "support/guarded.hpp"
 #include "support/host_memory.hpp"
 #include "support/limits.hpp"
 #include "support/machine.hpp"

@@ -12,8 +12,22 @@
 
 namespace vcc::edf {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GpuKernel, name, mapping, rows, columns, most_threads, merges_block, is_spread,
-                                   has_tables)
+void to_json(Json& json, const GpuKernel& kernel) {
+  json = {{"name", kernel.name},
+          {"mapping", kernel.form},
+          {"rows", kernel.rows},
+          {"columns", kernel.columns},
+          {"most_threads", kernel.most_threads},
+          {"merges_block", kernel.merges_block},
+          {"is_spread", kernel.is_spread},
+          {"has_tables", kernel.has_tables}};
+}
+
+void from_json(const Json& json, GpuKernel& kernel) {
+  kernel = {json.at("name"),         json.at("mapping"),      json.at("rows"),      json.at("columns"),
+            json.at("most_threads"), json.at("merges_block"), json.at("is_spread"), json.at("has_tables")};
+}
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GpuRegion, kernels, words, total_words, can_fail, inner_word, inner_count)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GpuEntry, control, bias)
 
@@ -31,7 +45,7 @@ bool is_sound(const GpuRegion& region) {
          std::ranges::all_of(region.kernels, has_shape) &&
          std::ranges::any_of(
              region.kernels,
-             [](const GpuKernel& kernel) { return kernel.mapping == GpuMapping::Threads && !kernel.is_spread; });
+             [](const GpuKernel& kernel) { return kernel.form == GpuForm::Threads && !kernel.is_spread; });
 }
 
 }  // namespace

@@ -10,7 +10,7 @@
 namespace vcc::edf {
 
 // What one iteration of a region gets: a thread, a warp or block, or a share of a register tile.
-enum class GpuMapping { Threads, Teams, Tiles };
+enum class GpuForm { Threads, Teams, Tiles };
 
 // A tile's block has this many threads along each side.
 inline constexpr std::uint32_t tile_side = 16;
@@ -19,7 +19,7 @@ inline constexpr std::uint32_t most_teams_in_block = 4;
 
 struct GpuKernel {
   std::string name;
-  GpuMapping mapping = GpuMapping::Threads;
+  GpuForm form = GpuForm::Threads;
   std::uint32_t rows = 1;  // that a thread takes at a time
   std::uint32_t columns = 1;
   std::uint32_t most_threads = 256;  // in a block
@@ -41,7 +41,7 @@ struct GpuRegion {
 };
 
 // How a variant departs from the driver's choice of kernel and block.
-enum class GpuBias { None, Narrow, Wide, OtherMapping };
+enum class GpuBias { None, Narrow, Wide, OtherForm };
 
 struct GpuEntry {
   std::string control;  // a symbol of the control code

@@ -65,6 +65,32 @@ void from_json(const Json& json, Source& source) {
             json.at("hash")};
 }
 
+void to_json(Json& json, const LoopNote& note) {
+  json = {{"location", note.location}, {"schedule", note.schedule}, {"rank", note.rank},
+          {"reason", note.reason},     {"remarks", note.remarks},   {"mapping", note.sentence}};
+}
+
+void from_json(const Json& json, LoopNote& note) {
+  note = {json.at("location"),
+          json.value("schedule", ""),
+          json.value("rank", 1U),
+          json.value("reason", ""),
+          json.value("remarks", std::vector<std::string>()),
+          json.at("mapping")};
+}
+
+void to_json(Json& json, const Variant& variant) {
+  json = {{"name", variant.name},
+          {"symbol", variant.symbol},
+          {"pins", variant.guards},
+          {"disjoint", variant.disjoint},
+          {"loops", variant.loops}};
+}
+
+void from_json(const Json& json, Variant& variant) {
+  variant = {json.at("name"), json.at("symbol"), json.at("pins"), json.at("disjoint"), json.at("loops")};
+}
+
 Json image_to_json(const Image& image, std::string& payload) {
   return {{"target", image.target},
           {"level", image.level},
@@ -87,7 +113,7 @@ Json entry_to_json(const Entry& entry, std::string& payload) {
           {"fast_math", entry.fast_math},
           {"checked", entry.checked},
           {"work", entry.work ? Json(*entry.work) : Json()},
-          {"steering", entry.steering ? Json(*entry.steering) : Json()},
+          {"steering", entry.controlling ? Json(*entry.controlling) : Json()},
           {"depends_on_order", entry.depends_on_order ? Json(*entry.depends_on_order) : Json()},
           {"bitcode", append_blob(entry.bitcode, payload)},
           {"images", images}};
@@ -103,7 +129,8 @@ Entry entry_from_json(const Json& json, std::string_view payload) {
   json.at("fast_math").get_to(entry.fast_math);
   entry.checked = json.value("checked", false);
   if (!json.at("work").is_null()) entry.work = json.at("work").get<std::vector<WorkTerm>>();
-  if (!json.value("steering", Json()).is_null()) entry.steering = json.at("steering").get<std::vector<std::size_t>>();
+  if (!json.value("steering", Json()).is_null())
+    entry.controlling = json.at("steering").get<std::vector<std::size_t>>();
   if (!json.value("depends_on_order", Json()).is_null())
     entry.depends_on_order = json.at("depends_on_order").get<bool>();
   entry.bitcode = read_blob(json.at("bitcode"), payload);

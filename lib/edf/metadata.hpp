@@ -1,7 +1,7 @@
 // The JSON forms of the artifact's records.
 #pragma once
 
-#include "edf/artifact.hpp"
+#include "edf/entry.hpp"
 #include "edf/json.hpp"
 
 namespace vcc::edf {
@@ -10,10 +10,12 @@ void to_json(Json& json, const Identity& identity);
 void from_json(const Json& json, Identity& identity);
 void to_json(Json& json, const Source& source);
 void from_json(const Json& json, Source& source);
+void to_json(Json& json, const LoopNote& note);
+void from_json(const Json& json, LoopNote& note);
+void to_json(Json& json, const Variant& variant);
+void from_json(const Json& json, Variant& variant);
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pin, slot, value)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LoopNote, location, mapping)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Variant, name, symbol, pins, disjoint, loops)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Guard, slot, value)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkTerm, factor, slots)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Refusal, identity, reason)
 

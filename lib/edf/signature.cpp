@@ -195,11 +195,11 @@ std::string Signature::declaration(std::string_view name, const std::vector<std:
              join(sizes, ", "));
 }
 
-std::vector<Pin> shape_pins(const Signature& signature, std::span<const Slot> arguments) {
-  std::vector<Pin> pins;
-  pins.reserve(signature.shape_slots.size());
-  for (const std::size_t slot : signature.shape_slots) pins.push_back({slot, arguments[slot].bits});
-  return pins;
+std::vector<Guard> shape_guards(const Signature& signature, std::span<const Slot> arguments) {
+  std::vector<Guard> guards;
+  guards.reserve(signature.shape_slots.size());
+  for (const std::size_t slot : signature.shape_slots) guards.push_back({slot, arguments[slot].bits});
+  return guards;
 }
 
 Signature parse_signature(std::string_view text) try {

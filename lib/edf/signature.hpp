@@ -12,8 +12,8 @@
 #include <string_view>
 #include <vector>
 
-#include "edf/artifact.hpp"
 #include "edf/element.hpp"
+#include "edf/entry.hpp"
 #include "layout/shape.hpp"
 
 namespace vcc::edf {
@@ -109,7 +109,7 @@ Element element_named(std::string_view name);
 std::string type_spelling(std::string_view element);
 
 // What code for this very shape may take for granted.
-std::vector<Pin> shape_pins(const Signature& signature, std::span<const Slot> arguments);
+std::vector<Guard> shape_guards(const Signature& signature, std::span<const Slot> arguments);
 
 // Throws vcc::Error on malformed text.
 Signature parse_signature(std::string_view text);

@@ -18,7 +18,7 @@ bool never_changes(QualType type, const ASTContext& context) {
 
 // The constant temporaries that live as long as the variable, such as the array behind a std::initializer_list.
 void add_temporaries(const VarDecl& variable, MangleContext& mangler, llvm::Module& module,
-                     passes::ConstantGlobal& constant) {
+                     compiler::ConstantGlobal& constant) {
   for (SmallVector<const Stmt*> pending{variable.getInit()}; !pending.empty();) {
     const Stmt* part = pending.pop_back_val();
     if (part == nullptr) continue;
@@ -38,16 +38,16 @@ void add_temporaries(const VarDecl& variable, MangleContext& mangler, llvm::Modu
 
 }  // namespace
 
-std::vector<passes::ConstantGlobal> constant_globals(CodeGenerator& generator, ASTContext& context) {
+std::vector<compiler::ConstantGlobal> constant_globals(CodeGenerator& generator, ASTContext& context) {
   llvm::Module& module = *generator.GetModule();
   const std::unique_ptr<MangleContext> mangler(context.createMangleContext());
-  std::vector<passes::ConstantGlobal> constants;
+  std::vector<compiler::ConstantGlobal> constants;
   for (llvm::GlobalVariable& global : module.globals()) {
     if (global.isDeclaration() || global.isThreadLocal()) continue;
     const auto* declared = dyn_cast_or_null<VarDecl>(generator.GetDeclForMangledName(global.getName()));
     if (declared == nullptr || !never_changes(declared->getType(), context)) continue;
     const VarDecl* variable = declared->getInitializingDeclaration();
-    passes::ConstantGlobal constant{
+    compiler::ConstantGlobal constant{
         {}, variable != nullptr && variable->hasInit() && variable->hasConstantInitialization()};
     if (!global.isConstant()) constant.parts.push_back(&global);
     if (variable != nullptr) add_temporaries(*variable, *mangler, module, constant);

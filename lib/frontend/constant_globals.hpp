@@ -2,7 +2,7 @@
 // and that have no destructor.
 #pragma once
 
-#include "passes/localize_constants.hpp"
+#include "compiler/portable/localize_constants.hpp"
 
 namespace clang {
 class ASTContext;
@@ -11,6 +11,6 @@ class CodeGenerator;
 
 namespace vcc::frontend {
 
-std::vector<passes::ConstantGlobal> constant_globals(clang::CodeGenerator& generator, clang::ASTContext& context);
+std::vector<compiler::ConstantGlobal> constant_globals(clang::CodeGenerator& generator, clang::ASTContext& context);
 
 }  // namespace vcc::frontend

@@ -68,7 +68,7 @@ class Examiner {
   Examiner(Sema& sema, FunctionDecl& function) : sema_(sema), context_(sema.Context), function_(function) {}
 
   // What is known without trusting more of the AST than its names.
-  FoundKernel outline() const {
+  FoundKernel identify() const {
     Kernel kernel;
     llvm::raw_string_ostream name(kernel.identity.name);
     function_.getNameForDiagnostic(name, context_.getPrintingPolicy(), true);
@@ -86,7 +86,7 @@ class Examiner {
   }
 
   FoundKernel examine() {
-    FoundKernel found = outline();
+    FoundKernel found = identify();
     Kernel& kernel = found.kernel;
     if (const char* problem = form_problem()) {
       kernel.problems.push_back({kernel.location, problem});
@@ -243,7 +243,7 @@ std::vector<FoundKernel> discover_kernels(Sema& sema) {
   std::vector<FoundKernel> kernels;
   for (FunctionDecl* function : functions) {
     if (broken) {
-      kernels.push_back(Examiner(sema, *function).outline());
+      kernels.push_back(Examiner(sema, *function).identify());
     } else if (!function->isTemplated()) {
       kernels.push_back(Examiner(sema, *function).examine());
     }

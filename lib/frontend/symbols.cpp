@@ -9,8 +9,8 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
-#include "passes/fingerprint.hpp"
-#include "passes/localize_constants.hpp"
+#include "compiler/analysis/fingerprint.hpp"
+#include "compiler/portable/localize_constants.hpp"
 
 namespace vcc::frontend {
 
@@ -73,7 +73,7 @@ class References {
       for (const llvm::Instruction& instruction : instructions(*function))
         llvm::append_range(pending, instruction.operand_values());
     if (const auto* variable = dyn_cast<llvm::GlobalVariable>(&global))
-      pending.push_back(passes::initialiser_of(*variable));
+      pending.push_back(compiler::initialiser_of(*variable));
     for (llvm::SmallPtrSet<const llvm::Value*, 32> seen; !pending.empty();) {
       const auto* constant = dyn_cast_or_null<llvm::Constant>(pending.pop_back_val());
       if (constant == nullptr || !seen.insert(constant).second) continue;
@@ -115,7 +115,7 @@ std::vector<Symbol> list_symbols(CodeGenerator& generator, const std::vector<Ker
   for (const Kernel& kernel : kernels) of_kernels.insert_range(std::array{kernel.entry_symbol, kernel.function_symbol});
 
   const llvm::Module& module = *generator.GetModule();
-  passes::Fingerprinter fingerprinter;
+  compiler::Fingerprinter fingerprinter;
   std::vector<Symbol> symbols;
   for (const GlobalValue& global : module.global_values()) {
     const StringRef name = global.getName();

@@ -1,4 +1,4 @@
-// Parses one source file with Clang. This header hides Clang from the rest of the compiler.
+// What is known of one source file once it is parsed.
 #pragma once
 
 #include <cstdint>
@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
+#include "compiler/ir/diagnostic.hpp"
 #include "edf/artifact.hpp"
 #include "edf/kernel_name.hpp"
 #include "frontend/host_flags.hpp"
-#include "frontend/outline.hpp"
-#include "passes/diagnostic.hpp"
+#include "frontend/token_scan.hpp"
 
 namespace vcc::frontend {
 
@@ -58,8 +58,5 @@ struct ParseOptions {
   bool fast_math = false;
   std::vector<fs::path> roots;  // left out of __FILE__, so that code does not depend on where it was built
 };
-
-// Throws vcc::Error if the parse cannot begin.
-Unit parse_unit(const Command& command, const ParseOptions& options);
 
 }  // namespace vcc::frontend

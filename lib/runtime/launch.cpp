@@ -1,222 +1,52 @@
-// From a launch's arguments to a task on the right queue.
-#include "runtime/launch.hpp"
+// From a launch's arguments to the chips that it runs on.
+#include "runtime/chips/launch.hpp"
 
-#include <vcc/error.hpp>
-
-#include <algorithm>
-
-#include "runtime/checker.hpp"
+#include "runtime/chips/spread.hpp"
 #include "runtime/chips/spread_launch.hpp"
-#include "runtime/original_body.hpp"
+#include "runtime/context.hpp"
 #include "support/text.hpp"
 
 namespace vcc::detail {
 namespace {
 
-Index extent_at(const edf::SlotRow& row, const Slot* slots, AxisPlace place) {
-  return slots[row.tensors[place.tensor].extent_slot(place.axis)].bits;
-}
-
-class LaunchTask final : public Task {
- public:
-  LaunchTask(ContextState& context, Launcher& launcher, const Arguments& arguments, LaunchMode mode)
-      : kernel_(launcher.program.kernel()),
-        context_(context),
-        launcher_(launcher),
-        mode_(mode),
-        arguments_(arguments.slots, arguments.slots + kernel_.signature.parameters.slots) {
-    buffers_.reserve(kernel_.signature.parameters.tensors.size());
-    for (Buffer* buffer : std::span(arguments.buffers, kernel_.signature.parameters.tensors.size()))
-      buffers_.push_back(share_buffer(buffer));
-    if (mode == LaunchMode::Execute && !context.device().has_host_memory() && !context.mirrors().empty()) {
-      given_buffers_.assign(arguments.buffers, arguments.buffers + buffers_.size());
-      context.mirrors().join_overlapping(kernel_.signature.parameters, arguments_, buffers_);
-    }
-    plan_ = launcher.tuner.plan(arguments_, mode);
-    results_.resize(kernel_.signature.result.slots);
-  }
-
-  bool tunes_first() const { return plan_.tune_first; }
-
- private:
-  void run() override {
-    const std::vector<BufferRef> buffers = std::move(buffers_);
-    try {
-      for (const BufferRef& buffer : buffers) buffer.get()->prepare();
-      if (plan_.tune_first)
-        traced(Activity::Tuning, [&] { plan_.code = launcher_.tuner.tune({arguments_, buffers}, mode_); });
-      if (mode_ == LaunchMode::Skip) {
-        traced(Activity::Skipped, [&] { skip(buffers); });
-      } else {
-        traced(launcher_.program.problem().empty() ? Activity::Launch : Activity::Fallback, [&] { execute(buffers); });
-      }
-    } catch (const std::exception& error) {
-      kernel_.fail(error.what());
-    }
-  }
-
-  template <class Work>
-  void traced(Activity activity, Work work) const {
-    profiled(context_.profile(), activity, work, [&](edf::Json& details) {
-      const Program& program = launcher_.program;
-      details = {{"device", context_.name()},
-                 {"shape", tuning::describe_shape(kernel_.signature, arguments_)},
-                 {"variant", plan_.code ? plan_.code.variant().name : "original body"}};
-      if (!program.problem().empty()) details["cause"] = program.problem();
-      return program.name();
-    });
-  }
-
-  void execute(const std::vector<BufferRef>& buffers) {
-    const bool suspect =
-        std::ranges::any_of(buffers, [](const BufferRef& buffer) { return buffer.get()->is_suspect(); });
-    const auto checker =
-        launcher_.program.is_checked() ? std::make_unique<Checker>(launcher_.program, arguments_, buffers) : nullptr;
-    for (std::size_t i = 0; i < buffers.size(); ++i) {
-      if (!kernel_.signature.parameters.tensors[i].writable) continue;
-      buffers[i].get()->mark_written();
-      buffers[i].get()->set_defined(Defined::All);
-      if (!checker) buffers[i].get()->written().clear();
-      buffers[i].get()->set_history(nullptr, suspect);
-    }
-    KernelHost host{&context_, {}};
-    if (checker) {
-      checker->run(plan_.code, host, results_);
-    } else if (plan_.code) {
-      plan_.code.run(host, arguments_, results_);
-    } else {
-      run_original_body(kernel_, host, arguments_, buffers, results_);
-    }
-    std::vector<BufferRef> given(given_buffers_.size());
-    std::ranges::transform(given_buffers_, given.begin(), share_buffer);
-    restore_addresses(given);
-    collect_tensors(host, given.empty() ? buffers : given);
-    for (const BufferRef& result : result_buffers_) result.get()->set_history(nullptr, suspect);
-  }
-
-  // The result's scalars are zero already.
-  void skip(const std::vector<BufferRef>& buffers) {
-    const edf::Signature& signature = kernel_.signature;
-    for (std::size_t i = 0; i < buffers.size(); ++i)
-      if (signature.parameters.tensors[i].writable) buffers[i].get()->set_history(&kernel_, true);
-    for (const edf::TensorUse& tensor : signature.result.tensors) {
-      const Index cells = tensor.store_dense(signature.parameters.sizes_in(arguments_), results_);
-      Buffer& buffer =
-          *result_buffers_.emplace_back(Buffer::create(&context_, cells * tensor.cell_size, tensor.cell_size)).get();
-      buffer.set_history(&kernel_, true);
-      results_[tensor.first_slot].bits = static_cast<Index>(buffer.address());
-    }
-  }
-
-  // A tensor that was moved in, and joined with another, is returned as it was given.
-  void restore_addresses(const std::vector<BufferRef>& given) {
-    for (const edf::TensorUse& result : kernel_.signature.result.tensors) {
-      Index& address = results_[result.first_slot].bits;
-      for (std::size_t i = 0; i < given.size(); ++i) {
-        const edf::TensorUse& parameter = kernel_.signature.parameters.tensors[i];
-        if (!parameter.is_view && address == arguments_[parameter.first_slot].bits)
-          address = static_cast<Index>(given[i].get()->address());
-      }
-    }
-  }
-
-  // A returned tensor is one that the kernel allocated, or one that was moved into it.
-  void collect_tensors(const KernelHost& host, const std::vector<BufferRef>& arguments) {
-    const edf::Signature& signature = kernel_.signature;
-    for (const edf::TensorUse& tensor : signature.result.tensors) {
-      const auto address = static_cast<VccAddress>(results_[tensor.first_slot].bits);
-      Buffer* buffer = find_buffer(host.buffers, address);
-      if (buffer == nullptr) buffer = find_buffer(arguments, address);
-      if (buffer == nullptr) throw Error("the returned tensor has no memory: it was default-constructed or moved from");
-      buffer->set_cell_size(tensor.cell_size);
-      buffer->set_defined(Defined::All);
-      result_buffers_.push_back(share_buffer(buffer));
-    }
-    for (const auto& [first, other] : kernel_.result_rules) {
-      const Index given = extent_at(signature.parameters, arguments_.data(), first);
-      const Index returned = extent_at(signature.result, results_.data(), other);
-      const edf::TensorUse& source = signature.parameters.tensors[first.tensor];
-      if (given != returned)
-        throw Error(cat("axis ", source.axes[first.axis].name, " is ", returned, " in the result but ", given, " in ",
-                        launcher_.program.describe_parameter(source.parameter)));
-    }
-  }
-
-  const Kernel& kernel_;
-  ContextState& context_;  // its buffers keep it alive, and so does a vcc::Context until its queue is empty
-  Launcher& launcher_;
-  Tuner::Plan plan_;
-  LaunchMode mode_;
-  std::vector<Slot> arguments_;
-  std::vector<BufferRef> buffers_;
-  std::vector<Buffer*> given_buffers_;  // if some of `buffers_` may stand in for these, which they then keep alive
-};
-
-ContextState& find_context(const Kernel& kernel, const Arguments& arguments) {
-  ContextState* context = arguments.context;
+// Null if no argument says where the launch runs.
+Owner* find_owner(const Kernel& kernel, const Arguments& arguments) {
+  Owner* owner = arguments.context != nullptr ? &arguments.context->chips->owner_of_tensors() : nullptr;
   const auto& tensors = kernel.signature.parameters.tensors;
   for (std::size_t i = 0; i < tensors.size(); ++i) {
     const Buffer* buffer = arguments.buffers[i];
     if (buffer == nullptr)
       kernel.fail(
           cat("argument ", tensors[i].parameter + 1, " has no memory: it was default-constructed or moved from"));
-    if (buffer->context() == nullptr)
+    if (buffer->owner() == nullptr)
       kernel.fail(cat("argument ", tensors[i].parameter + 1,
                       " is a view of a HostTensor; take the view of ctx.share(tensor) or of tensor.to_hbm(ctx)"));
-    if (context != nullptr && buffer->context() != context)
+    if (owner != nullptr && buffer->owner() != owner)
       kernel.fail(
           cat("argument ", tensors[i].parameter + 1,
-              &buffer->context()->queue() == &context->queue()
+              &buffer->owner()->queue() == &owner->queue()
                   ? " is on other chips than the other arguments; pass whole tensors, or one chip's parts of them"
                   : " belongs to another context than the other arguments; move its data with Context::copy"));
-    context = buffer->context();
+    owner = buffer->owner();
   }
-  return context != nullptr ? *context : ContextState::implicit(arguments.cpu_only);
-}
-
-void check_axes(const Kernel& kernel, const Program& program, const Slot* slots) {
-  const edf::SlotRow& row = kernel.signature.parameters;
-  for (const auto& [first, other] : kernel.parameter_rules) {
-    const Index expected = extent_at(row, slots, first);
-    const Index found = extent_at(row, slots, other);
-    if (expected != found)
-      kernel.fail(cat("axis ", row.tensors[first.tensor].axes[first.axis].name, " is ", expected, " in ",
-                      program.describe_parameter(row.tensors[first.tensor].parameter), " but ", found, " in ",
-                      program.describe_parameter(row.tensors[other.tensor].parameter)));
-  }
+  return owner;
 }
 
 }  // namespace
 
-PlannedLaunch plan_launch(ContextState& context, Launcher& launcher, const Arguments& arguments, LaunchMode mode) {
-  const Program& program = launcher.program;
-  const Kernel& kernel = program.kernel();
-  const std::span slots(arguments.slots, kernel.signature.parameters.slots);
-  check_axes(kernel, program, arguments.slots);
-  if (context.recorder() != nullptr) context.recorder()->record(program, slots);
-  if (!program.problem().empty() && context.settings().fallback == Fallback::Error)
-    kernel.fail(cat("VCC_FALLBACK=error forbids running the original body, and ", program.problem()));
-
-  auto task = std::make_unique<LaunchTask>(context, launcher, arguments, mode);
-  Work work = program.is_small(slots) ? Work::Small : Work::Large;
-  // When a dry run ends, its choices are in the cache.
-  if (mode == LaunchMode::Skip) work = task->tunes_first() ? Work::Blocking : Work::Small;
-  return {std::move(task), work};
-}
-
-Task* queue_launch(ContextState& context, Launcher& launcher, const Arguments& arguments, LaunchMode mode) {
-  auto [task, work] = plan_launch(context, launcher, arguments, mode);
-  return context.queue().submit(std::move(task), work,
-                                {arguments.buffers, launcher.program.kernel().signature.parameters.tensors.size()});
-}
-
 Task* queue_launch(KernelRecord& record, const Arguments& arguments) {
   const Kernel& kernel = Kernel::of(record);
-  ContextState& context = find_context(kernel, arguments);
-  const std::span buffers(arguments.buffers, kernel.signature.parameters.tensors.size());
-  if (context.chips().has_members() || std::ranges::any_of(buffers, &Buffer::spread))
-    return queue_spread_launch(context, kernel, arguments, launch_mode());
-  return queue_launch(context, context.launcher(kernel), arguments, launch_mode());
+  Owner* owner = find_owner(kernel, arguments);
+  for (Buffer* buffer : std::span(arguments.buffers, kernel.signature.parameters.tensors.size()))
+    if (const Spread* spread = spread_of(*buffer))
+      return queue_spread_launch(*spread->chips, kernel, arguments, launch_mode());
+  ChipGroup* chips = arguments.context != nullptr ? arguments.context->chips.get()
+                     : owner == nullptr           ? &implicit_chips(arguments.cpu_only)
+                                                  : nullptr;
+  if (chips != nullptr && !chips->is_single()) return queue_spread_launch(*chips, kernel, arguments, launch_mode());
+  // A buffer that is not spread belongs to a chip.
+  Chip& chip = chips != nullptr ? *chips->local().front() : static_cast<Chip&>(*owner);
+  return queue_launch(chip, chip.launcher(kernel), arguments, launch_mode());
 }
 
 void reject_integer(KernelRecord& record, int parameter, bool negative, std::uint64_t bits) {

@@ -4,7 +4,8 @@
 
 #include <cmath>
 
-#include "runtime/launch.hpp"
+#include "runtime/chips/launch.hpp"
+#include "runtime/context.hpp"
 #include "tuning/cells.hpp"
 
 namespace vcc::detail {
@@ -19,27 +20,27 @@ constexpr tuning::Budget comparison_only{0, 0, HUGE_VAL};
 
 struct WarmLaunch::State {
   Context owner;
-  ContextState& context;
+  Chip& chip;
   Launcher launcher;
   std::vector<Slot> arguments;
   std::vector<BufferRef> buffers;
 
   State(std::string_view device, const edf::Entry& entry, std::vector<Slot> slots)
       : owner(device),
-        context(*Access::state(owner)->chips().local().front()),
-        launcher(context, Kernel::of(entry), entry),
+        chip(*Access::state(owner)->chips->local().front()),
+        launcher(chip, Kernel::of(entry), entry),
         arguments(std::move(slots)) {}
 
   void make_up(const edf::TensorUse& tensor, Index limit) {
     const Index cells = tensor.span(arguments);
-    Buffer& buffer = *buffers.emplace_back(Buffer::create(&context, cells * tensor.cell_size, tensor.cell_size)).get();
+    Buffer& buffer = *buffers.emplace_back(Buffer::create(&chip, cells * tensor.cell_size, tensor.cell_size)).get();
     arguments[tensor.first_slot].bits = static_cast<Index>(buffer.address());
-    buffer.set_defined(Defined::All);
+    buffer.contents().set_defined(Defined::All);
     if (buffer.remote_device() == nullptr)
       return tuning::make_up(tensor.element, arguments[tensor.first_slot].address, cells, limit);
-    const Allocation stage = allocate(nullptr, cells, tensor.cell_size);
+    const Allocation stage = allocate_on_host(cells, tensor.cell_size);
     tuning::make_up(tensor.element, stage.address, cells, limit);
-    context.device().write(buffer.address(), stage.address, buffer.bytes());
+    chip.device().write(buffer.address(), stage.address, buffer.bytes());
   }
 };
 
@@ -56,9 +57,8 @@ void WarmLaunch::issue() {
   std::vector<Buffer*> buffers;
   buffers.reserve(state_->buffers.size());
   for (const BufferRef& buffer : state_->buffers) buffers.push_back(buffer.get());
-  const Arguments arguments{state_->arguments.data(), buffers.data(), &state_->context, false};
-  Future<void>(queue_launch(state_->context, state_->launcher, arguments, launch_mode()), [](Task*, const Slot*) {
-  }).get();
+  const Arguments arguments{state_->arguments.data(), buffers.data(), nullptr, false};
+  Future<void>(queue_launch(state_->chip, state_->launcher, arguments, launch_mode()), [](Task*, const Slot*) {}).get();
 }
 
 WarmLaunch::Winner WarmLaunch::race(const edf::Image& specialised, const std::string& wanted) {
@@ -66,7 +66,7 @@ WarmLaunch::Winner WarmLaunch::race(const edf::Image& specialised, const std::st
   std::vector<Code> contenders = program.module()->all();
   std::optional<Module> special;
   if (!specialised.variants.empty())
-    special.emplace(state_->context.device(), state_->context.settings(), program.name(), specialised);
+    special.emplace(state_->chip.device(), state_->chip.settings(), program.name(), specialised);
   if (special) std::ranges::copy(special->all(), std::back_inserter(contenders));
   const Fit fit(program.kernel().signature, state_->arguments);
   std::erase_if(contenders, [&](const Code& code) { return !fit.allows(code.variant()); });
@@ -74,13 +74,13 @@ WarmLaunch::Winner WarmLaunch::race(const edf::Image& specialised, const std::st
   const bool is_named = named != contenders.end();
   if (is_named) contenders = {contenders.front(), *named};
 
-  Rehearsal rehearsal(state_->context, program, {state_->arguments, state_->buffers}, contenders);
+  Rehearsal rehearsal(state_->chip, program, {state_->arguments, state_->buffers}, contenders);
   tuning::Verdict verdict = rehearsal.race(is_named ? comparison_only : patient_budget);
   if (is_named && verdict.wrong.empty()) verdict = {.winner = 1, .wrong = {}};
   Winner winner{contenders[verdict.winner].variant().name,
                 verdict.gain,
                 {},
-                find_disagreement(program, state_->context.settings(), contenders, verdict)};
+                find_disagreement(program, state_->chip.settings(), contenders, verdict)};
   for (const std::size_t wrong : verdict.wrong) winner.wrong.push_back(contenders[wrong].variant().name);
   return winner;
 }

@@ -8,7 +8,7 @@
 
 #include "edf/artifact.hpp"
 #include "edf/signature.hpp"
-#include "runtime/disagreement.hpp"
+#include "runtime/tune/disagreement.hpp"
 
 namespace vcc::detail {
 

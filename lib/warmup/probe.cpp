@@ -3,8 +3,8 @@
 #include <deque>
 
 #include "edf/json.hpp"
-#include "runtime/built_targets.hpp"
-#include "runtime/driver_list.hpp"
+#include "runtime/device/driver_list.hpp"
+#include "runtime/program/built_targets.hpp"
 #include "support/contain.hpp"
 
 namespace vcc::warmup {

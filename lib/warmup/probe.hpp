@@ -2,7 +2,7 @@
 // survive a fork.
 #pragma once
 
-#include "runtime/device.hpp"
+#include "runtime/device/device.hpp"
 #include "support/files.hpp"
 
 namespace vcc::warmup {

@@ -7,14 +7,14 @@
 #include <cstdlib>
 
 #include "build/records.hpp"
+#include "compiler/image.hpp"
 #include "edf/json.hpp"
-#include "runtime/finalized.hpp"
+#include "runtime/program/finalized.hpp"
 #include "runtime/warm_launch.hpp"
 #include "support/contain.hpp"
 #include "support/hash.hpp"
 #include "support/stopwatch.hpp"
 #include "support/text.hpp"
-#include "targets/targets.hpp"
 #include "tuning/workload.hpp"
 
 namespace vcc::warmup {
@@ -32,11 +32,11 @@ Warmer::Warmer(detail::DeviceListing device, const Options& options) : device_(s
 
 edf::Image Warmer::specialise(const Launch& launch, const std::string& level, Outcome& outcome) const {
   if (edf::best_image(launch.kernel->entry, device_.info.target, device_.levels()) == nullptr) return {};
-  const std::vector<edf::Pin> pins = edf::shape_pins(launch.kernel->signature, launch.arguments);
+  const std::vector<edf::Guard> guards = edf::shape_guards(launch.kernel->signature, launch.arguments);
   const Stopwatch stopwatch;
   edf::Image image;
   try {
-    const auto compile = [&] { return build::to_bytes(targets::specialise(launch.kernel->entry, level, pins)); };
+    const auto compile = [&] { return build::to_bytes(compiler::specialise(launch.kernel->entry, level, guards)); };
     image = build::from_bytes<edf::Image>(contained(compile, compile_timeout));
   } catch (const Error& error) {
     outcome.notes.push_back(cat("the compiler could not specialise it: ", error.what()));

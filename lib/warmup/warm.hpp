@@ -4,9 +4,9 @@
 #include <set>
 #include <string>
 
-#include "runtime/device.hpp"
-#include "runtime/disagreement.hpp"
-#include "runtime/settings.hpp"
+#include "runtime/device/device.hpp"
+#include "runtime/device/settings.hpp"
+#include "runtime/tune/disagreement.hpp"
 #include "warmup/plan.hpp"
 
 namespace vcc::warmup {

@@ -7,7 +7,7 @@ target_compile_definitions(vcc_test_tree INTERFACE
   VCC_PRINT_ANSWER="$<TARGET_FILE:print_answer>" VCC_CLANG="${VCC_CLANG}" VCC_CMAKE="${CMAKE_COMMAND}"
   VCC_CPACK="${CMAKE_CPACK_COMMAND}")
 
-vcc_add_test(build_test SOURCES database_test.cpp flags_test.cpp incremental_test.cpp mishap_test.cpp outline_test.cpp
+vcc_add_test(build_test SOURCES database_test.cpp flags_test.cpp incremental_test.cpp mishap_test.cpp token_scan_test.cpp
              plugin_test.cpp selection_test.cpp LIBRARIES vcc_test_tree vcc_build)
 add_dependencies(build_test print_answer vcc vcc_plugin)
 

@@ -28,7 +28,7 @@ Artifact sample() {
   entry.fast_math = true;
   entry.work = {{WorkTerm{2.5, {2}}, WorkTerm{10, {}}}};
   entry.bitcode = "BC\xc0\xde\0bits"s;
-  const Variant dense{"dense", "scale.dense", {{3, 1}}, true, {{"a b.cpp:8:3", "threads, 16 lanes"}}};
+  const Variant dense{"dense", "scale.dense", {{3, 1}}, true, {{"a b.cpp:8:3", "", 1, "", {}, "threads, 16 lanes"}}};
   const Variant general{"general", "scale.general", {}, false, {}};
   entry.images = {{"native", "x86-64-v3", "\x7f wide\0code"s, {dense, general}},
                   {"native", "x86-64-v2", "narrow code", {general}}};
@@ -71,10 +71,10 @@ void check_is_sample(const Artifact& artifact) {
   CHECK(dense.name == "dense");
   CHECK(dense.symbol == "scale.dense");
   CHECK(dense.disjoint);
-  CHECK(dense.pins.at(0).slot == 3);
-  CHECK(dense.pins.at(0).value == 1);
+  CHECK(dense.guards.at(0).slot == 3);
+  CHECK(dense.guards.at(0).value == 1);
   CHECK(dense.loops.at(0).location == "a b.cpp:8:3");
-  CHECK(dense.loops.at(0).mapping == "threads, 16 lanes");
+  CHECK(dense.loops.at(0).sentence == "threads, 16 lanes");
   CHECK_FALSE(artifact.entries[1].work.has_value());
 }
 
@@ -134,7 +134,7 @@ TEST_CASE("a newer format is refused with both versions") {
 TEST_CASE("metadata that would mislead the runtime is refused though its checksum is right") {
   Artifact artifact = sample();
   Entry& entry = artifact.entries[0];
-  SUBCASE("a pin outside the arguments") { entry.images[0].variants[0].pins[0].slot = 5; }
+  SUBCASE("a guard outside the arguments") { entry.images[0].variants[0].guards[0].slot = 5; }
   SUBCASE("a work term outside the arguments") { entry.work->front().slots = {5}; }
   SUBCASE("no variant") { entry.images[0].variants.clear(); }
   SUBCASE("no variant for overlapping arguments") { entry.images[0].variants.pop_back(); }

@@ -2,7 +2,7 @@
 #include <sstream>
 
 #include "harness/checks.hpp"
-#include "passes/program.hpp"
+#include "harness/program.hpp"
 
 namespace vcc::test {
 namespace {

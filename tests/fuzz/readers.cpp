@@ -45,7 +45,7 @@ void load(const edf::Image& image) {
     // Its envelope has checksums of its own.
     const bool is_for_gpu = image.target == "cuda" || image.target == "opencl";
     const std::string code = is_for_gpu ? edf::decode_gpu_image(resealed(image.code)).control : image.code;
-    const native::ElfFile file(code);
+    const drivers::HostElfFile file(code);
     const native::LoadedImage loaded(file);
     const native::DebugSymbols symbols(file, loaded.base());
     for (const edf::Variant& variant : image.variants) loaded.find(file, variant.symbol);

@@ -26,7 +26,7 @@ vcc_add_test(soft_float_test SOURCES soft_float_test.cpp OPTIMISED)
 set(kernels ${CMAKE_CURRENT_BINARY_DIR}/kernels)
 set(kernel_flags -I${PROJECT_SOURCE_DIR}/tests -I${PROJECT_SOURCE_DIR}/lib -DVCC_KERNELS=\"\")
 add_executable(math_compiled_test compiled_fast_test.cpp compiled_test.cpp)
-target_link_libraries(math_compiled_test PRIVATE vcc_test_main vcc::runtime vcc_drivers vcc_edf)
+target_link_libraries(math_compiled_test PRIVATE vcc_test_main vcc::runtime vcc_drivers vcc_edf vcc_schedule_text)
 target_compile_definitions(math_compiled_test PRIVATE VCC_KERNELS="${kernels}")
 vcc_build_kernels(math_compiled_test OUTPUT ${kernels}/ieee SOURCES compiled_test.cpp
                   DEPENDS accuracy.hpp compiled.hpp OPTIONS --target native,hexagon,cuda,opencl -- ${kernel_flags})

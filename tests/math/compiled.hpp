@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "drivers/native/elf_file.hpp"
+#include "compiler/schedule/schedule.hpp"
+#include "drivers/elf_file.hpp"
 #include "edf/artifact.hpp"
 #include "harness/tensors.hpp"
 #include "math/accuracy.hpp"
@@ -49,14 +50,15 @@ inline void check_in_lanes_without_imports(const std::string& artifact) {
     for (const vcc::edf::Image& image : entry.images) {
       if (image.target != "native") continue;
       INFO(entry.identity.name, " for ", image.level);
-      for (const auto& symbol : vcc::native::ElfFile(image.code).symbols(SHT_DYNSYM)) {
+      for (const auto& symbol : vcc::drivers::HostElfFile(image.code).symbols(SHT_DYNSYM)) {
         const bool imported = symbol.record.st_shndx == SHN_UNDEF && !symbol.name.empty();
         CHECK_MESSAGE((!imported || symbol.name.starts_with("mem")), std::string(symbol.name));
       }
       const auto& loops = image.variants.at(0).loops;
       CHECK(!loops.empty());
       for (std::size_t i = 0; i < loops.size(); ++i)
-        CHECK_MESSAGE(loops[i].mapping.find("scalar") == std::string::npos, "loop ", i, ": ", loops[i].mapping);
+        CHECK_MESSAGE(vcc::compiler::parse_schedule(loops[i].schedule).form != vcc::compiler::Form::Serial, "loop ", i,
+                      ": ", loops[i].reason);
     }
   }
 }

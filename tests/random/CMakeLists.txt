@@ -1,11 +1,17 @@
 add_executable(random_kernels csmith.cpp expressions.cpp helpers.cpp kernel.cpp launch.cpp loads.cpp loops.cpp main.cpp
                narrow.cpp regions.cpp statements.cpp trial.cpp)
-target_link_libraries(random_kernels PRIVATE vcc::runtime vcc_edf CLI11::CLI11 ${CMAKE_DL_LIBS})
+target_link_libraries(random_kernels PRIVATE vcc::runtime vcc_edf vcc_schedule_text CLI11::CLI11 ${CMAKE_DL_LIBS})
 target_compile_definitions(random_kernels PRIVATE
+  RESCHEDULE_COMMAND="$<TARGET_FILE:reschedule>"
   VCC_COMMAND="$<TARGET_FILE:vcc>" HOST_COMPILER="${CMAKE_CXX_COMPILER}" VCC_INCLUDE_FOLDER="${PROJECT_SOURCE_DIR}/include")
 set_target_properties(random_kernels PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 vcc_precompile(random_kernels program)
-add_dependencies(random_kernels vcc)
+add_dependencies(random_kernels vcc reschedule)
+
+add_executable(reschedule reschedule.cpp schedules.cpp)
+target_link_libraries(reschedule PRIVATE vcc_compiler)
+vcc_keep_assertions(reschedule)
+set_target_properties(reschedule PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # random_run(<name> <arguments>... [LAUNCHER <words>...])
 function(random_run name)
@@ -16,6 +22,9 @@ endfunction()
 random_run(general 1 --count 25)
 random_run(narrow 1000000 --count 25 --level hexagon-v67)
 random_run(opencl 101 --count 10 --level spirv-1.2 LAUNCHER ${with_pocl})
+random_run(schedules 201 --count 12 --random-schedules)
+random_run(schedules_narrow 1000100 --count 10 --random-schedules --level hexagon-v67)
+random_run(schedules_opencl 301 --count 8 --random-schedules --level spirv-1.2 LAUNCHER ${with_pocl})
 random_run(csmith 2000000 --count 25)
 if(NOT VCC_CSMITH)
   set_tests_properties(random_kernels.csmith PROPERTIES DISABLED ON)

@@ -14,10 +14,10 @@
 #include <cstring>
 #include <iostream>
 #include <map>
-#include <regex>
 
+#include "compiler/schedule/schedule.hpp"
 #include "edf/artifact.hpp"
-#include "runtime/device.hpp"
+#include "runtime/device/device.hpp"
 #include "support/contain.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -56,12 +56,12 @@ bool is_present(const std::string& level) {
   }
 }
 
-bool has_vector_code(const vcc::edf::Image& image) {
-  static const std::regex vectors(R"(\d lanes|vectorized by LLVM)");
-  return std::ranges::any_of(image.variants, [](const vcc::edf::Variant& variant) {
-    return std::ranges::any_of(variant.loops,
-                               [](const vcc::edf::LoopNote& note) { return std::regex_search(note.mapping, vectors); });
-  });
+template <class Visit>
+void for_each_schedule(const std::vector<vcc::edf::Image>& images, Visit visit) {
+  for (const vcc::edf::Image& image : images)
+    for (const vcc::edf::Variant& variant : image.variants)
+      for (const vcc::edf::LoopNote& note : variant.loops)
+        if (!note.schedule.empty()) visit(vcc::compiler::parse_schedule(note.schedule));
 }
 
 struct Options {
@@ -75,6 +75,7 @@ struct Options {
   std::string source;
   std::string keep;
   bool print = false;
+  bool random_schedules = false;
   bool original_only = false;
 };
 
@@ -83,6 +84,7 @@ struct Progress {
   char doing[512];
   std::uint64_t launches;
   std::uint64_t in_lanes;  // kernels for which some variant has vector code of vcc's making or of LLVM's
+  std::array<std::uint64_t, static_cast<std::size_t>(vcc::compiler::Form::InTeam)> forms;  // how many regions had each
 };
 
 // With a `log`, standard error goes there.
@@ -191,6 +193,23 @@ class Runner {
     return status == 0;
   }
 
+  void reschedule(const Kernel& kernel, const fs::path& folder) const {
+    announce("compiling random schedules");
+    alarm(0);
+    if (wait_for(spawn({RESCHEDULE_COMMAND, artifact_path(kernel, folder), cat(kernel.seed)})) != 0)
+      throw vcc::Error("the compiler failed");
+  }
+
+  void count_schedules(const std::vector<vcc::edf::Image>& images) const {
+    bool has_vectors = false;
+    for_each_schedule(images, [&](const vcc::compiler::Schedule& schedule) {
+      has_vectors |= schedule.is_in_lanes() || schedule.vectorized;
+      if (const auto form = static_cast<std::size_t>(schedule.form); form < progress_->forms.size())
+        ++progress_->forms[form];
+    });
+    if (has_vectors) ++progress_->in_lanes;
+  }
+
   bool compare(const Kernel& kernel, const fs::path& folder) const {
     announce("loading");
     void* module = dlopen((folder / "module.so").c_str(), RTLD_NOW);
@@ -207,12 +226,13 @@ class Runner {
     }
     if (options_.original_only) return true;
 
+    if (options_.random_schedules) reschedule(kernel, folder);
     announce("loading");
     const auto bytes = vcc::read_file(artifact_path(kernel, folder));
     if (!bytes) throw vcc::Error("`vcc build` wrote no artifact");
     const auto images = vcc::edf::decode(*bytes).entries.at(0).images;
     setenv("VCC_KERNEL_DIR", (folder / "vcc-out").c_str(), 1);
-    if (std::ranges::any_of(images, has_vector_code)) ++progress_->in_lanes;
+    count_schedules(images);
     bool right = true;
     for (const std::string& level : options_.levels) {
       const auto image = std::ranges::find(images, level, &vcc::edf::Image::level);
@@ -276,6 +296,10 @@ int run(Options options) {
               << " wrong\n"
               << std::flush;
   }
+  std::cout << "Regions:";
+  for (std::size_t form = 0; const std::uint64_t count : runner.progress().forms)
+    std::cout << ' ' << count << ' ' << name_of(static_cast<vcc::compiler::Form>(form++));
+  std::cout << '\n';
   if (!failed.empty()) std::cout << "Failed seeds: " << vcc::join(failed, " ") << '\n';
   return failed.empty() ? 0 : 1;
 }
@@ -303,6 +327,7 @@ int main(int argc, char** argv) {
   app.add_option("--keep", options.keep, "Leave the sources and artifacts in this folder");
   app.add_option("--build-option", options.build_options, "One more word for `vcc build`")->allow_extra_args(false);
   app.add_option("--host-flag", options.host_flags, "One more for the host compiler")->allow_extra_args(false);
+  app.add_flag("--random-schedules", options.random_schedules, "Force random legal schedules on every variant");
   app.add_flag("--original-only", options.original_only, "Run only the original bodies, to test the generator");
   try {
     app.parse(argc, argv);

@@ -1,6 +1,10 @@
-vcc_add_test(runtime_test SOURCES await_test.cpp context_test.cpp driver_test.cpp memory_test.cpp queue_test.cpp
+add_subdirectory(check)
+add_subdirectory(chips)
+add_subdirectory(tune)
+
+vcc_add_test(runtime_test SOURCES context_test.cpp device/driver_test.cpp memory/memory_test.cpp
+                     queue/await_test.cpp queue/queue_test.cpp
              LIBRARIES vcc::runtime vcc_test_remote_driver Threads::Threads)
-vcc_add_test(limits_test SOURCES limits_test.cpp LIBRARIES vcc_support)
 vcc_add_test(hosts_test SOURCES hosts_test.cpp LIBRARIES vcc_test_project)
 target_compile_definitions(hosts_test PRIVATE VCC_CLANG="${VCC_CLANG}")
 add_dependencies(hosts_test vcc vcc_runtime)

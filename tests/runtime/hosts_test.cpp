@@ -2,7 +2,7 @@
 #include <sys/prctl.h>
 
 #include "harness/checks.hpp"
-#include "passes/program.hpp"
+#include "harness/program.hpp"
 #include "support/text.hpp"
 
 namespace vcc::test {

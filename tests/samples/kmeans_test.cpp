@@ -29,7 +29,7 @@ TEST_CASE("k-means finds the same centres on one chip, on several, and on ranks"
   }
   if (is_installed("mpirun")) {
     for (const int ranks : {2, 4})
-      CHECK(output(cat(shell_quoted(VCC_SOURCE_FOLDER "/tests/chips/mpirun.sh"), " -n ", ranks,
+      CHECK(output(cat(shell_quoted(VCC_SOURCE_FOLDER "/tests/runtime/chips/mpirun.sh"), " -n ", ranks,
                        " build/kmeans --mpi")) == centres);
   } else {
     MESSAGE("skipped the ranks, which need mpirun");

@@ -1,6 +1,6 @@
 // Artifacts inside the program, and the programs that need them or an event loop.
 #include "harness/checks.hpp"
-#include "passes/program.hpp"
+#include "harness/program.hpp"
 #include "support/text.hpp"
 #include "tools/demo.hpp"
 

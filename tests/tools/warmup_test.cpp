@@ -2,7 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/checks.hpp"
-#include "passes/program.hpp"
+#include "harness/program.hpp"
 #include "support/text.hpp"
 #include "tools/demo.hpp"
 #include "tuning/choice.hpp"

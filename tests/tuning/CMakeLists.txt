@@ -1,7 +1,2 @@
 vcc_add_test(tuning_test SOURCES cache_test.cpp cells_test.cpp race_test.cpp workload_test.cpp LIBRARIES vcc_tuning)
 target_compile_definitions(tuning_test PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}")
-
-vcc_add_test(tuner_test SOURCES specialised_test.cpp spy_driver.cpp tuner_test.cpp LIBRARIES vcc_warmup)
-file(GLOB harness_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/harness/*.hpp)
-vcc_build_kernels(tuner_test OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/vcc-out SOURCES kernels.hpp DEPENDS ${harness_headers}
-                  OPTIONS -- -I${PROJECT_SOURCE_DIR}/tests)

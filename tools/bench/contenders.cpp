@@ -7,7 +7,7 @@
 #include <span>
 #include <sstream>
 
-#include "runtime/device.hpp"
+#include "runtime/device/device.hpp"
 #include "support/text.hpp"
 #include "variants.hpp"
 

@@ -19,7 +19,7 @@ for points in 4000000 200000; do
   for _ in 1 2 3 4 5; do
     VCC_THREADS=2 "${kmeans[@]}"
     VCC_THREADS=2 "${kmeans[@]}" --chips 2
-    VCC_THREADS=1 "$root/tests/chips/mpirun.sh" -n 2 "${kmeans[@]}" --mpi
+    VCC_THREADS=1 "$root/tests/runtime/chips/mpirun.sh" -n 2 "${kmeans[@]}" --mpi
   done 2>&1 | awk -v points="$points" '
     /a step/ { way = seen++ % 3; if (!(way in best) || $1 < best[way]) best[way] = $1 }
     END { printf "%d | %.3f | %.3f | %.3f | %.2f\n", points, best[0], best[1], best[2], best[2] / best[0] }'

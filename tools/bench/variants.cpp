@@ -3,7 +3,7 @@
 #include <vcc/kernel_path.hpp>
 
 #include "edf/artifact.hpp"
-#include "runtime/device.hpp"
+#include "runtime/device/device.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 

@@ -42,6 +42,9 @@ struct RunArguments {
 struct InspectArguments {
   std::string path;
   std::string level;
+  std::string variant;
+  std::vector<std::string> after;
+  bool schedules = false;
   bool json = false;
   bool ir = false;
   bool lowered = false;
@@ -66,6 +69,9 @@ struct CacheArguments {
 
 int build_command(const BuildArguments& arguments);
 int run_command(const RunArguments& arguments);
+// Throws vcc::Error unless --after can take it.
+void check_pass_name(const std::string& name);
+
 int inspect_command(const InspectArguments& arguments);
 int warmup_command(const WarmupArguments& arguments);
 int cache_command(const CacheArguments& arguments);

@@ -4,7 +4,7 @@
 
 #include "commands.hpp"
 #include "edf/json.hpp"
-#include "runtime/device.hpp"
+#include "runtime/device/device.hpp"
 #include "support/text.hpp"
 
 namespace vcc::cli {

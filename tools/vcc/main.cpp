@@ -104,6 +104,13 @@ CLI::App* add_inspect(CLI::App& app, InspectArguments& arguments) {
   CLI::App* command = app.add_subcommand("inspect", "Show what artifacts hold");
   command->add_option("PATH", arguments.path, "An artifact, or a folder of them")->type_name("")->required();
   command->add_option("--level", arguments.level, "Only this instruction set, such as x86-64-v3")->type_name("NAME");
+  command->add_option("--variant", arguments.variant, "Only this variant, such as default")->type_name("NAME");
+  command->add_flag("--schedules", arguments.schedules, "Add each loop's schedule, as vcc-opt takes it");
+  command->add_option("--after", arguments.after, "Add one variant's IR after these passes or stages, or after all")
+      ->type_name("LIST")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(parsed_by(check_pass_name));
   command->add_flag("--ir", arguments.ir, "Add the portable LLVM IR");
   command->add_flag("--lowered", arguments.lowered, "Add the IR that this vcc generates code from");
   command->add_flag("--asm", arguments.assembly, "Add the machine code, disassembled");

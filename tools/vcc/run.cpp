@@ -14,7 +14,7 @@
 #include "build/installation.hpp"
 #include "build/jobs.hpp"
 #include "commands.hpp"
-#include "runtime/device.hpp"
+#include "runtime/device/device.hpp"
 #include "support/contain.hpp"
 #include "support/machine.hpp"
 #include "support/text.hpp"

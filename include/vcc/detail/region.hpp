@@ -1,5 +1,6 @@
-// The markers from which vcc's compiler cuts out parallel loops and reductions (lib/passes/outline_regions.hpp).
-// None of these functions exists: a host compiler never calls them, and vcc's compiler replaces them.
+// The markers from which vcc's compiler cuts out parallel loops and reductions
+// (lib/compiler/portable/outline_regions.hpp). None of these functions exists: a host compiler never calls them, and
+// vcc's compiler replaces them.
 #pragma once
 
 #include <vcc/detail/builtins.hpp>

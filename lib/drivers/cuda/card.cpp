@@ -4,12 +4,12 @@
 #include <array>
 #include <deque>
 
-#include "drivers/guarded.hpp"
+#include "edf/machine.hpp"
+#include "support/guarded.hpp"
 
 namespace vcc::cuda {
 namespace {
 
-constexpr std::array<const char*, 2> levels{"sm_75", nullptr};
 constexpr int least_capability = 75;
 
 // After these, CUDA refuses all work in the process.
@@ -65,6 +65,7 @@ Card::Card(const Api& api, int device) : api_(api), device_(device), processors_
 }
 
 VccDeviceInfo Card::info() const {
+  static const std::array<const char*, 2> levels{edf::levels_of(edf::Architecture::Nvptx).front(), nullptr};
   return {.model = model_.c_str(),
           .target = "cuda",
           .levels = levels.data(),
@@ -128,7 +129,7 @@ std::string Card::assemble(const std::string& ptx) {
 
 void Release::operator()(Handle handle) const noexcept {
   VccMessage ignored;
-  drivers::guarded(&ignored, [&] { Card::Current{*card}(function, handle); });
+  guarded(&ignored, [&] { Card::Current{*card}(function, handle); });
 }
 
 }  // namespace vcc::cuda

@@ -2,8 +2,8 @@
 
 #include "drivers/builtin.hpp"
 #include "drivers/cuda/stream.hpp"
-#include "drivers/guarded.hpp"
 #include "edf/gpu_image.hpp"
+#include "support/guarded.hpp"
 
 const VccDriver& vcc::drivers::cuda() {
   using vcc::cuda::Card;

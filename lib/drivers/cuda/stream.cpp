@@ -5,7 +5,7 @@
 #include <cstring>
 #include <vector>
 
-#include "drivers/guarded.hpp"
+#include "support/guarded.hpp"
 
 namespace vcc::cuda {
 namespace {
@@ -60,7 +60,7 @@ class Code final : public gpu::Code {
   Owned module_;
 };
 
-class Stream final : public gpu::Backend {
+class Stream final : public gpu::CommandQueue {
  public:
   explicit Stream(Card& card) : card_(card) {
     Handle stream = nullptr;
@@ -79,7 +79,7 @@ class Stream final : public gpu::Backend {
   // CUDA does not promise that a free waits for the kernels that still use the memory.
   void free(VccAddress address) noexcept override {
     VccMessage ignored;
-    drivers::guarded(&ignored, [&] {
+    guarded(&ignored, [&] {
       finish();
       Current{card_}(&Api::free, address);
     });
@@ -179,6 +179,6 @@ class Stream final : public gpu::Backend {
 
 }  // namespace
 
-std::unique_ptr<gpu::Backend> open_stream(Card& card) { return std::make_unique<Stream>(card); }
+std::unique_ptr<gpu::CommandQueue> open_stream(Card& card) { return std::make_unique<Stream>(card); }
 
 }  // namespace vcc::cuda

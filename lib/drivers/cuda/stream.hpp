@@ -2,10 +2,10 @@
 #pragma once
 
 #include "drivers/cuda/card.hpp"
-#include "drivers/gpu/backend.hpp"
+#include "drivers/gpu/command_queue.hpp"
 
 namespace vcc::cuda {
 
-std::unique_ptr<gpu::Backend> open_stream(Card& card);
+std::unique_ptr<gpu::CommandQueue> open_stream(Card& card);
 
 }  // namespace vcc::cuda

@@ -7,20 +7,20 @@ namespace vcc::gpu {
 
 int Device::current_process() { return getpid(); }
 
-Backend& Device::backend() const {
+CommandQueue& Device::commands() const {
   if (is_inherited()) throw Error("this context belongs to the parent process: a GPU cannot be used after a fork");
-  return *backend_;
+  return *commands_;
 }
 
 std::unique_lock<std::recursive_mutex> Device::turn() {
   // A thread of the parent's may have held the lock.
-  backend();
+  commands();
   return std::unique_lock(queue_mutex_);
 }
 
 VccAddress Device::allocate(std::uint64_t bytes) {
   // An atomic on one byte works on the word around it.
-  const VccAddress address = backend().allocate((bytes + 3) / 4 * 4);
+  const VccAddress address = commands().allocate((bytes + 3) / 4 * 4);
   const std::lock_guard lock(allocations_mutex_);
   ends_[address] = address + bytes;
   return address;
@@ -32,7 +32,7 @@ void Device::free(VccAddress address) noexcept {
     const std::lock_guard lock(allocations_mutex_);
     ends_.erase(address);
   }
-  backend_->free(address);
+  commands_->free(address);
 }
 
 Allocation Device::allocation_at(VccAddress address) {

@@ -4,7 +4,7 @@
 #include <map>
 #include <mutex>
 
-#include "drivers/gpu/backend.hpp"
+#include "drivers/gpu/command_queue.hpp"
 #include "support/fork_safe_mutex.hpp"
 
 namespace vcc::gpu {
@@ -16,10 +16,10 @@ struct Allocation {
 
 class Device {
  public:
-  explicit Device(std::unique_ptr<Backend> backend) : backend_(std::move(backend)), owner_(current_process()) {}
+  explicit Device(std::unique_ptr<CommandQueue> commands) : commands_(std::move(commands)), owner_(current_process()) {}
 
   // Throws vcc::Error in the child of a fork.
-  Backend& backend() const;
+  CommandQueue& commands() const;
   bool is_inherited() const { return owner_ != current_process(); }
 
   // The right to use the queue. A launch holds it while the runtime allocates, and that may write.
@@ -34,7 +34,7 @@ class Device {
  private:
   static int current_process();
 
-  std::unique_ptr<Backend> backend_;
+  std::unique_ptr<CommandQueue> commands_;
   int owner_;
   std::recursive_mutex queue_mutex_;
   ForkSafeMutex allocations_mutex_;

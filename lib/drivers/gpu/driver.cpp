@@ -1,12 +1,10 @@
 #include "drivers/gpu/driver.hpp"
 
 #include "drivers/gpu/run.hpp"
-#include "drivers/guarded.hpp"
+#include "support/guarded.hpp"
 
 namespace vcc::gpu {
 namespace {
-
-using drivers::guarded;
 
 Device& device_of(VccDevice* device) { return *reinterpret_cast<Device*>(device); }
 
@@ -14,7 +12,7 @@ template <auto Method, class... Arguments>
 VccStatus in_turn(VccDevice* device, Arguments... arguments, VccMessage* why) {
   return guarded(why, [&] {
     const auto turn = device_of(device).turn();
-    (device_of(device).backend().*Method)(arguments...);
+    (device_of(device).commands().*Method)(arguments...);
   });
 }
 
@@ -48,17 +46,17 @@ VccDriver common_driver() {
   driver.close = close;
   driver.allocate = allocate;
   driver.free = [](VccDevice* device, VccAddress address, std::uint64_t) { device_of(device).free(address); };
-  driver.write = in_turn<&Backend::write, VccAddress, const void*, std::uint64_t>;
-  driver.read = in_turn<&Backend::read, void*, VccAddress, std::uint64_t>;
-  driver.copy = in_turn<&Backend::copy, VccAddress, VccAddress, std::uint64_t>;
+  driver.write = in_turn<&CommandQueue::write, VccAddress, const void*, std::uint64_t>;
+  driver.read = in_turn<&CommandQueue::read, void*, VccAddress, std::uint64_t>;
+  driver.copy = in_turn<&CommandQueue::copy, VccAddress, VccAddress, std::uint64_t>;
   driver.load = load;
   driver.unload = unload;
   driver.run = run_entry;
   return driver;
 }
 
-VccDevice* open_device(std::unique_ptr<Backend> backend) {
-  return reinterpret_cast<VccDevice*>(new Device(std::move(backend)));
+VccDevice* open_device(std::unique_ptr<CommandQueue> commands) {
+  return reinterpret_cast<VccDevice*>(new Device(std::move(commands)));
 }
 
 }  // namespace vcc::gpu

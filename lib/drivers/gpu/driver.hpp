@@ -1,7 +1,7 @@
 // The part of driver.h that is the same for every GPU.
 #pragma once
 
-#include "drivers/gpu/backend.hpp"
+#include "drivers/gpu/command_queue.hpp"
 
 namespace vcc::gpu {
 
@@ -9,6 +9,6 @@ namespace vcc::gpu {
 VccDriver common_driver();
 
 // What `open` gives.
-VccDevice* open_device(std::unique_ptr<Backend> backend);
+VccDevice* open_device(std::unique_ptr<CommandQueue> commands);
 
 }  // namespace vcc::gpu

@@ -10,8 +10,8 @@ namespace vcc::gpu {
 namespace {
 
 using edf::GpuBias;
+using edf::GpuForm;
 using edf::GpuKernel;
-using edf::GpuMapping;
 using Count = std::uint64_t;
 
 // About what a large GPU holds at once: an H100 has 132 processors of 2,048 threads.
@@ -27,8 +27,8 @@ Count divide_up(Count amount, Count by) { return (amount - 1) / by + 1; }
 // The power of two that covers `count`, if that is no more than `limit`.
 Count covering(Count count, Count limit) { return std::bit_ceil(std::min(count, limit)); }
 
-// A grid before it is cut to the limits.
-struct Shape {
+// Before it is cut to the limits.
+struct UncutGrid {
   std::array<Count, 3> blocks;
   std::array<Count, 3> threads;
 };
@@ -48,15 +48,13 @@ class Chooser {
   Geometry choose() const {
     const std::size_t position = choose_kernel();
     const GpuKernel& kernel = region_.kernels[position];
-    const auto [blocks, threads] = shape_for(kernel);
+    const auto [blocks, threads] = grid_for(kernel);
     Grid grid;
     for (std::size_t axis = 0; axis < 3; ++axis) {
       grid.blocks[axis] = static_cast<std::uint32_t>(std::min(blocks[axis], most_blocks[axis]));
       grid.threads[axis] = static_cast<std::uint32_t>(threads[axis]);
     }
-    const Count in_block = kernel.mapping == GpuMapping::Teams ? grid.threads[1]
-                           : kernel.merges_block               ? 1
-                                                               : grid.threads[0];
+    const Count in_block = kernel.form == GpuForm::Teams ? grid.threads[1] : kernel.merges_block ? 1 : grid.threads[0];
     return {position, grid, region_.total_words != 0 ? static_cast<std::int64_t>(grid.blocks[0] * in_block) : 0};
   }
 
@@ -72,25 +70,25 @@ class Chooser {
     return product;
   }
 
-  Shape shape_for(const GpuKernel& kernel) const {
-    if (kernel.mapping == GpuMapping::Teams) return teams(kernel);
-    if (kernel.mapping == GpuMapping::Threads) return threads(kernel);
+  UncutGrid grid_for(const GpuKernel& kernel) const {
+    if (kernel.form == GpuForm::Teams) return teams(kernel);
+    if (kernel.form == GpuForm::Threads) return threads(kernel);
     return {{divide_up(counts_[0], edf::tile_side * kernel.columns),
              divide_up(counts_[1], edf::tile_side * kernel.rows), counts_[2]},
             {edf::tile_side, edf::tile_side, 1}};
   }
 
   bool suits(const GpuKernel& kernel) const {
-    if (kernel.mapping == GpuMapping::Teams) return kernel.most_threads >= edf::warp_size && inner_ > 8;
-    if (kernel.is_spread && !std::ranges::equal(shape_for(kernel).blocks, most_blocks, std::less_equal())) return false;
-    return kernel.mapping == GpuMapping::Threads || (kernel.most_threads >= edf::tile_side * edf::tile_side &&
-                                                     std::min(counts_[0], counts_[1]) >= edf::tile_side);
+    if (kernel.form == GpuForm::Teams) return kernel.most_threads >= edf::warp_size && inner_ > 8;
+    if (kernel.is_spread && !std::ranges::equal(grid_for(kernel).blocks, most_blocks, std::less_equal())) return false;
+    return kernel.form == GpuForm::Threads || (kernel.most_threads >= edf::tile_side * edf::tile_side &&
+                                               std::min(counts_[0], counts_[1]) >= edf::tile_side);
   }
 
   // Tiles come largest first.
   bool is_too_coarse(const GpuKernel& kernel) const {
-    const auto [columns, rows, planes] = shape_for(kernel).blocks;
-    return kernel.mapping == GpuMapping::Tiles && columns * rows * planes < biased(16 * processors, processors, 1);
+    const auto [columns, rows, planes] = grid_for(kernel).blocks;
+    return kernel.form == GpuForm::Tiles && columns * rows * planes < biased(16 * processors, processors, 1);
   }
 
   std::size_t choose_kernel() const {
@@ -98,15 +96,15 @@ class Chooser {
     for (std::size_t position = 0; position < region_.kernels.size(); ++position) {
       const GpuKernel& kernel = region_.kernels[position];
       if (!suits(kernel)) continue;
-      if (chosen && region_.kernels[*chosen].mapping != kernel.mapping)
-        return bias_ == GpuBias::OtherMapping ? position : *chosen;
+      if (chosen && region_.kernels[*chosen].form != kernel.form)
+        return bias_ == GpuBias::OtherForm ? position : *chosen;
       if (!chosen || is_too_coarse(region_.kernels[*chosen])) chosen = position;
     }
     return *chosen;
   }
 
   // A team is small enough for each thread to have a few vectors of work, unless that would leave the GPU idle.
-  Shape teams(const GpuKernel& kernel) const {
+  UncutGrid teams(const GpuKernel& kernel) const {
     Count size = covering(divide_up(inner_, biased(64, 16, 4)), 256);
     while (size * iterations() < resident_threads / 2 && 4 * size < inner_) size *= 2;
     size = std::clamp<Count>(size, edf::warp_size, kernel.most_threads);
@@ -122,7 +120,7 @@ class Chooser {
     return std::clamp<Count>(most_partial_words / region_.total_words, 1, wanted);
   }
 
-  Shape threads(const GpuKernel& kernel) const {
+  UncutGrid threads(const GpuKernel& kernel) const {
     const Count groups = divide_up(counts_[0], kernel.columns);
     Count size = std::min<Count>(biased(128, 256, 256), kernel.most_threads);
     if (region_.total_words != 0 && !kernel.merges_block) {

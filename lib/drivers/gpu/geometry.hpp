@@ -2,7 +2,7 @@
 // The choice does not depend on how many processors the GPU has, so neither does the order of a reduction.
 #pragma once
 
-#include "drivers/gpu/backend.hpp"
+#include "drivers/gpu/command_queue.hpp"
 #include "edf/gpu_image.hpp"
 
 namespace vcc::gpu {

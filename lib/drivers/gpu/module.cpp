@@ -31,11 +31,11 @@ void relocate(edf::GpuImage& image, VccAddress base) {
 
 Module::Module(Device& device, const VccImage& source)
     : image(edf::decode_gpu_image({static_cast<const char*>(source.code), source.code_size})),
-      control(native::ElfFile(image.control)),
+      control(drivers::HostElfFile(image.control)),
       constants(device, image.constants.size()),
       failure(device, std::ranges::any_of(image.regions, &edf::GpuRegion::can_fail) ? sizeof(edf::FailureRecord) : 0),
       words(device, longest_indirect_row(image)) {
-  const native::ElfFile file(image.control);
+  const drivers::HostElfFile file(image.control);
   for (const char* symbol : std::span(source.entries, source.entry_count)) {
     const auto entry = image.entries.find(symbol);
     if (entry == image.entries.end()) throw Error(cat("its code lacks the function '", symbol, "'"));
@@ -43,7 +43,7 @@ Module::Module(Device& device, const VccImage& source)
         {reinterpret_cast<edf::EntryFunction>(control.find(file, entry->second.control)), entry->second.bias});
   }
 
-  if (!image.regions.empty()) code = device.backend().load(image.kernels);
+  if (!image.regions.empty()) code = device.commands().load(image.kernels);
   for (edf::GpuRegion& region : image.regions) {
     auto& found = kernels.emplace_back();
     for (edf::GpuKernel& kernel : region.kernels)
@@ -54,9 +54,9 @@ Module::Module(Device& device, const VccImage& source)
   relocate(image, constants.address());
   const auto turn = device.turn();
   if (constants.address() != 0)
-    device.backend().write(constants.address(), image.constants.data(), image.constants.size());
+    device.commands().write(constants.address(), image.constants.data(), image.constants.size());
   const edf::FailureRecord clear{};
-  if (failure.address() != 0) device.backend().write(failure.address(), &clear, sizeof clear);
+  if (failure.address() != 0) device.commands().write(failure.address(), &clear, sizeof clear);
   for (std::string* used : {&image.constants, &image.control, &image.kernels}) std::string().swap(*used);
 }
 

@@ -28,7 +28,7 @@ Pages::Page& Pages::page_at(VccAddress address) {
   if (pages_.size() == most_pages) flush();
   const VccAddress begin = address - (address - allocation.begin) % page_bytes;
   Page page{begin, std::vector<char>(std::min(page_bytes, allocation.end - begin))};
-  device_.backend().read(page.bytes.data(), begin, page.bytes.size());
+  device_.commands().read(page.bytes.data(), begin, page.bytes.size());
   return *(recent_ = &pages_.emplace(begin, std::move(page)).first->second);
 }
 
@@ -62,8 +62,8 @@ void Pages::flush() {
   recent_ = nullptr;
   for (const auto& [begin, page] : std::exchange(pages_, {}))
     if (page.first_changed <= page.last_changed)
-      device_.backend().write(begin + page.first_changed, page.bytes.data() + page.first_changed,
-                              page.last_changed - page.first_changed + 1);
+      device_.commands().write(begin + page.first_changed, page.bytes.data() + page.first_changed,
+                               page.last_changed - page.first_changed + 1);
 }
 
 }  // namespace vcc::gpu

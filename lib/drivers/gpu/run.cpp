@@ -7,8 +7,8 @@
 
 #include "drivers/gpu/geometry.hpp"
 #include "drivers/gpu/pages.hpp"
-#include "drivers/native/processor.hpp"
 #include "edf/gpu_abi.hpp"
+#include "support/ieee_arithmetic.hpp"
 #include "support/text.hpp"
 
 namespace vcc::gpu {
@@ -19,7 +19,7 @@ class Run : public edf::Host {
   Run(Device& device, Module& module, const Module::Entry& entry, const VccLaunch& launch)
       : Host{nullptr, on_allocate, on_release, on_fail, nullptr, on_launch, on_read, on_write, on_constants},
         device_(device),
-        backend_(device.backend()),
+        commands_(device.commands()),
         module_(module),
         entry_(entry),
         launch_(launch),
@@ -29,12 +29,12 @@ class Run : public edf::Host {
   }
 
   void perform() {
-    const native::IeeeArithmetic arithmetic;
+    const IeeeArithmetic arithmetic;
     entry_.control(this, launch_.arguments, launch_.results);
     attempt(this, [&] {
       check_last_region();
       pages_.flush();
-      if (is_busy_) backend_.finish();
+      if (is_busy_) commands_.finish();
     });
     if (error_) throw Error(*error_);
   }
@@ -120,11 +120,11 @@ class Run : public edf::Host {
   void check_last_region() {
     if (!std::exchange(may_have_failed_, false)) return;
     edf::FailureRecord record{};
-    backend_.read(&record, module_.failure.address(), sizeof record);
+    commands_.read(&record, module_.failure.address(), sizeof record);
     is_busy_ = false;
     if (record.taken == 0) return;
     const edf::FailureRecord clear{};
-    backend_.write(module_.failure.address(), &clear, sizeof clear);
+    commands_.write(module_.failure.address(), &clear, sizeof clear);
     record.text.back() = '\0';
     const auto [a, b, c] = record.numbers;
     throw Error(format_failure(pages_.read_text(record.format).c_str(), record.text.data(), a, b, c));
@@ -134,28 +134,28 @@ class Run : public edf::Host {
     const edf::GpuRegion& region = module_.image.regions.at(number);
     memory().flush();
     std::span words(first_word, region.words);
-    const Geometry geometry = choose_geometry(region, words, entry_.bias, backend_.has_warps());
+    const Geometry geometry = choose_geometry(region, words, entry_.bias, commands_.has_warps());
     const std::uint64_t partial_bytes = static_cast<std::uint64_t>(geometry.partials) * region.total_words * 8;
     words[edf::Constants] = module_.constants.address();
     words[edf::Failure] = module_.failure.address();
-    words[edf::Partials] = partial_bytes != 0 ? backend_.mailbox(partial_bytes) : 0;
+    words[edf::Partials] = partial_bytes != 0 ? commands_.mailbox(partial_bytes) : 0;
 
     VccAddress row = module_.words.address();
     if (words.size() > edf::most_direct_words) {
-      backend_.write(row, words.data(), words.size_bytes());
+      commands_.write(row, words.data(), words.size_bytes());
       words = {&row, 1};
     }
     module_.kernels[number][geometry.kernel]->launch(geometry.grid, words, reachable_);
     is_busy_ = true;
     may_have_failed_ = region.can_fail;
     if (partial_bytes == 0) return;
-    *partials = {backend_.collect(partial_bytes), geometry.partials};
+    *partials = {commands_.collect(partial_bytes), geometry.partials};
     is_busy_ = false;
     check_last_region();
   }
 
   Device& device_;
-  Backend& backend_;
+  CommandQueue& commands_;
   Module& module_;
   const Module::Entry& entry_;
   const VccLaunch& launch_;

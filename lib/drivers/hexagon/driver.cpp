@@ -3,15 +3,14 @@
 #include <memory>
 
 #include "drivers/builtin.hpp"
-#include "drivers/guarded.hpp"
 #include "drivers/hexagon/chip.hpp"
+#include "edf/machine.hpp"
+#include "support/guarded.hpp"
 #include "support/machine.hpp"
 #include "support/text.hpp"
 
 namespace vcc::hexagon {
 namespace {
-
-using drivers::guarded;
 
 constexpr std::uint32_t chips = 4;
 constexpr std::uint64_t most_memory = std::uint64_t{2} << 30;
@@ -35,9 +34,9 @@ std::optional<double> timeout() {
 Chip& chip_of(VccDevice* device) { return *reinterpret_cast<Chip*>(device); }
 
 VccStatus describe(std::uint32_t index, VccDeviceInfo* info, VccMessage* why) {
-  if (index >= chips) return drivers::failed(why, "there is no such chip");
+  if (index >= chips) return failed(why, "there is no such chip");
   return guarded(why, [&] {
-    static constexpr std::array<const char*, 2> levels{"hexagon-v67", nullptr};
+    static const std::array<const char*, 2> levels{edf::levels_of(edf::Architecture::Hexagon).front(), nullptr};
     if (const std::string obstacle = Transport::obstacle(); !obstacle.empty()) throw Error(obstacle);
     *info = {.model = "Hexagon v67 with HVX, under QEMU",
              .target = "hexagon",

@@ -1,11 +1,10 @@
 // A Hexagon shared object, laid out and relocated on the host, so that the firmware has only to receive it.
 #pragma once
 
-#include <elf.h>
-
 #include <string>
 #include <string_view>
-#include <vector>
+
+#include "drivers/elf_file.hpp"
 
 namespace vcc::hexagon {
 
@@ -23,12 +22,7 @@ class Image {
   std::uint32_t offset_of(std::string_view function) const;
 
  private:
-  std::string_view range(std::uint64_t offset, std::uint64_t size) const;
-  template <class Record>
-  std::vector<Record> table(std::uint64_t offset, std::uint64_t count) const;
-
-  std::string_view bytes_;
-  std::vector<Elf32_Shdr> sections_;
+  drivers::ElfFile<drivers::HexagonElf> file_;
   std::string memory_;
 };
 

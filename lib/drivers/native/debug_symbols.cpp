@@ -42,7 +42,7 @@ void announce(JitAction action, JitEntry& entry) {
 }
 
 // gdb wants a file whose sections and symbols already have their run-time addresses.
-std::string rebase(const ElfFile& file, std::uint64_t base) {
+std::string rebase(const drivers::HostElfFile& file, std::uint64_t base) {
   std::string copy(file.bytes());
   const auto replace = [&](std::uint64_t offset, const auto& record) {
     std::memcpy(copy.data() + offset, &record, sizeof record);
@@ -68,7 +68,7 @@ std::string rebase(const ElfFile& file, std::uint64_t base) {
 
 // perf reads /tmp/perf-PID.map after the process has gone, so the file cannot be cleaned up. It is written only on
 // request, or for a child of perf, which sets PERF_BUILDID_DIR.
-void append_to_perf_map(const ElfFile& file, std::uint64_t base) {
+void append_to_perf_map(const drivers::HostElfFile& file, std::uint64_t base) {
   if (environment("VCC_PERF_MAP").value_or(environment("PERF_BUILDID_DIR") ? "1" : "0") != "1") return;
   std::string lines;
   for (const auto& [name, symbol] : file.symbols(SHT_SYMTAB))
@@ -82,7 +82,7 @@ void append_to_perf_map(const ElfFile& file, std::uint64_t base) {
 
 }  // namespace
 
-DebugSymbols::DebugSymbols(const ElfFile& file, const char* base)
+DebugSymbols::DebugSymbols(const drivers::HostElfFile& file, const char* base)
     : rebased_(rebase(file, reinterpret_cast<std::uint64_t>(base))) {
   append_to_perf_map(file, reinterpret_cast<std::uint64_t>(base));
   const std::lock_guard lock(list_mutex());

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "drivers/native/elf_file.hpp"
+#include "drivers/elf_file.hpp"
 
 namespace vcc::native {
 
@@ -18,7 +18,7 @@ struct JitEntry {
 
 class DebugSymbols {
  public:
-  DebugSymbols(const ElfFile& file, const char* base);
+  DebugSymbols(const drivers::HostElfFile& file, const char* base);
   DebugSymbols(const DebugSymbols&) = delete;
   DebugSymbols& operator=(const DebugSymbols&) = delete;
   ~DebugSymbols();

@@ -9,17 +9,18 @@
 #include <utility>
 
 #include "drivers/builtin.hpp"
-#include "drivers/guarded.hpp"
 #include "drivers/native/debug_symbols.hpp"
 #include "drivers/native/loaded_image.hpp"
 #include "drivers/native/processor.hpp"
-#include "drivers/native/thread_pool.hpp"
 #include "edf/control_abi.hpp"
 #include "support/fork_safe_mutex.hpp"
+#include "support/guarded.hpp"
 #include "support/host_memory.hpp"
+#include "support/ieee_arithmetic.hpp"
 #include "support/limits.hpp"
 #include "support/machine.hpp"
 #include "support/text.hpp"
+#include "support/thread_pool.hpp"
 
 namespace vcc::native {
 namespace {
@@ -29,7 +30,7 @@ struct Device {
 };
 
 struct Module {
-  Module(const ElfFile& file, const VccImage& source) : image(file), symbols(file, image.base()) {
+  Module(const drivers::HostElfFile& file, const VccImage& source) : image(file), symbols(file, image.base()) {
     for (std::uint32_t i = 0; i < source.entry_count; ++i)
       entries.push_back(reinterpret_cast<edf::EntryFunction>(image.find(file, source.entries[i])));
   }
@@ -105,7 +106,7 @@ class Run : public edf::Host {
 
   static void record_failure(Host* host, const char* format, const char* text, std::int64_t a, std::int64_t b,
                              std::int64_t c) {
-    if (!of(host).failed_.exchange(true)) drivers::failed(of(host).why_, format_failure(format, text, a, b, c).c_str());
+    if (!of(host).failed_.exchange(true)) failed(of(host).why_, format_failure(format, text, a, b, c).c_str());
   }
 
   static void* lend_scratch(Host* host, std::int64_t bytes) {
@@ -133,8 +134,8 @@ const char* const* lasting(std::vector<const char*> levels) {
 }
 
 VccStatus describe(std::uint32_t index, VccDeviceInfo* info, VccMessage* why) {
-  if (index != 0) return drivers::failed(why, "there is one native device");
-  return drivers::guarded(why, [&] {
+  if (index != 0) return failed(why, "there is one native device");
+  return guarded(why, [&] {
     static const auto& model = *new std::string(processor_model());
     static const auto& features = *new std::string(processor_features());
     *info = {.model = model.c_str(),
@@ -150,12 +151,12 @@ VccStatus describe(std::uint32_t index, VccDeviceInfo* info, VccMessage* why) {
 }
 
 VccStatus open(std::uint32_t, VccCores cores, VccDevice** device, VccMessage* why) {
-  return drivers::guarded(why, [&] { *device = reinterpret_cast<VccDevice*>(new Device{cores}); });
+  return guarded(why, [&] { *device = reinterpret_cast<VccDevice*>(new Device{cores}); });
 }
 
 VccStatus load(VccDevice*, const VccImage* image, VccModule** module, VccMessage* why) {
-  return drivers::guarded(why, [&] {
-    const ElfFile file({static_cast<const char*>(image->code), image->code_size});
+  return guarded(why, [&] {
+    const drivers::HostElfFile file({static_cast<const char*>(image->code), image->code_size});
     *module = reinterpret_cast<VccModule*>(new Module(file, *image));
   });
 }

@@ -50,7 +50,7 @@ void make_executable(char* begin, std::size_t size) {
 
 void LoadedImage::Unmap::operator()(char* memory) const { munmap(memory, size); }
 
-LoadedImage::LoadedImage(const ElfFile& file) : memory_(nullptr, Unmap{0}) {
+LoadedImage::LoadedImage(const drivers::HostElfFile& file) : memory_(nullptr, Unmap{0}) {
   std::vector<Elf64_Phdr> segments = file.segments();
   std::erase_if(segments, [](const Elf64_Phdr& segment) { return segment.p_type != PT_LOAD; });
   std::uint64_t size = 0;
@@ -85,8 +85,8 @@ char* LoadedImage::at(std::uint64_t offset, std::uint64_t size) const {
   return base() + offset;
 }
 
-void LoadedImage::relocate(const ElfFile& file) const {
-  const std::vector<ElfFile::Symbol> symbols = file.symbols(SHT_DYNSYM);
+void LoadedImage::relocate(const drivers::HostElfFile& file) const {
+  const std::vector<drivers::HostElfFile::Symbol> symbols = file.symbols(SHT_DYNSYM);
   for (const Elf64_Shdr& section : file.sections()) {
     if (section.sh_type != SHT_RELA) continue;
     for (const Elf64_Rela& relocation : file.records<Elf64_Rela>(section)) {
@@ -106,7 +106,7 @@ void LoadedImage::relocate(const ElfFile& file) const {
   }
 }
 
-void* LoadedImage::find(const ElfFile& file, std::string_view name) const {
+void* LoadedImage::find(const drivers::HostElfFile& file, std::string_view name) const {
   for (const auto& [exported, symbol] : file.symbols(SHT_DYNSYM))
     if (exported == name && symbol.st_shndx != SHN_UNDEF) return at(symbol.st_value, symbol.st_size);
   throw Error(cat("its code lacks the function '", name, "'"));

@@ -5,19 +5,19 @@
 #include <memory>
 #include <string_view>
 
-#include "drivers/native/elf_file.hpp"
+#include "drivers/elf_file.hpp"
 
 namespace vcc::native {
 
 class LoadedImage {
  public:
   // Throws vcc::Error if the code is malformed or cannot be mapped.
-  explicit LoadedImage(const ElfFile& file);
+  explicit LoadedImage(const drivers::HostElfFile& file);
 
   char* base() const { return memory_.get(); }
 
   // The address of a function that `file` exports.
-  void* find(const ElfFile& file, std::string_view name) const;
+  void* find(const drivers::HostElfFile& file, std::string_view name) const;
 
  private:
   struct Unmap {
@@ -26,7 +26,7 @@ class LoadedImage {
   };
 
   char* at(std::uint64_t offset, std::uint64_t size) const;
-  void relocate(const ElfFile& file) const;
+  void relocate(const drivers::HostElfFile& file) const;
 
   std::unique_ptr<char, Unmap> memory_;
 };

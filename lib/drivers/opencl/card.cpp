@@ -1,4 +1,5 @@
 #include "drivers/opencl/card.hpp"
+#include "edf/machine.hpp"
 
 #include <array>
 #include <deque>
@@ -6,8 +7,6 @@
 
 namespace vcc::opencl {
 namespace {
-
-constexpr std::array<const char*, 2> levels{"spirv-1.2", nullptr};
 
 template <class T>
 T query(const Api& api, Handle device, Query what) {
@@ -80,6 +79,7 @@ Card::Card(const Api& api, Handle device)
       features_(api.device_info.text(device, DriverVersion)) {}
 
 VccDeviceInfo Card::info() const {
+  static const std::array<const char*, 2> levels{edf::levels_of(edf::Architecture::Spirv).front(), nullptr};
   return {.model = model_.c_str(),
           .target = "opencl",
           .levels = levels.data(),

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "drivers/builtin.hpp"
-#include "drivers/guarded.hpp"
 #include "drivers/opencl/card.hpp"
+#include "support/guarded.hpp"
 
 namespace vcc::opencl {
 namespace {
@@ -74,7 +74,7 @@ class Code final : public gpu::Code {
   Owned program_;
 };
 
-class Queue final : public gpu::Backend {
+class Queue final : public gpu::CommandQueue {
  public:
   explicit Queue(Card& card)
       : card_(card),

@@ -1,4 +1,5 @@
-// Combines the copies that the chips have of each part of a tensor.
+#include "runtime/chips/all_reduce.hpp"
+
 #include <vcc/error.hpp>
 
 #include <cmath>
@@ -6,7 +7,6 @@
 
 #include "edf/signature.hpp"
 #include "runtime/chips/spread.hpp"
-#include "runtime/context_state.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
 
@@ -70,7 +70,7 @@ void all_reduce(const ChipGroup& chips, const SpreadWindow& tensor, Ranks::Combi
       if (!is_first)
         combine(first_cell(own.get()), first_cell(total->second.get()), layout::count_cells(tensor.cells_on(chip)));
       // As after a kernel.
-      total->second.get()->set_defined(Defined::All);
+      total->second.get()->contents().set_defined(Defined::All);
     }
     return 0U;
   });
@@ -86,14 +86,13 @@ void all_reduce(const ChipGroup& chips, const SpreadWindow& tensor, Ranks::Combi
 
 }  // namespace
 
-Task* queue_all_reduce(ContextState* context, const Window& window, const char* element, Reduce operation) {
+Task* queue_all_reduce(ChipGroup& chips, const Window& window, const char* element, Reduce operation) {
   SpreadWindow tensor(window);
   const Ranks::Combine combine = combiner(element, operation);
-  const ChipGroup& chips = context->chips();
-  if (tensor.buffer.get()->context() != context)
+  if (tensor.buffer.get()->owner() != &chips.owner_of_tensors())
     throw Error(
         "all_reduce needs a tensor of all the context's chips: not the host's, another context's or one chip's part");
-  if (chips.count() == 1) return context->queue().submit(task_of([] {}), Work::Small);
+  if (chips.count() == 1) return chips.queue().submit(task_of([] {}), Work::Small);
   if (!tensor.partition().has_copies())
     throw Error(
         "all_reduce combines the copies of a tensor, but each chip has another part of this one; allocate it with the "
@@ -103,15 +102,15 @@ Task* queue_all_reduce(ContextState* context, const Window& window, const char* 
   std::string name = cat("an all_reduce (", std::array{"sum", "max", "min"}[static_cast<std::size_t>(operation)],
                          ") of ", cells, " cells of ", element, " in ", tensor.held.size(), " parts");
   const Work work = chips.link() == nullptr && cells <= 4096 ? Work::Small : Work::Large;
-  auto combine_copies = [context, tensor = std::move(tensor), combine, name = std::move(name), cells] {
+  auto combine_copies = [&chips, tensor = std::move(tensor), combine, name = std::move(name), cells] {
     profiled(
-        context->profile(), Activity::Copy, [&] { all_reduce(context->chips(), tensor, combine, name); },
+        chips.profile(), Activity::Copy, [&] { all_reduce(chips, tensor, combine, name); },
         [&](edf::Json& details) {
           details["bytes"] = cells * tensor.buffer.get()->cell_size();
           return "all_reduce";
         });
   };
-  return context->queue().submit(task_of(std::move(combine_copies)), work);
+  return chips.queue().submit(task_of(std::move(combine_copies)), work);
 }
 
 }  // namespace vcc::detail

@@ -2,19 +2,30 @@
 
 #include <vcc/error.hpp>
 
-#include "runtime/context_state.hpp"
+#include <algorithm>
+
 #include "support/text.hpp"
 
 namespace vcc::detail {
 
-ChipGroup::ChipGroup(const std::vector<DeviceListing>& devices, const std::shared_ptr<Queue>& queue,
-                     std::shared_ptr<RankLink> link)
-    : link_(std::move(link)) {
+namespace {
+
+std::string name_of(const std::vector<DeviceListing>& devices) {
+  std::vector<std::string> names(devices.size());
+  std::ranges::transform(devices, names.begin(), &DeviceListing::name);
+  return join(names, ",");
+}
+
+}  // namespace
+
+ChipGroup::ChipGroup(const std::vector<DeviceListing>& devices, std::shared_ptr<RankLink> link,
+                     const std::shared_ptr<Queue>& queue)
+    : Owner(name_of(devices), Settings::from_environment(), queue), link_(std::move(link)) {
   for (const DeviceListing& device : devices) {
     if (device.driver != devices.front().driver)
       throw Error(cat("a context's chips have one driver, so it cannot have both ", devices.front().name, " and ",
                       device.name));
-    local_.push_back(members_.emplace_back(std::make_shared<ContextState>(device, queue)).get());
+    local_.push_back(std::make_shared<Chip>(device, settings(), queue));
     if (local_.size() > 1) workers_.push_back(std::make_shared<Queue>(Queue::Role::Inner));
   }
 }
@@ -38,6 +49,7 @@ void ChipGroup::on_each(const std::function<void(std::size_t)>& work, bool at_on
 }
 
 void ChipGroup::close() noexcept {
+  queue().close();
   for (const std::shared_ptr<Queue>& worker : workers_) worker->close();
   if (link_) link_->leave();
 }

@@ -1,4 +1,4 @@
-// The chips of a context. Each is a context of its own, but all work is ordered by their one queue.
+// The chips of a context. All their work is ordered by one queue.
 #pragma once
 
 #include <functional>
@@ -6,23 +6,22 @@
 #include <string>
 #include <vector>
 
+#include "runtime/chips/chip.hpp"
 #include "runtime/chips/rank_link.hpp"
-#include "runtime/device.hpp"
-#include "runtime/queue.hpp"
 
 namespace vcc::detail {
 
-class ChipGroup {
+class ChipGroup final : public Owner {
  public:
-  // A context of one device is its own only chip.
-  explicit ChipGroup(ContextState& only) : local_{&only} {}
-
   // With a link there is one device, this rank's.
-  ChipGroup(const std::vector<DeviceListing>& devices, const std::shared_ptr<Queue>& queue,
-            std::shared_ptr<RankLink> link);
+  ChipGroup(const std::vector<DeviceListing>& devices, std::shared_ptr<RankLink> link,
+            const std::shared_ptr<Queue>& queue = std::make_shared<Queue>());
 
-  bool has_members() const { return !members_.empty(); }
-  const std::vector<ContextState*>& local() const { return local_; }
+  // Whether it is one device in one process. Its tensors are then that chip's own, and need not be spread.
+  bool is_single() const { return local_.size() == 1 && !link_; }
+  Owner& owner_of_tensors() { return is_single() ? static_cast<Owner&>(*local_.front()) : *this; }
+
+  const std::vector<std::shared_ptr<Chip>>& local() const { return local_; }
   Index first() const { return link_ ? link_->rank() : 0; }
   Index count() const { return link_ ? link_->count() : std::ssize(local_); }
   bool holds(Index chip) const { return chip >= first() && chip < first() + std::ssize(local_); }
@@ -42,12 +41,11 @@ class ChipGroup {
   // error, once all have ended.
   void on_each(const std::function<void(std::size_t)>& work, bool at_once) const;
 
-  // After the context's queue.
+  // Finishes the work, ends the threads, and leaves the other ranks.
   void close() noexcept;
 
  private:
-  std::vector<std::shared_ptr<ContextState>> members_;
-  std::vector<ContextState*> local_;
+  std::vector<std::shared_ptr<Chip>> local_;
   std::shared_ptr<RankLink> link_;
   std::vector<std::shared_ptr<Queue>> workers_;  // for their threads: one for each chip but the first
 };

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "runtime/chips/rank_link.hpp"
-#include "runtime/device.hpp"
+#include "runtime/device/device.hpp"
 
 namespace vcc::detail {
 

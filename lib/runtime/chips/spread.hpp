@@ -5,11 +5,14 @@
 #include <vector>
 
 #include "layout/partition.hpp"
-#include "runtime/buffer.hpp"
+#include "runtime/chips/group.hpp"
 
 namespace vcc::detail {
 
 struct Spread {
+  Spread(ChipGroup& group, layout::Partition parted);
+
+  std::shared_ptr<ChipGroup> chips;
   layout::Partition partition;
   std::vector<BufferRef> parts;  // of this process's chips, all with the same strides
 
@@ -23,10 +26,10 @@ struct Spread {
 };
 
 // `bytes` are those of a full part.
-BufferRef spread_buffer(ContextState& context, Spread spread, std::uint64_t bytes);
+BufferRef spread_buffer(Spread spread, std::uint64_t bytes);
 
-// What `make` gives, or with several chips a buffer of the copies that it gives for each.
-Allocation on_each_chip(ContextState& context, const std::function<BufferRef(ContextState& chip)>& make);
+// Null for a buffer of the host, or of one chip.
+Spread* spread_of(const Buffer& buffer);
 
 // One chip for a buffer that is not spread.
 const layout::Partition& partition_of(const Buffer& buffer);
@@ -38,7 +41,7 @@ Buffer& part_at(Buffer& buffer, std::size_t position);
 struct SpreadWindow {
   explicit SpreadWindow(const Window& window, bool owns_padding = true);
 
-  Spread* spread() const { return buffer.get()->spread(); }
+  Spread* spread() const { return spread_of(*buffer.get()); }
   const layout::Partition& partition() const { return partition_of(*buffer.get()); }
   // The cells that this chip holds, from the start of its part.
   const std::vector<layout::Box>& cells_on(Index chip) const;

@@ -5,10 +5,9 @@
 #include <algorithm>
 #include <cstring>
 
-#include "runtime/context_state.hpp"
-#include "runtime/copy.hpp"
-#include "runtime/kernel.hpp"
-#include "runtime/strided_copy.hpp"
+#include "runtime/copy/copy.hpp"
+#include "runtime/copy/strided_copy.hpp"
+#include "runtime/program/kernel.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
 
@@ -24,7 +23,7 @@ Index cells_in(const layout::Pieces& pieces) {
 }
 
 const ChipGroup* group_of(const SpreadWindow& side) {
-  return side.spread() != nullptr ? &side.buffer.get()->context()->chips() : nullptr;
+  return side.spread() != nullptr ? side.spread()->chips.get() : nullptr;
 }
 
 bool spans_ranks(const SpreadWindow& side) { return group_of(side) != nullptr && group_of(side)->link() != nullptr; }
@@ -39,8 +38,8 @@ std::string describe(const Window& window) {
 // Cells that have no value count as equal.
 std::uint64_t hash_of(Buffer& message) {
   auto* bytes = static_cast<char*>(first_cell(&message));
-  if (message.defined() == Defined::All) return hash_bytes({bytes, message.bytes()});
-  const std::vector<char>& mask = message.editable_mask();
+  if (message.contents().defined() == Defined::All) return hash_bytes({bytes, message.bytes()});
+  const std::vector<char>& mask = message.contents().editable_mask();
   const auto size = static_cast<std::size_t>(message.cell_size());
   for (std::size_t cell = 0; cell < mask.size(); ++cell)
     if (mask[cell] == 0) std::memset(bytes + cell * size, 0, size);
@@ -64,7 +63,7 @@ SpreadCopy::SpreadCopy(const Transfer& transfer, bool is_queued)
   if (spans_ranks(from_) && to_.spread() != nullptr && group_of(to_) != group_of(from_))
     throw Error("a tensor of ranks can be copied within its context, or to the host or a context of one device");
   if (is_queued && (spans_ranks(from_) || spans_ranks(to_))) {
-    ranks_ = (spans_ranks(from_) ? from_ : to_).buffer.get()->context();
+    ranks_ = group_of(spans_ranks(from_) ? from_ : to_);
     operation_ = cat("a copy of ", cells_, " cells from ", describe(transfer.from), " to ", describe(transfer.to));
   }
   route();
@@ -123,11 +122,11 @@ unsigned SpreadCopy::prepare_messages() {
     if (source == nullptr) {
       const Index cell_size = to_.buffer.get()->cell_size();
       move.message = Buffer::create(nullptr, layout::count_cells(boxes) * cell_size, cell_size);
-      move.message.get()->set_defined(Defined::All);
+      move.message.get()->contents().set_defined(Defined::All);
     } else if (target_on(move.receiver) == nullptr || is_overwritten(source)) {
       const bool repeats = last != nullptr && last->piece == move.piece && last->sender == move.sender;
       move.message = repeats ? last->message : pack(*source, boxes);
-      if (move.message.get()->defined() != Defined::All) bits |= Undefined;
+      if (move.message.get()->contents().defined() != Defined::All) bits |= Undefined;
       last = &move;
     }
   }
@@ -145,7 +144,7 @@ void SpreadCopy::check_copies(bool unsure) const {
   const auto hash_parts = [&] {
     bool suspect = false;
     for (Index chip = chips.first(); chips.holds(chip); ++chip) {
-      suspect |= source_on(chip)->is_suspect();
+      suspect |= source_on(chip)->history().is_suspect();
       const std::vector<layout::Box>& cells = from_.cells_on(chip);
       hashes.push_back(cells.empty() ? 0 : hash_of(*pack(*source_on(chip), cells).get()));
     }
@@ -165,14 +164,14 @@ void SpreadCopy::check_copies(bool unsure) const {
 
 // A rank has one part of each tensor, so two ranks have at most one piece to move each way.
 void SpreadCopy::exchange(bool masks) {
-  RankLink& link = *ranks_->chips().link();
+  RankLink& link = *ranks_->link();
   std::vector<Ranks::Message> sent(static_cast<std::size_t>(link.count())), received(sent);
   for (const Move& move : moves_) {
     if (move.sender == move.receiver) continue;
     Buffer& message = *move.message.get();
     Ranks::Message& entry = move.sender == link.rank() ? sent[static_cast<std::size_t>(move.receiver)]
                                                        : received[static_cast<std::size_t>(move.sender)];
-    entry = masks ? Ranks::Message{message.editable_mask().data(), message.mask().size()}
+    entry = masks ? Ranks::Message{message.contents().editable_mask().data(), message.contents().mask().size()}
                   : Ranks::Message{first_cell(&message), message.bytes()};
   }
   link.ranks().exchange(sent.data(), received.data());
@@ -181,15 +180,16 @@ void SpreadCopy::exchange(bool masks) {
 void SpreadCopy::write_targets() const {
   const Buffer& history = part_at(*from_.buffer.get(), 0);
   const bool all_defined = std::ranges::all_of(moves_, [&](const Move& move) {
-    return (move.message.get() != nullptr ? move.message.get() : source_on(move.sender))->defined() == Defined::All;
+    return (move.message.get() != nullptr ? move.message.get() : source_on(move.sender))->contents().defined() ==
+           Defined::All;
   });
   const ChipGroup* chips = group_of(to_);
   for (std::size_t position = 0; position < (chips != nullptr ? chips->local().size() : 1); ++position) {
     Buffer& target = part_at(*to_.buffer.get(), position);
     // This spares a mask of the cells that have arrived so far.
-    if (covers_target_ && to_.is_whole && all_defined) target.set_defined(Defined::All);
-    if (!covers_target_ && target.defined() != Defined::None)
-      fill_boxes(target.editable_mask().data(),
+    if (covers_target_ && to_.is_whole && all_defined) target.contents().set_defined(Defined::All);
+    if (!covers_target_ && target.contents().defined() != Defined::None)
+      fill_boxes(target.contents().editable_mask().data(),
                  to_.cells_on(chips != nullptr ? chips->first() + static_cast<Index>(position) : 0), 0);
     copy_history(history, target, to_.is_whole);
   }
@@ -205,7 +205,7 @@ void SpreadCopy::write_targets() const {
 
 void SpreadCopy::perform() {
   const unsigned bits =
-      ranks_ != nullptr ? ranks_->chips().together(operation_, [&] { return prepare_messages(); }) : prepare_messages();
+      ranks_ != nullptr ? ranks_->together(operation_, [&] { return prepare_messages(); }) : prepare_messages();
   if (from_.partition().has_copies() && !keeps_copies_) check_copies((bits & Unsure) != 0);
   if (spans_ranks(from_) && !keeps_copies_) {
     exchange(false);

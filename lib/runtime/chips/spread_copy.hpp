@@ -16,8 +16,8 @@ class SpreadCopy {
 
   Index bytes() const { return cells_ * to_.buffer.get()->cell_size(); }
 
-  // The context whose ranks take part, if any do.
-  ContextState* ranks() const { return ranks_; }
+  // The chips whose ranks take part, if any do.
+  const ChipGroup* ranks() const { return ranks_; }
 
   void perform();
 
@@ -44,7 +44,7 @@ class SpreadCopy {
   Index cells_ = 0;
   bool covers_target_;
   bool keeps_copies_ = false;  // each chip copies from its own copy to its own
-  ContextState* ranks_ = nullptr;
+  const ChipGroup* ranks_ = nullptr;
   std::string operation_;
   std::vector<Move> moves_;
 };

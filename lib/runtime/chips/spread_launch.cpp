@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "runtime/chips/launch.hpp"
 #include "runtime/chips/spread_result.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
@@ -45,8 +46,8 @@ std::uint64_t hash_of_numbers(const edf::SlotRow& row, const Arguments& argument
 
 class SpreadLaunch final : public Task {
  public:
-  SpreadLaunch(ContextState& context, const Kernel& kernel, const Arguments& arguments, LaunchMode mode)
-      : context_(context), chips_(context.chips()), kernel_(kernel), mode_(mode) {
+  SpreadLaunch(ChipGroup& chips, const Kernel& kernel, const Arguments& arguments, LaunchMode mode)
+      : chips_(chips), kernel_(kernel), mode_(mode) {
     const edf::Signature& signature = kernel.signature;
     for (Buffer* buffer : std::span(arguments.buffers, signature.parameters.tensors.size()))
       buffers_.push_back(share_buffer(buffer));
@@ -87,12 +88,12 @@ class SpreadLaunch final : public Task {
   }
 
   void plan(std::size_t position, const std::vector<Slot>& slots) {
-    ContextState& chip = *chips_.local()[position];
+    Chip& chip = *chips_.local()[position];
     std::vector<Buffer*> parts;
     parts.reserve(buffers_.size());
     for (const BufferRef& buffer : buffers_) parts.push_back(&part_at(*buffer.get(), position));
     PlannedLaunch planned =
-        plan_launch(chip, chip.launcher(kernel_), {slots.data(), parts.data(), &chip, false}, mode_);
+        plan_launch(chip, chip.launcher(kernel_), {slots.data(), parts.data(), nullptr, false}, mode_);
     launches_.push_back(std::move(planned.task));
     work_ = std::max(work_, planned.work);
   }
@@ -103,10 +104,10 @@ class SpreadLaunch final : public Task {
     // A kernel that takes a Context may ask which chip it is on.
     bool unsure = !kernel_.signature.parameters.contexts.empty();
     for (const BufferRef& buffer : buffers)
-      if (const Spread* spread = buffer.get()->spread())
+      if (const Spread* spread = spread_of(*buffer.get()))
         unsure |= spread->partition.has_copies() && spread->is_unsure();
     const bool was_partial = std::ranges::any_of(buffers, [](const BufferRef& buffer) {
-      return buffer.get()->spread() != nullptr && buffer.get()->spread()->partial_writer != nullptr;
+      return spread_of(*buffer.get()) != nullptr && spread_of(*buffer.get())->partial_writer != nullptr;
     });
     // Whether two chips that have copies of one part are given different data.
     const auto divides = [&](const layout::Partition& output) {
@@ -120,16 +121,16 @@ class SpreadLaunch final : public Task {
 
     std::vector<Spread*> written;
     for (std::size_t i = 0; i < buffers.size(); ++i)
-      if (kernel_.signature.parameters.tensors[i].writable && buffers[i].get()->spread() != nullptr)
-        written.push_back(buffers[i].get()->spread());
+      if (kernel_.signature.parameters.tensors[i].writable && spread_of(*buffers[i].get()) != nullptr)
+        written.push_back(spread_of(*buffers[i].get()));
     // If it fails, it may still have written.
     for (Spread* spread : written)
       if (divides(spread->partition)) spread->partial_writer = &kernel_;
     unsure |= dispatch(launches);
 
     for (const BufferRef& result : result_buffers_) {
-      if (result.get()->spread() == nullptr) continue;
-      Spread& spread = *written.emplace_back(result.get()->spread());
+      if (spread_of(*result.get()) == nullptr) continue;
+      Spread& spread = *written.emplace_back(spread_of(*result.get()));
       if (divides(spread.partition)) spread.partial_writer = &kernel_;
     }
     for (const Spread* spread : written) spread->set_unsure(unsure);
@@ -163,7 +164,7 @@ class SpreadLaunch final : public Task {
       parts.reserve(launches.size());
       for (const auto& launch : launches)
         parts.push_back({launch->take_result_buffer(i), {launch->results(), results_.size()}});
-      result_buffers_.push_back(tensors_[i].join(context_, parts, results_));
+      result_buffers_.push_back(tensors_[i].join(chips_, parts, results_));
     }
   }
 
@@ -186,8 +187,7 @@ class SpreadLaunch final : public Task {
                        " (launch of ", kernel_.name.qualified(), ')');
   }
 
-  ContextState& context_;
-  const ChipGroup& chips_;
+  ChipGroup& chips_;
   const Kernel& kernel_;
   LaunchMode mode_;
   std::uint64_t numbers_ = 0;
@@ -199,21 +199,21 @@ class SpreadLaunch final : public Task {
 
 }  // namespace
 
-Task* queue_spread_launch(ContextState& context, const Kernel& kernel, const Arguments& arguments, LaunchMode mode) {
+Task* queue_spread_launch(ChipGroup& chips, const Kernel& kernel, const Arguments& arguments, LaunchMode mode) {
   std::unique_ptr<SpreadLaunch> launch;
   try {
-    launch = std::make_unique<SpreadLaunch>(context, kernel, arguments, mode);
+    launch = std::make_unique<SpreadLaunch>(chips, kernel, arguments, mode);
   } catch (const Error& error) {
     // The other ranks may have had no fault, and then wait for this one.
-    if (RankLink* link = context.chips().link())
-      drop(context.queue().submit(task_of([link, operation = operation_of(kernel, mode),
-                                           why = std::string(error.what())] { link->report(operation, why); }),
-                                  Work::Large));
+    if (RankLink* link = chips.link())
+      drop(chips.queue().submit(task_of([link, operation = operation_of(kernel, mode),
+                                         why = std::string(error.what())] { link->report(operation, why); }),
+                                Work::Large));
     throw;
   }
   const Work work = launch->work();
-  return context.queue().submit(std::move(launch), work,
-                                {arguments.buffers, kernel.signature.parameters.tensors.size()});
+  return submit_holding(chips.queue(), std::move(launch), work,
+                        {arguments.buffers, kernel.signature.parameters.tensors.size()});
 }
 
 }  // namespace vcc::detail

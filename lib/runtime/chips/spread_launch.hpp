@@ -1,10 +1,10 @@
 // A launch on each chip of a context.
 #pragma once
 
-#include "runtime/launch.hpp"
+#include "runtime/chips/group.hpp"
 
 namespace vcc::detail {
 
-Task* queue_spread_launch(ContextState& context, const Kernel& kernel, const Arguments& arguments, LaunchMode mode);
+Task* queue_spread_launch(ChipGroup& chips, const Kernel& kernel, const Arguments& arguments, LaunchMode mode);
 
 }  // namespace vcc::detail

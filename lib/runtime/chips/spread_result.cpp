@@ -5,8 +5,7 @@
 
 #include <algorithm>
 
-#include "runtime/context_state.hpp"
-#include "runtime/copy.hpp"
+#include "runtime/copy/copy.hpp"
 #include "support/text.hpp"
 
 namespace vcc::detail {
@@ -46,13 +45,13 @@ SpreadResult::SpreadResult(const edf::TensorUse& tensor, const edf::SlotRow& par
   }
 }
 
-BufferRef SpreadResult::join(ContextState& context, const std::vector<Part>& parts, std::span<Slot> results) const {
+BufferRef SpreadResult::join(ChipGroup& chips, const std::vector<Part>& parts, std::span<Slot> results) const {
   const edf::TensorUse& tensor = *tensor_;
   const Form& form = *tensor.form;
   const std::span own =
       parts.front().slots.subspan(tensor.first_slot, tensor.origin_slot(form.rank) - tensor.first_slot);
   std::ranges::copy(own, results.subspan(tensor.first_slot).begin());
-  if (!context.chips().has_members() && partition_.axes.empty()) return parts.front().buffer;
+  if (chips.is_single() && partition_.axes.empty()) return parts.front().buffer;
 
   const std::vector<Index> sizes = partition_.part_sizes(form, tensor.shape(results).sizes, tags_.data());
   const layout::Shape full{form, sizes.data(), nullptr};
@@ -61,7 +60,7 @@ BufferRef SpreadResult::join(ContextState& context, const std::vector<Part>& par
     results[tensor.stride_slot(digit)].bits = full.stride(digit);
   const Index* strides = tensor.shape(results).strides;
 
-  Spread spread{partition_, {}};
+  Spread spread(chips, partition_);
   for (const Part& part : parts) {
     Buffer& returned = *part.buffer.get();
     const layout::Shape shape = tensor.shape(part.slots);
@@ -70,8 +69,8 @@ BufferRef SpreadResult::join(ContextState& context, const std::vector<Part>& par
       continue;
     }
     // A short last part has to get the strides of the others.
-    Buffer& moved = *spread.parts.emplace_back(Buffer::create(returned.context(), bytes, tensor.cell_size)).get();
-    moved.set_defined(returned.defined());
+    Buffer& moved = *spread.parts.emplace_back(Buffer::create(returned.memory(), bytes, tensor.cell_size)).get();
+    moved.contents().set_defined(returned.contents().defined());
     copy_cells(returned, moved, layout::plan_copy(shape, {form, shape.sizes, strides}));
     copy_history(returned, moved, true);
   }
@@ -79,7 +78,7 @@ BufferRef SpreadResult::join(ContextState& context, const std::vector<Part>& par
     results[tensor.origin_slot(axis)].bits = tags_[axis];
     if (tags_[axis] != 0) results[tensor.extent_slot(axis)].bits = partition_.tagged(tags_[axis]).size;
   }
-  BufferRef buffer = spread_buffer(context, std::move(spread), static_cast<std::uint64_t>(bytes));
+  BufferRef buffer = spread_buffer(std::move(spread), static_cast<std::uint64_t>(bytes));
   results[tensor.first_slot].bits = static_cast<Index>(buffer.get()->address());
   return buffer;
 }

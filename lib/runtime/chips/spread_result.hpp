@@ -21,7 +21,7 @@ class SpreadResult {
   };
 
   // Fills in the tensor's slots of `results`.
-  BufferRef join(ContextState& context, const std::vector<Part>& parts, std::span<Slot> results) const;
+  BufferRef join(ChipGroup& chips, const std::vector<Part>& parts, std::span<Slot> results) const;
 
  private:
   const edf::TensorUse* tensor_;

@@ -8,7 +8,7 @@
 
 #include "cuda_peer.hpp"
 #include "report.hpp"
-#include "runtime/device.hpp"
+#include "runtime/device/device.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "workloads.hpp"

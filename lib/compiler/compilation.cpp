@@ -1,0 +1,87 @@
+#include "compiler/compilation.hpp"
+
+#include "compiler/cpu/emit.hpp"
+#include "compiler/gpu/control.hpp"
+#include "compiler/gpu/emit.hpp"
+#include "compiler/ir/builtins.hpp"
+#include "compiler/ir/callbacks.hpp"
+#include "compiler/ir/illegal.hpp"
+#include "compiler/schedule/plan.hpp"
+#include "compiler/transform/strip_mine_loops.hpp"
+
+namespace vcc::compiler {
+
+using namespace llvm;
+
+namespace {
+
+Candidate forced(const Region& region, const Schedule& schedule, const Planning& planning) try {
+  check_schedule(region, schedule, planning);
+  return {schedule};
+} catch (const Illegal& illegal) {
+  const std::string location = region.traits().location;
+  throw Illegal(cat(location.empty() ? "the loop" : "the loop at " + location, " cannot have the schedule '",
+                    to_text(schedule), "': ", illegal.what()));
+}
+
+std::vector<Region> planned_regions(const Compilation& compilation) {
+  std::vector<Region> regions = Region::in(compilation.entry());
+  if (regions.size() != compilation.schedules.size()) throw std::logic_error("the regions have no schedules yet");
+  return regions;
+}
+
+}  // namespace
+
+Function& Compilation::entry() const { return entry_of(*module); }
+
+void Compilation::plan() {
+  schedules.clear();
+  for (const auto& [number, region] : enumerate(Region::in(entry()))) {
+    const Candidate chosen = chooser ? forced(region, chooser(number, region, planning()), planning())
+                                     : candidates(region, planning()).front();
+    schedules.push_back(chosen.schedule);
+    reports.push_back(report_on(region, chosen));
+  }
+}
+
+void Compilation::emit_for_cpu() {
+  for (const auto& [number, region, schedule] : enumerate(planned_regions(*this), schedules))
+    if (Function* task = emit_cpu_region(region, schedule, planning(), symbol + ".loop" + Twine(number + 1)))
+      tasks.push_back(task);
+}
+
+void Compilation::emit_for_gpu() {
+  append_range(reports, report_on_plain_loops(entry(), Form::OnHost));
+  for (const auto& [region, schedule] : zip_equal(planned_regions(*this), schedules))
+    gpu::emit_region(region, schedule, machine(), *optimizer, *gpu_image);
+}
+
+void Compilation::lower_callbacks() {
+  tasks.push_back(&wrap_entry(entry(), symbol));
+  for (Function* function : std::exchange(tasks, {})) {
+    inline_calls(*function);
+    compiler::lower_callbacks(*function);
+  }
+}
+
+void Compilation::strip_mine_control_loops() {
+  const StripLengths strips = strip_mine_loops(entry(), *optimizer);
+  for (const LoopReport& loop : report_on_plain_loops(entry(), Form::Plain, strips))
+    if (std::ranges::count(reports, loop.location, &LoopReport::location) == 0) reports.push_back(loop);
+}
+
+void Compilation::reach_device_memory() {
+  inline_calls(entry());
+  for (const std::string& location : gpu::reach_device_memory(entry())) {
+    erase_if(reports,
+             [&](const LoopReport& loop) { return loop.location == location && loop.schedule.form == Form::OnHost; });
+    reports.push_back({location, {.form = Form::OnHost, .copies_cells = true}});
+  }
+}
+
+void Compilation::report_ordered_loops() {
+  for (const auto& [location, reason] : ordered_loops(*module))
+    reports.push_back({.location = location, .schedule = {Form::Ordered}, .reason = reason});
+}
+
+}  // namespace vcc::compiler

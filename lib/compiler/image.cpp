@@ -1,0 +1,227 @@
+// Which variants an image gets.
+#include "compiler/image.hpp"
+
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "compiler/analysis/fingerprint.hpp"
+#include "compiler/codegen/targets.hpp"
+#include "compiler/gpu/modules.hpp"
+#include "compiler/ir/bitcode.hpp"
+#include "compiler/ir/plain_loops.hpp"
+#include "compiler/pipeline.hpp"
+#include "compiler/transform/specialise.hpp"
+
+namespace vcc::compiler {
+
+using namespace llvm;
+using edf::GpuBias;
+
+namespace {
+
+struct Preconditions {
+  std::vector<edf::Guard> guards = {};
+  bool disjoint = false;
+};
+
+// One variant's module, and how far it has come.
+struct Draft {
+  std::unique_ptr<Module> module;
+  Compilation compilation;
+};
+
+class ImageBuilder {
+ public:
+  ImageBuilder(const edf::Entry& entry, std::unique_ptr<Target> target, const ImageOptions& options)
+      : entry_(entry),
+        options_(options),
+        target_(std::move(target)),
+        machine_(target_->machine()),
+        code_(machine_.is_gpu() ? "kernels" : "kernel", context_),
+        control_("control", context_) {
+    context_.setDiscardValueNames(!options.observer);
+  }
+
+  edf::Image build() && {
+    if (entry_.checked) {
+      add("checked", {}, Sizing::Smallest);
+      return finish();
+    }
+    const edf::Signature signature = edf::parse_signature(entry_.signature);
+    const std::vector<edf::Guard> guards = dense_guards(signature);
+    const auto& tensors = signature.parameters.tensors;
+    const bool can_overlap = tensors.size() > 1 && std::ranges::any_of(tensors, &edf::TensorUse::writable);
+    const bool disjoint = machine_.is_gpu() ? can_overlap : disjointness_pays(guards);
+    add_fast_variants({guards, disjoint}, "default", "");
+    // In-place updates are common, so they too get fast code.
+    if (disjoint) add("overlap", {guards}, Sizing::Usual);
+    if (!guards.empty()) add("general", {}, Sizing::Smallest);
+    return finish();
+  }
+
+  edf::Image build_for(const std::vector<edf::Guard>& guards) && {
+    add_fast_variants({guards, machine_.is_gpu() || disjointness_pays(guards)}, "specialised", "specialised-");
+    return finish();
+  }
+
+ private:
+  Draft specialised(const Preconditions& preconditions, const Observer& observer) {
+    std::unique_ptr<Module> module = read_bitcode(entry_.bitcode, context_);
+    Compilation compilation{.module = module.get(),
+                            .optimizer = &optimizer_,
+                            .observer = observer,
+                            .guards = preconditions.guards,
+                            .disjoint = preconditions.disjoint,
+                            .fast_math = entry_.fast_math,
+                            .target = target_.get(),
+                            .chooser = options_.chooser,
+                            .gpu_image = &gpu_image_};
+    run_stage(Stage::Specialise, compilation);
+    return {std::move(module), std::move(compilation)};
+  }
+
+  // Several variants start from each.
+  const Draft& specialised_once(const Preconditions& preconditions) {
+    const std::pair key{preconditions.guards.size(), preconditions.disjoint};
+    if (!specialised_.contains(key)) specialised_.emplace(key, specialised(preconditions, {}));
+    return specialised_.at(key);
+  }
+
+  // Lanes need no promise about overlap, since iterations are independent. It is asked for only where it let LLVM
+  // simplify the body, as by keeping a sum in a register.
+  bool disjointness_pays(const std::vector<edf::Guard>& guards) {
+    const auto fingerprint = [&](bool disjoint) {
+      return Fingerprinter().definition(specialised_once({guards, disjoint}).compilation.entry());
+    };
+    return fingerprint(false) != fingerprint(true);
+  }
+
+  std::string symbol_of(const std::string& variant) const {
+    // The linker would read what follows an '@' as a version.
+    std::string symbol = entry_.identity.name + '.' + variant;
+    std::ranges::replace(symbol, '@', '_');
+    return symbol;
+  }
+
+  Draft planned(const std::string& name, const Preconditions& preconditions, Sizing sizing) {
+    const bool is_watched = options_.observer && options_.variant == name;
+    const Draft watched = is_watched ? specialised(preconditions, options_.observer) : Draft{nullptr, {}};
+    const Draft& source = is_watched ? watched : specialised_once(preconditions);
+    Draft draft{CloneModule(*source.module), source.compilation};
+    draft.compilation.module = draft.module.get();
+    draft.compilation.symbol = symbol_of(name);
+    draft.compilation.sizing = sizing;
+    run_stage(Stage::Plan, draft.compilation);
+    return draft;
+  }
+
+  bool is_wanted(const std::string& name) const { return options_.variant.empty() || options_.variant == name; }
+
+  // Returns the schedules that it has. It is left out if they are those of `unless`.
+  std::vector<Schedule> add(const std::string& name, const Preconditions& preconditions, Sizing sizing,
+                            const std::vector<Schedule>* unless = nullptr) {
+    if (!is_wanted(name)) return {};
+    auto [module, compilation] = planned(name, preconditions, sizing);
+    if (unless != nullptr && compilation.schedules == *unless) return {};
+    run_stage(Stage::Emit, compilation);
+    host_ = edf::architecture_named(module->getTargetTriple().getArchName());
+    if (machine_.is_gpu()) {
+      gpu_image_.entries[compilation.symbol] = {compilation.symbol, GpuBias::None};
+      gpu::take_side(control_, CloneModule(*module), gpu::Side::Control);
+      gpu::take_side(code_, std::move(module), gpu::Side::Kernels);
+    } else {
+      code_.getOrInsertFunction(compilation.symbol, module->getFunction(compilation.symbol)->getFunctionType());
+      link_needed(code_, std::move(module));
+    }
+    variants_.push_back({name, compilation.symbol, preconditions.guards, preconditions.disjoint, {}});
+    reports_.push_back(std::move(compilation.reports));
+    return std::move(compilation.schedules);
+  }
+
+  void add_fast_variants(const Preconditions& preconditions, const std::string& name, const std::string& prefix) {
+    const std::vector<Schedule> usual = add(name, preconditions, Sizing::Usual);
+    if (machine_.is_gpu()) return add_biased_variants(prefix);
+    if (!machine_.has(Feature::WorthTuning)) return;
+    add(prefix + "narrow", preconditions, Sizing::Narrow, &usual);
+    add(prefix + "wide", preconditions, Sizing::Wide, &usual);
+  }
+
+  // These share the default's code, and differ in how the driver launches it.
+  void add_biased_variants(const std::string& prefix) {
+    if (gpu_image_.regions.empty() || !options_.variant.empty()) return;
+    const edf::Variant usual = variants_.back();
+    const auto add_biased = [&](const std::string& name, GpuBias bias) {
+      variants_.push_back({name, symbol_of(name), usual.guards, usual.disjoint, {}});
+      reports_.emplace_back();
+      gpu_image_.entries[symbol_of(name)] = {usual.symbol, bias};
+    };
+    add_biased(prefix + "narrow", GpuBias::Narrow);
+    add_biased(prefix + "wide", GpuBias::Wide);
+    if (any_of(gpu_image_.regions, [](const edf::GpuRegion& region) { return region.kernels.size() > 1; }))
+      add_biased(prefix + "remapped", GpuBias::OtherForm);
+  }
+
+  void finish_module(Module& module, Target& target) {
+    Compilation compilation{
+        .module = &module, .optimizer = &optimizer_, .observer = options_.observer, .target = &target};
+    run_stage(Stage::Finish, compilation);
+  }
+
+  std::string generate_for_cpu() {
+    finish_module(code_, *target_);
+    for (const auto& [variant, reports] : zip(variants_, reports_))
+      for (const Function& function : code_)
+        if (function.getName() == variant.symbol || function.getName().starts_with(variant.symbol + '.'))
+          mark_vectorized(reports, vectorized_plain_loops(function));
+    return target_->generate(code_);
+  }
+
+  std::string generate_for_gpu() {
+    // Every processor of the host's kind has its first level.
+    const std::unique_ptr<Target> host = target_for(edf::machine_named(edf::levels_of(host_).front()));
+    finish_module(control_, *host);
+    gpu_image_.control = host->generate(control_);
+    if (!gpu_image_.regions.empty()) {
+      finish_module(code_, *target_);
+      gpu_image_.kernels = target_->generate(code_);
+    }
+    return edf::encode(gpu_image_);
+  }
+
+  edf::Image finish() {
+    if (variants_.empty()) return {machine_.target, machine_.level, "", {}};
+    std::string code = machine_.is_gpu() ? generate_for_gpu() : generate_for_cpu();
+    for (const auto& [variant, reports] : zip(variants_, reports_)) variant.loops = to_notes(reports);
+    return {machine_.target, machine_.level, std::move(code), std::move(variants_)};
+  }
+
+  const edf::Entry& entry_;
+  const ImageOptions& options_;
+  std::unique_ptr<Target> target_;
+  const Machine& machine_;
+  LLVMContext context_;
+  Optimizer optimizer_;
+  std::map<std::pair<std::size_t, bool>, Draft> specialised_;
+  Module code_;     // of all the variants; for a GPU, their kernels
+  Module control_;  // of a GPU's variants
+  Architecture host_ = Architecture::X86;
+  edf::GpuImage gpu_image_;
+  std::vector<edf::Variant> variants_;
+  std::vector<std::vector<LoopReport>> reports_;  // for each of those
+};
+
+}  // namespace
+
+edf::Image compile(const edf::Entry& entry, const std::string& level, const ImageOptions& options) {
+  return ImageBuilder(entry, target_for(edf::machine_named(level)), options).build();
+}
+
+edf::Image specialise(const edf::Entry& entry, const std::string& level, const std::vector<edf::Guard>& guards) {
+  return ImageBuilder(entry, target_for(edf::machine_named(level), Audience::ThisProcessor), {}).build_for(guards);
+}
+
+std::string disassemble(const edf::Image& image) {
+  const Machine& machine = edf::machine_named(image.level);
+  return target_for(machine)->disassemble(machine.is_gpu() ? edf::decode_gpu_image(image.code).kernels : image.code);
+}
+
+}  // namespace vcc::compiler

@@ -1,0 +1,158 @@
+#include "compiler/ir/builder.hpp"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+
+#include <stdexcept>
+
+namespace vcc::compiler {
+
+using namespace llvm;
+
+namespace {
+
+BasicBlock* new_block(const Builder& builder) {
+  return BasicBlock::Create(builder.getContext(), "", builder.GetInsertBlock()->getParent());
+}
+
+}  // namespace
+
+Function* start_function(Builder& builder, Module& module, const Twine& name, Type* result,
+                         ArrayRef<Type*> parameters) {
+  Function* function =
+      Function::Create(FunctionType::get(result, parameters, false), GlobalValue::InternalLinkage, name, module);
+  function->addFnAttr(Attribute::NoUnwind);
+  builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", function));
+  return function;
+}
+
+Value* emit_for(Builder& builder, Value* begin, Value* end, std::int64_t step, function_ref<void(Value*)> body) {
+  return emit_for(builder, begin, end, ConstantInt::getSigned(begin->getType(), step), body);
+}
+
+Value* emit_for(Builder& builder, Value* begin, Value* end, Value* step, function_ref<void(Value*)> body) {
+  BasicBlock* before = builder.GetInsertBlock();
+  BasicBlock* loop = new_block(builder);
+  Value* enters = builder.CreateICmpSLT(begin, end);
+
+  builder.SetInsertPoint(loop);
+  PHINode* index = builder.CreatePHI(begin->getType(), 2);
+  body(index);
+  Value* next = builder.CreateNSWAdd(index, step);
+  BasicBlock* latch = builder.GetInsertBlock();
+  BasicBlock* after = new_block(builder);
+  builder.CreateCondBr(builder.CreateICmpSLT(next, end), loop, after);
+  index->addIncoming(begin, before);
+  index->addIncoming(next, latch);
+  BranchInst::Create(loop, after, enters, before);
+
+  builder.SetInsertPoint(after);
+  PHINode* reached = builder.CreatePHI(begin->getType(), 2);
+  reached->addIncoming(begin, before);
+  reached->addIncoming(next, latch);
+  return reached;
+}
+
+void emit_if(Builder& builder, Value* condition, function_ref<void()> then, function_ref<void()> otherwise) {
+  BasicBlock* taken = new_block(builder);
+  BasicBlock* other = new_block(builder);
+  BasicBlock* after = new_block(builder);
+  builder.CreateCondBr(condition, taken, other);
+  builder.SetInsertPoint(taken);
+  then();
+  builder.CreateBr(after);
+  builder.SetInsertPoint(other);
+  if (otherwise) otherwise();
+  builder.CreateBr(after);
+  builder.SetInsertPoint(after);
+}
+
+PHINode* count_trips(BasicBlock& header, const BasicBlock& before) {
+  Builder builder(&header, header.begin());
+  PHINode* trip = builder.CreatePHI(builder.getInt64Ty(), 2);
+  builder.SetInsertPoint(header.getFirstInsertionPt());
+  Value* next = builder.CreateNSWAdd(trip, builder.getInt64(1));
+  for (BasicBlock* from : predecessors(&header)) trip->addIncoming(from == &before ? builder.getInt64(0) : next, from);
+  return trip;
+}
+
+AllocaInst* emit_local(Builder& builder, Type* type, MaybeAlign alignment) {
+  BasicBlock& start = builder.GetInsertBlock()->getParent()->getEntryBlock();
+  AllocaInst* local = Builder(&start, start.begin()).CreateAlloca(type);
+  if (alignment) local->setAlignment(*alignment);
+  return local;
+}
+
+AllocaInst* emit_local_bytes(Builder& builder, std::uint64_t bytes, Align alignment) {
+  return emit_local(builder, ArrayType::get(builder.getInt8Ty(), bytes), alignment);
+}
+
+Value* emit_min(Builder& builder, Value* left, Value* right) {
+  return builder.CreateBinaryIntrinsic(Intrinsic::smin, left, right);
+}
+
+Value* emit_max(Builder& builder, Value* left, Value* right) {
+  return builder.CreateBinaryIntrinsic(Intrinsic::smax, left, right);
+}
+
+SmallVector<Type*> types_of(ArrayRef<Value*> values) {
+  return SmallVector<Type*>(map_range(values, [](const Value* value) { return value->getType(); }));
+}
+
+SmallVector<Value*> parameters_of(Function& function, unsigned first) {
+  return SmallVector<Value*>(make_pointer_range(drop_begin(function.args(), first)));
+}
+
+SmallVector<Instruction*> snapshot(Function& function) {
+  return SmallVector<Instruction*>(make_pointer_range(instructions(function)));
+}
+
+Function* copy_of(Function& function) {
+  ValueToValueMapTy map;
+  return CloneFunction(&function, map);
+}
+
+Function* copy_with_parameters(Function& function, ArrayRef<Type*> parameters, ValueToValueMapTy& map) {
+  Function* copy = Function::Create(FunctionType::get(function.getReturnType(), parameters, false),
+                                    GlobalValue::InternalLinkage, function.getName(), function.getParent());
+  for (Argument& parameter : function.args()) map[&parameter] = copy->getArg(parameter.getArgNo());
+  SmallVector<ReturnInst*> returns;
+  CloneFunctionInto(copy, &function, map, CloneFunctionChangeType::LocalChangesOnly, returns);
+  return copy;
+}
+
+void make_pure(Function& function) {
+  function.setDoesNotAccessMemory();
+  for (const auto attribute : {Attribute::NoUnwind, Attribute::WillReturn, Attribute::Speculatable})
+    function.addFnAttr(attribute);
+}
+
+void forbid_loop_vectorizer(Function& function) {
+  const DominatorTree dominators(function);
+  const LoopInfo loops(dominators);
+  for (Loop* loop : loops.getLoopsInPreorder()) {
+    addStringMetadataToLoop(loop, "llvm.loop.isvectorized", 1);
+    loop->setLoopAlreadyUnrolled();
+  }
+}
+
+void inline_calls(Function& function) {
+  SmallVector<CallBase*> calls;
+  for (Instruction& instruction : instructions(function))
+    if (auto* call = dyn_cast<CallBase>(&instruction)) calls.push_back(call);
+  while (!calls.empty()) {
+    CallBase* call = calls.pop_back_val();
+    const Function* callee = call->getCalledFunction();
+    if (callee == nullptr || callee->isDeclaration() || call->isNoInline()) continue;
+    InlineFunctionInfo info;
+    if (const InlineResult result = InlineFunction(*call, info); !result.isSuccess())
+      throw std::logic_error(std::string("cannot inline: ") + result.getFailureReason());
+    calls.append(info.InlinedCallSites);
+  }
+}
+
+}  // namespace vcc::compiler

@@ -1,0 +1,65 @@
+#include "compiler/ir/builtins.hpp"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+#include "compiler/ir/builder.hpp"
+
+namespace vcc::compiler {
+
+using namespace llvm;
+
+Function& entry_of(Module& module) {
+  Function* entry = module.getFunction(entry_name);
+  if (entry == nullptr) throw std::invalid_argument("the module has no function @" + entry_name.str());
+  return *entry;
+}
+
+StringRef callee_name(const Value& value) {
+  const auto* call = dyn_cast<CallBase>(&value);
+  return call != nullptr && isa<Function>(call->getCalledOperand()) ? call->getCalledOperand()->getName() : "";
+}
+
+SmallVector<CallInst*> calls_to(Function& caller, StringRef name) {
+  SmallVector<CallInst*> calls;
+  for (Instruction& instruction : instructions(caller))
+    if (callee_name(instruction) == name) calls.push_back(cast<CallInst>(&instruction));
+  return calls;
+}
+
+CallInst* emit_failure(IRBuilderBase& builder, StringRef message) {
+  Type* pointer = builder.getPtrTy();
+  Type* index = builder.getInt64Ty();
+  const FunctionCallee fail = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+      fail_name, builder.getVoidTy(), pointer, pointer, index, index, index);
+  Value* zero = builder.getInt64(0);
+  CallInst* call = builder.CreateCall(
+      fail, {builder.CreateGlobalString("%s"), builder.CreateGlobalString(message), zero, zero, zero});
+  call->setDoesNotReturn();
+  return call;
+}
+
+Value* emit_lane(IRBuilderBase& builder) {
+  auto* lane = cast<Function>(
+      builder.GetInsertBlock()->getModule()->getOrInsertFunction(lane_name, builder.getInt64Ty()).getCallee());
+  make_pure(*lane);
+  return builder.CreateCall(lane);
+}
+
+std::optional<std::size_t> argument_slot(const Value& value) {
+  const auto* load = dyn_cast<LoadInst>(&value);
+  if (load == nullptr || load->getFunction()->getName() != entry_name) return std::nullopt;
+  const DataLayout& layout = load->getDataLayout();
+  APInt offset(layout.getIndexTypeSizeInBits(load->getPointerOperandType()), 0);
+  const Value* base = load->getPointerOperand()->stripAndAccumulateConstantOffsets(layout, offset, true);
+  if (base != load->getFunction()->getArg(1) || offset.urem(8) != 0) return std::nullopt;
+  return offset.getZExtValue() / 8;
+}
+
+void for_each_slot_load(Function& entry, function_ref<void(LoadInst&, std::size_t)> visit) {
+  for (Instruction& instruction : make_early_inc_range(instructions(entry)))
+    if (const auto slot = argument_slot(instruction); slot && instruction.getType()->isIntegerTy(64))
+      visit(cast<LoadInst>(instruction), *slot);
+}
+
+}  // namespace vcc::compiler

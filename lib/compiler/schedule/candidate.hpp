@@ -1,0 +1,33 @@
+// What planning works with, and what it yields.
+#pragma once
+
+#include <map>
+
+#include "compiler/ir/optimizer.hpp"
+#include "compiler/schedule/machine.hpp"
+#include "compiler/schedule/schedule.hpp"
+
+namespace vcc::compiler {
+
+// How a variant departs from the sizes that planning thinks best. The smallest is for code that rarely runs.
+enum class Sizing { Smallest, Narrow, Usual, Wide };
+
+struct Planning {
+  const Machine& machine;
+  Optimizer& optimizer;
+  Sizing sizing = Sizing::Usual;
+};
+
+struct Candidate {
+  Schedule schedule;
+  double cost = 0;  // of one iteration, in instructions
+  bool gathers = false;
+
+  // The rest is for `vcc inspect`.
+  std::string reason = {};  // why a serial one is not in lanes
+  std::vector<std::string> remarks = {};
+  std::map<std::string, std::int64_t> plain_strips = {};  // the strips of its plain loops, by their locations
+  std::vector<Candidate> inner = {};                      // as in its schedule
+};
+
+}  // namespace vcc::compiler

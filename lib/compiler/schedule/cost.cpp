@@ -1,0 +1,259 @@
+#include "compiler/schedule/cost.hpp"
+
+#include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
+
+#include <cmath>
+#include <map>
+
+#include "compiler/ir/analyses.hpp"
+#include "compiler/ir/builtins.hpp"
+#include "compiler/ir/region.hpp"
+#include "compiler/ir/source_map.hpp"
+#include "compiler/transform/strip_mine_loops.hpp"
+#include "compiler/widen/private_memory.hpp"
+#include "support/text.hpp"
+
+namespace vcc::compiler {
+
+using namespace llvm;
+
+namespace {
+
+// Scalar work is done once for all the parts.
+constexpr double typical_parts = 3;
+
+// What each row of a tile bears of the work that they share.
+constexpr double shared_part = 0.25;
+
+// How often each block runs in one iteration.
+DenseMap<const BasicBlock*, double> frequencies(Analyses& analyses) {
+  DenseMap<const BasicBlock*, double> frequency;
+  for (const DomTreeNode* node : depth_first(analyses.dominators.getRootNode())) {
+    const BasicBlock* block = node->getBlock();
+    const DomTreeNode* above = node->getIDom();
+    while (above != nullptr && analyses.loops.getLoopFor(above->getBlock()) != nullptr &&
+           !analyses.loops.getLoopFor(above->getBlock())->contains(block))
+      above = above->getIDom();
+    double runs = above != nullptr ? frequency[above->getBlock()] : 1;
+    // A loop that was split counts as the one that it was, with all its trips in the inner part.
+    const Loop* loop = analyses.loops.getLoopFor(block);
+    if (analyses.loops.isLoopHeader(block) && !walks_strips(*loop)) {
+      const bool was_split = !loop->isOutermost() && walks_strips(*loop->getParentLoop());
+      const unsigned most = was_split ? 0 : analyses.evolution.getSmallConstantMaxTripCount(loop);
+      runs *= most != 0 ? std::min<double>(most, typical_trips) : typical_trips;
+    }
+    frequency[block] = is_rare(*block) ? 0 : runs;
+  }
+  return frequency;
+}
+
+double instruction_cost(const Instruction& instruction) {
+  if (isa<PHINode, GetElementPtrInst, AllocaInst, LifetimeIntrinsic, BitCastInst, FreezeInst>(instruction)) return 0;
+  if (instruction.isIntDivRem()) return isa<Constant>(instruction.getOperand(1)) ? 4 : 16;
+  if (instruction.getOpcode() == Instruction::FDiv) return 8;
+  if (const auto* atomic = dyn_cast<AtomicRMWInst>(&instruction))
+    return atomic->getSyncScopeID() == SyncScope::SingleThread ? 2 : 60;
+  return isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction) && instruction.mayReadOrWriteMemory() ? 20 : 1;
+}
+
+bool only_makes_addresses(const Instruction& instruction, unsigned depth = 0) {
+  return isa<BinaryOperator, CastInst>(instruction) && depth < 4 &&
+         all_of(
+             instruction.users(),
+             [&](const User* user) {
+               return isa<GetElementPtrInst>(user) || only_makes_addresses(*cast<Instruction>(user), depth + 1);
+             });
+}
+
+bool is_summed_in_order(const PHINode& carried) {
+  return carried.getType()->isFloatingPointTy() && any_of(carried.users(), [](const User* user) {
+           return isa<BinaryOperator, CallInst>(user) && isa<FPMathOperator>(user) &&
+                  !cast<Instruction>(user)->hasAllowReassoc();
+         });
+}
+
+// A quotient or remainder by a power of two is made of shifts.
+bool is_long_division(const Instruction& instruction) {
+  using namespace PatternMatch;
+  return instruction.isIntDivRem() && element_bytes(instruction) == 8 &&
+         !match(instruction.getOperand(1), m_CombineOr(m_Power2(), m_NegatedPower2()));
+}
+
+// Whether LLVM's loop vectorizer is likely to take this loop.
+bool streams_through_memory(const Loop& loop, ScalarEvolution& evolution) {
+  if (!loop.isInnermost() || loop.getExitingBlock() == nullptr ||
+      isa<SCEVCouldNotCompute>(evolution.getBackedgeTakenCount(&loop)))
+    return false;
+  for (BasicBlock* block : loop.blocks()) {
+    for (Instruction& instruction : *block) {
+      if (auto* carried = dyn_cast<PHINode>(&instruction);
+          carried != nullptr && block == loop.getHeader() && is_summed_in_order(*carried))
+        return false;
+      Value* address = getLoadStorePointerOperand(&instruction);
+      if (address == nullptr && instruction.mayReadOrWriteMemory()) return false;
+      if (address == nullptr || (isa<LoadInst>(instruction) && loop.isLoopInvariant(address))) continue;
+      const auto* steps = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(address));
+      const auto* step = steps != nullptr ? dyn_cast<SCEVConstant>(steps->getStepRecurrence(evolution)) : nullptr;
+      if (step == nullptr || step->getAPInt() != element_bytes(instruction)) return false;
+    }
+  }
+  return true;
+}
+
+class Estimator {
+ public:
+  Estimator(const Variances& variances, const Grid& grid, const Machine& machine)
+      : variances_(variances), grid_(grid), machine_(machine) {}
+
+  void add(const Instruction& instruction, double frequency) {
+    if (isa<PHINode>(instruction) && variances_.flow().loops().isLoopHeader(instruction.getParent())) {
+      estimate_.has_loop |= frequency >= 1;
+      estimate_.has_divergent_loop |=
+          frequency >= 1 &&
+          variances_.flow().level(variances_.flow().loops().getLoopFor(instruction.getParent())).divergent;
+      // A split loop keeps each value in one register, though both its parts have a phi for it.
+      const bool is_repeat = walks_strips(*variances_.flow().loops().getLoopFor(instruction.getParent()));
+      if (variances_.of(&instruction).varying && frequency >= 1 && !is_repeat)
+        estimate_.carried += registers(instruction);
+    }
+    hot_ = frequency >= 1;
+    const bool in_lanes = variances_.of(&instruction).varying && !instruction.isTerminator();
+    estimate_.instructions += in_lanes ? 1 : 0;
+    estimate_.cost +=
+        frequency * (in_lanes ? vector_cost(instruction) : instruction_cost(instruction) / typical_parts) / grid_.lanes;
+  }
+
+  Estimate take() {
+    for (const auto& [what, places] : remarks_)
+      estimate_.remarks.push_back(places.empty() ? what : cat(what, " (", join(places, ", "), ')'));
+    return std::move(estimate_);
+  }
+
+ private:
+  unsigned registers(const Instruction& instruction) const {
+    return std::max(1U, element_bytes(instruction) * grid_.lanes / machine_.vector_bytes);
+  }
+
+  void remark(const Instruction& instruction, const char* what) {
+    if (!hot_) return;
+    std::vector<std::string>& places = remarks_[what];
+    const std::string place = location_text(instruction);
+    if (!place.empty() && !is_contained(places, place)) places.push_back(place);
+    estimate_.slow_places.insert(place);
+  }
+
+  double vector_cost(const Instruction& instruction) {
+    const double lanes = grid_.lanes;
+    if (isa<PHINode>(instruction))
+      return variances_.flow().mixes_lanes(instruction.getParent()) ? registers(instruction) : 0;
+    const bool long_division = is_long_division(instruction);
+    if (is_per_lane(instruction) || long_division) {
+      estimate_.has_per_lane_code = true;
+      remark(instruction, instruction.isAtomic() ? "an atomic runs lane by lane"
+                          : long_division        ? "a 64-bit division runs lane by lane"
+                                                 : "an operation with no vector form runs lane by lane");
+      return lanes * (instruction_cost(instruction) + 3 * instruction.getNumOperands());
+    }
+    if (!isa<LoadInst, StoreInst>(instruction)) {
+      const bool is_shared = grid_.rows > 1 && !variances_.of(&instruction).by_row &&
+                             variances_.flow().loops().getLoopFor(instruction.getParent()) != nullptr;
+      return instruction_cost(instruction) * registers(instruction) * (is_shared ? shared_part : 1);
+    }
+
+    const bool maskable = instruction.hasMetadata(always_valid_mark) || machine_.can_mask(element_bytes(instruction));
+    const bool masked = variances_.flow().is_masked(instruction.getParent());
+    const Access access = variances_.access(instruction);
+    estimate_.masks_are_cheap &= maskable || !hot_;
+    if (grid_.rows > 1 && is_shared_by_rows(instruction, variances_)) {
+      ++estimate_.shared_loads;
+      if (access != Access::Gather) return shared_part;
+      estimate_.has_gather = true;
+      return 2;
+    }
+    if (instruction.hasMetadata(across_rows_mark)) return registers(instruction) * (2.0 + Log2_32(grid_.rows));
+    if (access == Access::Gather) {
+      const bool loads = isa<LoadInst>(instruction);
+      const bool native = machine_.has(Feature::Gather) && element_bytes(instruction) >= 4;
+      estimate_.has_gather |= hot_;
+      estimate_.has_per_lane_code |= !native;
+      estimate_.masks_are_cheap &= native || !hot_;
+      remark(instruction, loads ? "loads of cells that are not adjacent need a gather"
+                                : "stores to cells that are not adjacent need a scatter");
+      // On AMD Zen a gather takes about two cycles for each lane, in which scalar code does five instructions.
+      return lanes * ((loads ? 5 : 6) + (masked && !native ? 2 : 0));
+    }
+    if (masked && !maskable) return 3 * lanes;
+    return registers(instruction) * (access == Access::Consecutive ? 1 : access == Access::Reversed ? 2 : 6);
+  }
+
+  const Variances& variances_;
+  const Grid& grid_;
+  const Machine& machine_;
+  Estimate estimate_;
+  std::map<std::string, std::vector<std::string>> remarks_;
+  bool hot_ = true;
+};
+
+}  // namespace
+
+unsigned typical_element_bytes(Function& prepared, const Variances& variances) {
+  Analyses analyses(prepared);
+  const auto frequency = frequencies(analyses);
+  std::map<unsigned, double, std::greater<>> work;
+  double total = 0;
+  for (const Instruction& instruction : instructions(prepared)) {
+    if (!variances.of(&instruction).varying || element_bytes(instruction) == 0 || isa<PHINode>(instruction) ||
+        only_makes_addresses(instruction))
+      continue;
+    work[element_bytes(instruction)] += frequency.lookup(instruction.getParent());
+    total += frequency.lookup(instruction.getParent());
+  }
+  // Wider elements than this take several registers each, which a few of them can afford.
+  double wider = 0;
+  for (const auto& [bytes, share] : work) {
+    wider += share;
+    if (wider >= total / 3) return bit_ceil(bytes);
+  }
+  return 4;
+}
+
+Estimate estimate_in_lanes(Function& prepared, const Grid& grid, const Machine& machine) {
+  const Variances variances(prepared, grid);
+  Analyses analyses(prepared);
+  const auto frequency = frequencies(analyses);
+  Estimator estimator(variances, grid, machine);
+  for (const Instruction& instruction : instructions(prepared))
+    estimator.add(instruction, frequency.lookup(instruction.getParent()));
+  return estimator.take();
+}
+
+std::vector<std::string> masked_gathers(Function& prepared, const Variances& variances) {
+  std::vector<std::string> places;
+  for (const Instruction& access : instructions(prepared))
+    if (isa<LoadInst, StoreInst>(access) && variances.access(access) == Access::Gather &&
+        variances.flow().is_masked(access.getParent()))
+      places.push_back(location_text(access));
+  return places;
+}
+
+double scalar_cost(Function& body, const Machine& machine, function_ref<double(CallInst&)> region_cost) {
+  Analyses analyses(body);
+  const auto frequency = frequencies(analyses);
+  double total = 1;
+  for (BasicBlock& block : body) {
+    const Loop* loop = analyses.loops.getLoopFor(&block);
+    double runs = frequency.lookup(&block);
+    // Half of the full width, because each such loop also has its set-up, its remainder and perhaps a reduction.
+    if (loop != nullptr && streams_through_memory(*loop, analyses.evolution)) runs /= machine.vector_bytes / 8.0;
+    for (Instruction& instruction : block)
+      total += runs * (callee_name(instruction) == region_name ? region_cost(cast<CallInst>(instruction))
+                                                               : instruction_cost(instruction));
+  }
+  return total;
+}
+
+}  // namespace vcc::compiler

@@ -1,0 +1,44 @@
+// The cost model. Costs are in instructions for each iteration, and only need to rank a few ways to run one region.
+#pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <set>
+#include <string>
+
+#include "compiler/analysis/variance.hpp"
+#include "compiler/schedule/machine.hpp"
+
+namespace vcc::compiler {
+
+// For a loop or a region whose count is not a constant.
+inline constexpr double typical_trips = 256;
+
+// What a body is like when it runs in lanes.
+struct Estimate {
+  double cost = 0;
+  unsigned instructions = 0;  // that become vector code
+  unsigned carried = 0;       // registers that its loops keep from one trip to the next, for one copy
+  unsigned shared_loads = 0;  // in loops, that a tile's rows would share
+  bool has_loop = false;
+  bool has_divergent_loop = false;
+  bool has_per_lane_code = false;
+  bool has_gather = false;
+  bool masks_are_cheap = true;  // whether a part-filled vector beats scalar code
+  std::vector<std::string> remarks;
+  std::set<std::string> slow_places;  // that the remarks name
+};
+
+// The size of the elements that most of its vector work is on.
+unsigned typical_element_bytes(llvm::Function& prepared, const Variances& variances);
+
+Estimate estimate_in_lanes(llvm::Function& prepared, const Grid& grid, const Machine& machine);
+
+// The places of the gathers and scatters that run under a mask, on rare paths too.
+std::vector<std::string> masked_gathers(llvm::Function& prepared, const Variances& variances);
+
+// Of running it as it is. `region_cost` gives that of a nested region's call.
+double scalar_cost(llvm::Function& body, const Machine& machine,
+                   llvm::function_ref<double(llvm::CallInst&)> region_cost);
+
+}  // namespace vcc::compiler

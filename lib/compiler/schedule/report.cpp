@@ -1,0 +1,73 @@
+#include "compiler/schedule/report.hpp"
+
+#include "compiler/ir/plain_loops.hpp"
+
+namespace vcc::compiler {
+
+using namespace llvm;
+
+namespace {
+
+void report_lanes(const Region& region, const Candidate& chosen, std::vector<LoopReport>& reports) {
+  append_range(reports, report_on_plain_loops(region.body(), Form::InLane, chosen.plain_strips));
+  for (const Region& inner : all_regions(region.body())) {
+    reports.push_back({inner.traits().location, {Form::InLane}});
+    append_range(reports, report_on_plain_loops(inner.body(), Form::InLane, chosen.plain_strips));
+  }
+}
+
+void add_notes(ArrayRef<LoopReport> reports, std::vector<edf::LoopNote>& notes) {
+  for (const LoopReport& report : reports) {
+    notes.push_back({report.location, to_text(report.schedule), report.rank, report.reason, report.remarks, ""});
+    add_notes(report.inner, notes);
+  }
+}
+
+}  // namespace
+
+LoopReport report_on(const Region& region, const Candidate& chosen) {
+  const Schedule& schedule = chosen.schedule;
+  LoopReport report{region.traits().location, schedule, region.traits().rank, chosen.reason, chosen.remarks};
+  if (schedule.is_in_lanes()) {
+    report_lanes(region, chosen, report.inner);
+    return report;
+  }
+  if (schedule.form == Form::Serial)
+    report.inner = report_on_plain_loops(region.body(), Form::Plain, chosen.plain_strips);
+  for (const auto& [position, inner] : enumerate(Region::in(region.body()))) {
+    // A forced schedule comes with no remarks, and a GPU's thread has no choice.
+    const Candidate bare{position < schedule.inner.size() ? schedule.inner[position] : Schedule{Form::InThread}};
+    report.inner.push_back(report_on(inner, position < chosen.inner.size() ? chosen.inner[position] : bare));
+  }
+  return report;
+}
+
+std::vector<LoopReport> report_on_plain_loops(Function& function, Form form,
+                                              const std::map<std::string, std::int64_t>& strips) {
+  std::vector<LoopReport> reports;
+  for (const std::string& location : plain_loops(function)) {
+    reports.push_back({location, {form}});
+    if (const auto strip = strips.find(location); strip != strips.end())
+      reports.back().schedule.strip.back() = strip->second;
+  }
+  return reports;
+}
+
+void mark_vectorized(std::vector<LoopReport>& reports, ArrayRef<std::string> locations) {
+  for (LoopReport& report : reports) {
+    if (report.schedule.form == Form::Plain && is_contained(locations, report.location))
+      report.schedule.vectorized = true;
+    mark_vectorized(report.inner, locations);
+  }
+}
+
+std::vector<edf::LoopNote> to_notes(const std::vector<LoopReport>& reports) {
+  const auto comes_before = [](StringRef first, StringRef second) { return first.compare_numeric(second) < 0; };
+  std::multimap<StringRef, const LoopReport*, decltype(comes_before)> sorted;
+  for (const LoopReport& report : reports) sorted.emplace(report.location, &report);
+  std::vector<edf::LoopNote> notes;
+  for (const auto& [location, report] : sorted) add_notes(*report, notes);
+  return notes;
+}
+
+}  // namespace vcc::compiler

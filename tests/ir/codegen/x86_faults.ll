@@ -1,0 +1,11 @@
+; RUN: vcc-opt %s -p avoid-x86-faults | FileCheck %s
+
+; CHECK: store volatile i8 0
+; CHECK: ashr <4 x i32> {{.*}}, splat (i32 20)
+define <4 x i64> @f(<4 x i16> %a, <4 x i16> %b) {
+  %left = sext <4 x i16> %a to <4 x i64>
+  %right = sext <4 x i16> %b to <4 x i64>
+  %product = mul <4 x i64> %left, %right
+  %high = ashr <4 x i64> %product, splat (i64 20)
+  ret <4 x i64> %high
+}

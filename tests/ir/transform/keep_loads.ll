@@ -1,0 +1,30 @@
+; RUN: vcc-opt %s -p keep-loads --schedule 'lanes lanes=4 keep=64' | FileCheck %s
+
+; Each pass of the outer loop reads the same 16 cells, so the first keeps them.
+; CHECK: alloca [16 x float]
+; CHECK: [[VALUE:%.*]] = load float, ptr %cell
+; CHECK: store float [[VALUE]]
+define internal void @body(i64 %i0, i64 %i, i64 %j, ptr %partial, ptr %x, i64 %n) {
+start:
+  br label %outer
+outer:
+  %pass = phi i64 [0, %start], [%next.pass, %latch]
+  %so.far = phi float [0.0, %start], [%sum, %latch]
+  br label %inner
+inner:
+  %k = phi i64 [0, %outer], [%next, %inner]
+  %before = phi float [%so.far, %outer], [%sum, %inner]
+  %cell = getelementptr [100 x float], ptr %x, i64 %j, i64 %k
+  %value = load float, ptr %cell
+  %sum = fadd float %before, %value
+  %next = add i64 %k, 1
+  %done = icmp eq i64 %next, %n
+  br i1 %done, label %latch, label %inner
+latch:
+  %next.pass = add i64 %pass, 1
+  %last = icmp eq i64 %next.pass, %n
+  br i1 %last, label %end, label %outer
+end:
+  store float %sum, ptr %partial
+  ret void
+}

@@ -1,2 +1,0 @@
-vcc_add_test(targets_test SOURCES workarounds_test.cpp LIBRARIES vcc_test_project vcc_targets)
-add_dependencies(targets_test vcc)
