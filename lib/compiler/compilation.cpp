@@ -34,6 +34,10 @@ std::vector<Region> planned_regions(const Compilation& compilation) {
 
 Function& Compilation::entry() const { return entry_of(*module); }
 
+void Compilation::report(const std::vector<std::string>& locations, Form form) {
+  for (const std::string& location : locations) reports.push_back({location, {form}});
+}
+
 void Compilation::plan() {
   schedules.clear();
   for (const auto& [number, region] : enumerate(Region::in(entry()))) {

@@ -53,6 +53,7 @@ struct Compilation {
   llvm::Function& entry() const;
   const Machine& machine() const { return target->machine(); }
   Planning planning() const { return {machine(), *optimizer, sizing}; }
+  void report(const std::vector<std::string>& locations, Form form);
 
   // Each of these is a pass: a loop over the regions or the source's loops, around the folder that does the work.
   void plan();

@@ -28,6 +28,7 @@
 #include "compiler/portable/reuse_products.hpp"
 #include "compiler/portable/translate_min_max.hpp"
 #include "compiler/portable/unify_axes.hpp"
+#include "compiler/transform/collapse_nests.hpp"
 #include "compiler/transform/flatten_for_gpu.hpp"
 #include "compiler/transform/ignore_nan.hpp"
 #include "compiler/transform/invariant_loads.hpp"
@@ -121,6 +122,8 @@ std::vector<Pass> list_passes() {
       {"alias-scopes", Specialise, always, [](C& c) { add_alias_scopes(c.entry(), c.disjoint); }},
       {"ignore-nan", Specialise, fast_math, module(ignore_nan_in_extremes)},
       {"simplify", Specialise, always, [](C& c) { simplify_kernel(c.entry(), *c.optimizer); }},
+      {"collapse-nests", Specialise, always,
+       [](C& c) { c.report(collapse_nests(c.entry(), *c.optimizer), Form::Collapsed); }},
       {"tag-plain-loops", Specialise, always, functions(tag_plain_loops)},
       {"report-ordered-loops", Specialise, always, &C::report_ordered_loops},
 

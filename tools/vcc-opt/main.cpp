@@ -78,13 +78,14 @@ class Runner {
     return module;
   }
 
-  // The portable IR of its first kernel, under the guards of its default variant.
+  // The portable IR of its first kernel, under the preconditions of its default variant.
   std::unique_ptr<llvm::Module> read_artifact() {
     const std::optional<std::string> bytes = read_file(arguments_.file);
     if (!bytes) throw Error(cat("cannot read ", arguments_.file));
     const edf::Entry entry = edf::decode(*bytes).entries.at(0);
     signature_ = edf::parse_signature(entry.signature);
     llvm::append_range(compilation_.guards, dense_guards(signature_));
+    compilation_.disjoint |= !entry.images.empty() && entry.images.front().variants.front().disjoint;
     compilation_.fast_math |= entry.fast_math;
     return read_bitcode(entry.bitcode, context_);
   }

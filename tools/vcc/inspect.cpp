@@ -141,13 +141,26 @@ void print_kernel(const Json& kernel, bool with_schedules) {
   std::cout << text_at(kernel, "ir") << '\n';
 }
 
+void check_variant_name(const edf::Entry& entry, const std::string& name) {
+  std::vector<std::string> known;
+  for (const edf::Image& image : entry.images)
+    for (const edf::Variant& variant : image.variants)
+      if (!llvm::is_contained(known, variant.name)) known.push_back(variant.name);
+  if (!name.empty() && !llvm::is_contained(known, name))
+    throw Error(cat("has no variant '", name, "', only: ", join(known, ", ")));
+}
+
 }  // namespace
 
 void check_pass_name(const std::string& name) {
   std::vector<std::string> known{"all"};
-  for (const compiler::Pass& pass : compiler::pipeline())
-    if (pass.stage >= compiler::Stage::Specialise)
+  for (const compiler::Pass& pass : compiler::pipeline()) {
+    if (pass.stage >= compiler::Stage::Specialise) {
       known.insert(known.end(), {std::string(pass.name), std::string(compiler::name_of(pass.stage))});
+    } else if (name == pass.name || name == compiler::name_of(pass.stage)) {
+      throw Error(cat('\'', name, "' runs before the portable IR, which is the first stage that an artifact holds"));
+    }
+  }
   if (!llvm::is_contained(known, name))
     throw Error(cat("no pass or stage after the portable IR is named '", name, '\'', nearest_hint(name, known)));
 }
@@ -164,6 +177,7 @@ int inspect_command(const InspectArguments& arguments) {
     try {
       std::vector<edf::Entry> entries = edf::decode(*bytes).entries;
       edf::keep_entries_for(entries, "native", {arguments.level});
+      for (const edf::Entry& entry : entries) check_variant_name(entry, arguments.variant);
       for (const edf::Entry& entry : entries) kernels.push_back(describe(entry, path, arguments));
     } catch (const std::exception& error) {
       std::cerr << "vcc: error: " << path.string() << ' ' << error.what() << '\n';

@@ -7,7 +7,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
-#include "compiler/analysis/addresses.hpp"
+#include "compiler/analysis/affine.hpp"
 #include "compiler/analysis/alias_scopes.hpp"
 #include "compiler/ir/region.hpp"
 
@@ -19,7 +19,8 @@ namespace {
 
 class StreamFinder {
  public:
-  StreamFinder(Function& body, unsigned axis) : body_(body), axis_(axis), analyses_(body), always_(body) {}
+  StreamFinder(Function& body, unsigned axis)
+      : body_(body), axis_(axis), loops_(DominatorTree(body)), addresses_(loops_), always_(body) {}
 
   std::vector<Stream> find() {
     MapVector<Value*, Stream> all;
@@ -38,10 +39,16 @@ class StreamFinder {
 
  private:
   static bool is_pure(const Value* value) {
-    const auto* instruction = dyn_cast<Instruction>(value);
-    return instruction == nullptr ||
-           (!isa<PHINode, AllocaInst>(instruction) && !instruction->mayReadOrWriteMemory() &&
-            isSafeToSpeculativelyExecute(instruction) && all_of(instruction->operand_values(), is_pure));
+    SetVector<const Value*> reached(from_range, ArrayRef(value));
+    for (std::size_t next = 0; next < reached.size(); ++next) {
+      const auto* instruction = dyn_cast<Instruction>(reached[next]);
+      if (instruction == nullptr) continue;
+      if (isa<PHINode, AllocaInst>(instruction) || instruction->mayReadOrWriteMemory() ||
+          !isSafeToSpeculativelyExecute(instruction))
+        return false;
+      reached.insert_range(instruction->operand_values());
+    }
+    return true;
   }
 
   bool is_consecutive(const Stream& stream) {
@@ -51,7 +58,7 @@ class StreamFinder {
     const bool is_number = stream.type->isFloatTy() || stream.type->isDoubleTy() ||
                            is_contained({8U, 16U, 32U, 64U}, stream.type->getScalarSizeInBits());
     return is_number && !stream.type->isVectorTy() && all_of(stream.accesses, is_plain) &&
-           stride_along(analyses_, stream.address, *body_.getArg(axis_)) == stream.size() && is_pure(stream.address);
+           addresses_.is_consecutive(*stream.accesses.front(), *body_.getArg(axis_)) && is_pure(stream.address);
   }
 
   // Whether its load can come before the iteration, and its store after. Other iterations do not touch its cell.
@@ -70,7 +77,8 @@ class StreamFinder {
 
   Function& body_;
   unsigned axis_;
-  Analyses analyses_;
+  LoopInfo loops_;
+  Addresses addresses_;
   PostDominatorTree always_;
   SmallVector<Instruction*> accesses_;
 };
@@ -82,14 +90,12 @@ bool runs_straight_through(Function& body) { return LoopInfo(DominatorTree(body)
 std::vector<Stream> find_streams(Function& body, unsigned axis) { return StreamFinder(body, axis).find(); }
 
 bool are_staggered(ArrayRef<Stream> streams, unsigned cells) {
-  if (streams.empty()) return false;
-  Analyses analyses(*streams.front().accesses.front()->getFunction());
-  ScalarEvolution& evolution = analyses.evolution;
+  const LoopInfo no_loops;
+  Addresses addresses(no_loops);
   for (const auto& [position, first] : enumerate(streams)) {
     for (const Stream& second : streams.take_front(position)) {
-      const auto distance =
-          evolution.computeConstantDifference(evolution.getSCEV(first.address), evolution.getSCEV(second.address));
-      if (distance && distance->srem(cells * first.size()) != 0) return true;
+      const auto distance = addresses.distance(second.address, first.address);
+      if (distance && *distance % (cells * first.size()) != 0) return true;
     }
   }
   return false;

@@ -5,8 +5,8 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/PatternMatch.h>
 
+#include "compiler/analysis/affine.hpp"
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/instructions.hpp"
 
@@ -119,42 +119,18 @@ Variance Variances::infer(const Instruction& instruction) const {
                                                                                                     : variance;
 }
 
-// Only operations that are linear modulo 2^n count. An extension is not, and steady_state.hpp removes those it can.
+// An extension is not linear, and transform/steady_state.hpp removes those that it can.
 std::optional<std::int64_t> Variances::stride_of(const Instruction& instruction) const {
-  using namespace PatternMatch;
-  Type* type = instruction.getType();
-  const DataLayout& layout = instruction.getDataLayout();
+  const auto stride = [&](unsigned operand) { return of(instruction.getOperand(operand)).stride; };
   if (const auto* compare = dyn_cast<ICmpInst>(&instruction); compare != nullptr && compare->isEquality())
-    return of(compare->getOperand(0)).stride == of(compare->getOperand(1)).stride ? std::optional(0) : std::nullopt;
-  if (!type->isIntOrPtrTy() || layout.getTypeSizeInBits(type) > 64 || type->isIntegerTy(1)) return std::nullopt;
-  const auto stride = [&](unsigned operand) {
-    return static_cast<std::uint64_t>(of(instruction.getOperand(operand)).stride);
-  };
-  const auto wrapped = [&](std::uint64_t value) { return SignExtend64(value, layout.getTypeSizeInBits(type)); };
-
-  const APInt* constant = nullptr;
-  if (match(&instruction, m_AddLike(m_Value(), m_Value()))) return wrapped(stride(0) + stride(1));
-  if (match(&instruction, m_Sub(m_Value(), m_Value()))) return wrapped(stride(0) - stride(1));
-  if (match(&instruction, m_Xor(m_Value(), m_AllOnes()))) return wrapped(0 - stride(0));
-  if (match(&instruction, m_Mul(m_Value(), m_APInt(constant)))) return wrapped(stride(0) * constant->getZExtValue());
-  if (match(&instruction, m_Shl(m_Value(), m_APInt(constant))) && constant->ult(64))
-    return wrapped(stride(0) << constant->getZExtValue());
-  if (isa<TruncInst, PtrToIntInst>(instruction)) return wrapped(stride(0));
+    return stride(0) == stride(1) ? std::optional(0) : std::nullopt;
+  if (instruction.getType()->isIntegerTy(1)) return std::nullopt;
   if (isa<SelectInst>(instruction) && of(instruction.getOperand(0)).same_in_lanes() && stride(1) == stride(2))
-    return wrapped(stride(1));
-  if (const auto* address = dyn_cast<GetElementPtrInst>(&instruction)) {
-    const unsigned bits = layout.getIndexTypeSizeInBits(type);
-    SmallMapVector<Value*, APInt, 4> indices;
-    APInt offset(bits, 0);
-    if (!address->collectOffset(layout, bits, indices, offset)) return std::nullopt;
-    std::uint64_t sum = stride(0);
-    for (const auto& [index, scale] : indices) {
-      if (of(index).stride != 0 && index->getType()->getIntegerBitWidth() < bits) return std::nullopt;
-      sum += static_cast<std::uint64_t>(of(index).stride) * scale.getZExtValue();
-    }
-    return wrapped(sum);
-  }
-  return std::nullopt;
+    return stride(1);
+  const std::optional<LinearSum> sum = as_linear(instruction);
+  if (!sum) return std::nullopt;
+  return sum->step([&](Value* value) { return of(value).stride; },
+                   instruction.getDataLayout().getTypeSizeInBits(instruction.getType()));
 }
 
 Access Variances::access(const Instruction& load_or_store) const {
@@ -167,12 +143,6 @@ Access Variances::access(const Instruction& load_or_store) const {
   const bool near = address.stride > 0 && address.stride % size == 0 && address.stride <= widest_interleave * size;
   return near && isa<LoadInst>(load_or_store) && !flow_.is_masked(load_or_store.getParent()) ? Access::Interleaved
                                                                                              : Access::Gather;
-}
-
-bool is_shared_by_rows(const Instruction& instruction, const Variances& variances) {
-  const Variance variance = variances.of(&instruction);
-  return isa<LoadInst>(instruction) && variance.varying && !variance.by_row && !is_per_lane(instruction) &&
-         variances.flow().loops().getLoopFor(instruction.getParent()) != nullptr;
 }
 
 }  // namespace vcc::compiler

@@ -68,8 +68,6 @@ class Variances {
   llvm::DenseMap<const llvm::Value*, Variance> variances_;
 };
 
-bool is_shared_by_rows(const llvm::Instruction& instruction, const Variances& variances);
-
 // Whether a vector of such values exists. Others are held as arrays, and handled lane by lane.
 bool fits_in_lanes(const llvm::Type* type);
 

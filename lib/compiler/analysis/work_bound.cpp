@@ -3,6 +3,7 @@
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "compiler/analysis/costs.hpp"
 #include "compiler/ir/analyses.hpp"
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/region.hpp"
@@ -13,14 +14,13 @@ using namespace llvm;
 
 namespace {
 
-constexpr double typical_count = 64;
 // A loop whose count depends on data may be far longer than the typical count that stands in for it.
 constexpr double uncertain_work_factor = 16;
 constexpr double widest_useful_range = 65536;
 constexpr std::size_t most_terms = 32;
 
 WorkBound constant(double value) { return {{{value, {}}}}; }
-WorkBound unknown() { return {{{typical_count, {}}}, false}; }
+WorkBound unknown() { return {{{typical_task_trips, {}}}, false}; }
 
 void add(WorkBound& sum, const WorkBound& other) {
   sum.certain &= other.certain;
@@ -50,21 +50,6 @@ WorkBound times(const WorkBound& left, const WorkBound& right) {
   return product;
 }
 
-double cost(const Instruction& instruction) {
-  if (isa<PHINode, GetElementPtrInst, AllocaInst, LifetimeIntrinsic>(instruction)) return 0;
-  if (instruction.isIntDivRem() || instruction.getOpcode() == Instruction::FDiv) return 8;
-  if (instruction.isAtomic()) return getAtomicSyncScopeID(&instruction) == SyncScope::SingleThread ? 3 : 100;
-  if (const auto* call = dyn_cast<CallInst>(&instruction)) {
-    const auto* intrinsic = dyn_cast<IntrinsicInst>(call);
-    if (intrinsic == nullptr && call->hasFnAttr(Attribute::Speculatable)) return 1;
-    if (intrinsic == nullptr) return callee_name(*call) == allocate_name ? 2000 : 30;
-    const bool simple =
-        is_contained({Intrinsic::fabs, Intrinsic::fma, Intrinsic::fmuladd}, intrinsic->getIntrinsicID());
-    return call->getType()->isFloatingPointTy() && !simple ? 12 : 1;
-  }
-  return 1;
-}
-
 class Estimator {
  public:
   explicit Estimator(Function& function) : function_(function), analyses_(function) {}
@@ -84,7 +69,7 @@ class Estimator {
  private:
   WorkBound work_of(Instruction& instruction) {
     if (auto* fill = dyn_cast<MemIntrinsic>(&instruction)) return magnitude(fill->getLength());
-    if (callee_name(instruction) != region_name) return constant(cost(instruction));
+    if (callee_name(instruction) != region_name) return constant(cost_of(instruction));
     const Region region(cast<CallInst>(&instruction));
     const WorkBound inner = work_bound(region.body());
     WorkBound work{{}, inner.certain};

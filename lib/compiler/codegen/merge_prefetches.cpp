@@ -2,7 +2,7 @@
 
 #include <llvm/IR/IntrinsicInst.h>
 
-#include "compiler/ir/analyses.hpp"
+#include "compiler/analysis/affine.hpp"
 #include "edf/machine.hpp"
 
 namespace vcc::compiler {
@@ -10,17 +10,17 @@ namespace vcc::compiler {
 using namespace llvm;
 
 void merge_prefetches(Function& function) {
-  std::optional<Analyses> analyses;
+  const LoopInfo no_loops;
+  Addresses addresses(no_loops);
   for (BasicBlock& block : function) {
-    SmallVector<const SCEV*> fetched;
+    SmallVector<const Value*> fetched;
     for (Instruction& instruction : make_early_inc_range(block)) {
       const auto* call = dyn_cast<IntrinsicInst>(&instruction);
       if (call == nullptr || call->getIntrinsicID() != Intrinsic::prefetch) continue;
-      if (!analyses) analyses.emplace(function);
-      const SCEV* address = analyses->evolution.getSCEV(call->getArgOperand(0));
-      const auto is_near = [&](const SCEV* other) {
-        const auto distance = analyses->evolution.computeConstantDifference(address, other);
-        return distance && distance->abs().ult(edf::cache_line);
+      const Value* address = call->getArgOperand(0);
+      const auto is_near = [&](const Value* other) {
+        const auto distance = addresses.distance(other, address);
+        return distance && AbsoluteValue(*distance) < edf::cache_line;
       };
       if (any_of(fetched, is_near)) {
         instruction.eraseFromParent();

@@ -2,6 +2,7 @@
 
 #include <llvm/IR/InstIterator.h>
 
+#include "compiler/analysis/costs.hpp"
 #include "compiler/gpu/control.hpp"
 #include "compiler/gpu/frame.hpp"
 #include "compiler/gpu/kernels.hpp"
@@ -13,9 +14,6 @@ namespace vcc::compiler::gpu {
 using namespace llvm;
 
 namespace {
-
-// For loops whose length differs from one iteration to the next.
-constexpr std::int64_t guessed_count = 128;
 
 edf::GpuKernel emit_kernel(const KernelRequest& request) {
   switch (request.schedule.form) {
@@ -34,7 +32,7 @@ void describe_inner_loops(const Region& region, const WordRow& row, edf::GpuRegi
     } else {
       const auto* constant = dyn_cast<ConstantInt>(count);
       description.inner_count =
-          std::max(description.inner_count, constant != nullptr ? constant->getSExtValue() : guessed_count);
+          std::max(description.inner_count, constant != nullptr ? constant->getSExtValue() : typical_team_trips);
     }
   }
 }

@@ -54,8 +54,8 @@ class Replay {
   using Key = std::tuple<Value*, unsigned, unsigned>;
 
   Key key(Value* value, unsigned row, unsigned column) const {
-    const unsigned bits = loop_.dependence(value);
-    return {value, (bits & OnRow) != 0 ? row : 0, (bits & OnColumn) != 0 ? column : 0};
+    const Variance variance = loop_.variance(value);
+    return {value, variance.by_row ? row : 0, variance.same_in_lanes() ? 0 : column};
   }
 
   Builder& builder_;

@@ -12,6 +12,14 @@ class Illegal : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// Takes a step, and says whether it went through.
+bool is_legal(const auto& step) try {
+  step();
+  return true;
+} catch (const Illegal&) {
+  return false;
+}
+
 void refuse_unless(bool holds, const auto&... reason) {
   if (!holds) throw Illegal(cat(reason...));
 }

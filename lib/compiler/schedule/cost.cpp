@@ -9,6 +9,8 @@
 #include <cmath>
 #include <map>
 
+#include "compiler/analysis/affine.hpp"
+#include "compiler/analysis/costs.hpp"
 #include "compiler/ir/analyses.hpp"
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/region.hpp"
@@ -22,12 +24,6 @@ namespace vcc::compiler {
 using namespace llvm;
 
 namespace {
-
-// Scalar work is done once for all the parts.
-constexpr double typical_parts = 3;
-
-// What each row of a tile bears of the work that they share.
-constexpr double shared_part = 0.25;
 
 // How often each block runs in one iteration.
 DenseMap<const BasicBlock*, double> frequencies(Analyses& analyses) {
@@ -49,15 +45,6 @@ DenseMap<const BasicBlock*, double> frequencies(Analyses& analyses) {
     frequency[block] = is_rare(*block) ? 0 : runs;
   }
   return frequency;
-}
-
-double instruction_cost(const Instruction& instruction) {
-  if (isa<PHINode, GetElementPtrInst, AllocaInst, LifetimeIntrinsic, BitCastInst, FreezeInst>(instruction)) return 0;
-  if (instruction.isIntDivRem()) return isa<Constant>(instruction.getOperand(1)) ? 4 : 16;
-  if (instruction.getOpcode() == Instruction::FDiv) return 8;
-  if (const auto* atomic = dyn_cast<AtomicRMWInst>(&instruction))
-    return atomic->getSyncScopeID() == SyncScope::SingleThread ? 2 : 60;
-  return isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction) && instruction.mayReadOrWriteMemory() ? 20 : 1;
 }
 
 bool only_makes_addresses(const Instruction& instruction, unsigned depth = 0) {
@@ -84,7 +71,7 @@ bool is_long_division(const Instruction& instruction) {
 }
 
 // Whether LLVM's loop vectorizer is likely to take this loop.
-bool streams_through_memory(const Loop& loop, ScalarEvolution& evolution) {
+bool streams_through_memory(const Loop& loop, ScalarEvolution& evolution, Addresses& addresses) {
   if (!loop.isInnermost() || loop.getExitingBlock() == nullptr ||
       isa<SCEVCouldNotCompute>(evolution.getBackedgeTakenCount(&loop)))
     return false;
@@ -96,9 +83,7 @@ bool streams_through_memory(const Loop& loop, ScalarEvolution& evolution) {
       Value* address = getLoadStorePointerOperand(&instruction);
       if (address == nullptr && instruction.mayReadOrWriteMemory()) return false;
       if (address == nullptr || (isa<LoadInst>(instruction) && loop.isLoopInvariant(address))) continue;
-      const auto* steps = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(address));
-      const auto* step = steps != nullptr ? dyn_cast<SCEVConstant>(steps->getStepRecurrence(evolution)) : nullptr;
-      if (step == nullptr || step->getAPInt() != element_bytes(instruction)) return false;
+      if (!addresses.is_consecutive(instruction, loop)) return false;
     }
   }
   return true;
@@ -123,8 +108,10 @@ class Estimator {
     hot_ = frequency >= 1;
     const bool in_lanes = variances_.of(&instruction).varying && !instruction.isTerminator();
     estimate_.instructions += in_lanes ? 1 : 0;
-    estimate_.cost +=
-        frequency * (in_lanes ? vector_cost(instruction) : instruction_cost(instruction) / typical_parts) / grid_.lanes;
+    const double share = frequency * (in_lanes ? vector_cost(instruction) : cost_of(instruction)) *
+                         copies(instruction) / (grid_.lanes * grid_.copies());
+    estimate_.cost += share;
+    if (isa<LoadInst>(instruction)) estimate_.load_cost += share;
   }
 
   Estimate take() {
@@ -136,6 +123,12 @@ class Estimator {
  private:
   unsigned registers(const Instruction& instruction) const {
     return std::max(1U, element_bytes(instruction) * grid_.lanes / machine_.vector_bytes);
+  }
+
+  // A scalar that steps along the lanes is not computed again for each part, which lies a constant further on.
+  unsigned copies(const Instruction& instruction) const {
+    const Variance variance = variances_.of(&instruction);
+    return (variance.by_part && variance.stride == 0 ? grid_.interleave : 1) * (variance.by_row ? grid_.rows : 1);
   }
 
   void remark(const Instruction& instruction, const char* what) {
@@ -156,25 +149,16 @@ class Estimator {
       remark(instruction, instruction.isAtomic() ? "an atomic runs lane by lane"
                           : long_division        ? "a 64-bit division runs lane by lane"
                                                  : "an operation with no vector form runs lane by lane");
-      return lanes * (instruction_cost(instruction) + 3 * instruction.getNumOperands());
+      return lanes * (cost_of(instruction) + cost::lane_move * instruction.getNumOperands());
     }
-    if (!isa<LoadInst, StoreInst>(instruction)) {
-      const bool is_shared = grid_.rows > 1 && !variances_.of(&instruction).by_row &&
-                             variances_.flow().loops().getLoopFor(instruction.getParent()) != nullptr;
-      return instruction_cost(instruction) * registers(instruction) * (is_shared ? shared_part : 1);
-    }
+    if (!isa<LoadInst, StoreInst>(instruction)) return cost_of(instruction) * registers(instruction);
 
     const bool maskable = instruction.hasMetadata(always_valid_mark) || machine_.can_mask(element_bytes(instruction));
     const bool masked = variances_.flow().is_masked(instruction.getParent());
     const Access access = variances_.access(instruction);
     estimate_.masks_are_cheap &= maskable || !hot_;
-    if (grid_.rows > 1 && is_shared_by_rows(instruction, variances_)) {
-      ++estimate_.shared_loads;
-      if (access != Access::Gather) return shared_part;
-      estimate_.has_gather = true;
-      return 2;
-    }
-    if (instruction.hasMetadata(across_rows_mark)) return registers(instruction) * (2.0 + Log2_32(grid_.rows));
+    if (instruction.hasMetadata(across_rows_mark))
+      return registers(instruction) * (cost::transposed_load + Log2_32(grid_.rows));
     if (access == Access::Gather) {
       const bool loads = isa<LoadInst>(instruction);
       const bool native = machine_.has(Feature::Gather) && element_bytes(instruction) >= 4;
@@ -183,11 +167,13 @@ class Estimator {
       estimate_.masks_are_cheap &= native || !hot_;
       remark(instruction, loads ? "loads of cells that are not adjacent need a gather"
                                 : "stores to cells that are not adjacent need a scatter");
-      // On AMD Zen a gather takes about two cycles for each lane, in which scalar code does five instructions.
-      return lanes * ((loads ? 5 : 6) + (masked && !native ? 2 : 0));
+      return lanes *
+             ((loads ? cost::gathered_load : cost::scattered_store) + (masked && !native ? cost::emulated_mask : 0));
     }
-    if (masked && !maskable) return 3 * lanes;
-    return registers(instruction) * (access == Access::Consecutive ? 1 : access == Access::Reversed ? 2 : 6);
+    if (masked && !maskable) return cost::lane_move * lanes;
+    return registers(instruction) * (access == Access::Consecutive ? cost::simple
+                                     : access == Access::Reversed  ? cost::reversed_access
+                                                                   : cost::interleaved_access);
   }
 
   const Variances& variances_;
@@ -231,6 +217,23 @@ Estimate estimate_in_lanes(Function& prepared, const Grid& grid, const Machine& 
   return estimator.take();
 }
 
+Estimate estimate_steady_state(const LaneBody& body, const Schedule& schedule, const Machine& machine) {
+  // What counts here is only that each part has a `partial` of its own.
+  const Grid grid = body.grid(schedule.interleave, schedule.rows, 1);
+  if (schedule.pack != 0) {
+    Estimate tile = estimate_in_lanes(*body.packing->tile, grid, machine);
+    const Grid packing = body.grid(schedule.pack_interleave, 1, 1);
+    tile.cost += estimate_in_lanes(*body.packing->pack, packing, machine).cost / typical_trips;
+    return tile;
+  }
+  Function& built = schedule.form == Form::Stencil || schedule.form == Form::Transpose ? *body.together : *body.steady;
+  Estimate estimate = estimate_in_lanes(built, grid, machine);
+  if (schedule.form == Form::Stencil)
+    estimate.cost -=
+        estimate.load_cost * share_of_repeated_loads(*body.unprepared_together, schedule.row_axis, schedule.rows);
+  return estimate;
+}
+
 std::vector<std::string> masked_gathers(Function& prepared, const Variances& variances) {
   std::vector<std::string> places;
   for (const Instruction& access : instructions(prepared))
@@ -243,15 +246,17 @@ std::vector<std::string> masked_gathers(Function& prepared, const Variances& var
 double scalar_cost(Function& body, const Machine& machine, function_ref<double(CallInst&)> region_cost) {
   Analyses analyses(body);
   const auto frequency = frequencies(analyses);
-  double total = 1;
+  Addresses addresses(analyses.loops);
+  double total = 0;
   for (BasicBlock& block : body) {
     const Loop* loop = analyses.loops.getLoopFor(&block);
     double runs = frequency.lookup(&block);
     // Half of the full width, because each such loop also has its set-up, its remainder and perhaps a reduction.
-    if (loop != nullptr && streams_through_memory(*loop, analyses.evolution)) runs /= machine.vector_bytes / 8.0;
+    if (loop != nullptr && streams_through_memory(*loop, analyses.evolution, addresses))
+      runs /= machine.vector_bytes / 8.0;
     for (Instruction& instruction : block)
       total += runs * (callee_name(instruction) == region_name ? region_cost(cast<CallInst>(instruction))
-                                                               : instruction_cost(instruction));
+                                                               : cost_of(instruction));
   }
   return total;
 }

@@ -1,4 +1,4 @@
-// The cost model. Costs are in instructions for each iteration, and only need to rank a few ways to run one region.
+// The cost model: what one iteration costs under a schedule, by the table in analysis/costs.hpp.
 #pragma once
 
 #include <llvm/ADT/STLFunctionalExtras.h>
@@ -6,20 +6,19 @@
 #include <set>
 #include <string>
 
-#include "compiler/analysis/variance.hpp"
+#include "compiler/analysis/costs.hpp"
 #include "compiler/schedule/machine.hpp"
+#include "compiler/schedule/schedule.hpp"
+#include "compiler/widen/lane_body.hpp"
 
 namespace vcc::compiler {
-
-// For a loop or a region whose count is not a constant.
-inline constexpr double typical_trips = 256;
 
 // What a body is like when it runs in lanes.
 struct Estimate {
   double cost = 0;
+  double load_cost = 0;       // a part of that
   unsigned instructions = 0;  // that become vector code
   unsigned carried = 0;       // registers that its loops keep from one trip to the next, for one copy
-  unsigned shared_loads = 0;  // in loops, that a tile's rows would share
   bool has_loop = false;
   bool has_divergent_loop = false;
   bool has_per_lane_code = false;
@@ -33,6 +32,9 @@ struct Estimate {
 unsigned typical_element_bytes(llvm::Function& prepared, const Variances& variances);
 
 Estimate estimate_in_lanes(llvm::Function& prepared, const Grid& grid, const Machine& machine);
+
+// Of the very functions and grid that the emitter will widen.
+Estimate estimate_steady_state(const LaneBody& body, const Schedule& schedule, const Machine& machine);
 
 // The places of the gathers and scatters that run under a mask, on rare paths too.
 std::vector<std::string> masked_gathers(llvm::Function& prepared, const Variances& variances);

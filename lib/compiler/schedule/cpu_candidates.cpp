@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "compiler/analysis/costs.hpp"
 #include "compiler/ir/illegal.hpp"
 #include "compiler/schedule/cpu_body.hpp"
 #include "compiler/schedule/cpu_legality.hpp"
@@ -16,8 +17,6 @@ namespace {
 
 // Lanes also cost code size and set-up, so a later candidate has to win by a margin.
 constexpr double required_gain = 0.85;
-constexpr double horizontal_reduction_cost = 16;
-constexpr double strip_cost = 6;              // of starting one
 constexpr double largest_unrolled_cost = 16;  // beside this little, a scalar loop's own counting shows
 constexpr unsigned tiny_unroll = 8;
 constexpr unsigned jammed_rows = 4;
@@ -39,21 +38,24 @@ double whole_cost(const Region& region, const Candidate& chosen) {
     cost *=
         count != nullptr ? std::clamp(static_cast<double>(count->getSExtValue()), 1.0, typical_trips) : typical_trips;
   }
-  return cost + (chosen.schedule.is_in_lanes() && region.is_reduction() ? horizontal_reduction_cost : 0);
+  return cost + (chosen.schedule.is_in_lanes() && region.is_reduction() ? cost::horizontal_reduction : 0);
 }
 
-void try_jam(const Region& region, Schedule& serial, const Planning& planning) {
-  if (planning.sizing == Sizing::Smallest || serial.inner.size() != 1 || !serial.inner.front().is_in_lanes()) return;
+void try_jam(const Region& region, Candidate& serial, const Planning& planning) {
+  Schedule& schedule = serial.schedule;
+  if (planning.sizing == Sizing::Smallest || schedule.inner.size() != 1 || !schedule.inner.front().is_in_lanes())
+    return;
   const Region inner = Region::in(region.body()).front();
   if (inner.traits().total_size > largest_jammed_total || inner.body().getInstructionCount() > largest_jammed_body)
     return;
-  try {
-    const Region jammed = Region::in(jammed_body(region, jammed_rows, planning.optimizer)).front();
-    serial.jammed = {search(jammed, Nesting::Inner, planning).front().schedule};
-    serial.jam = jammed_rows;
-  } catch (const Illegal&) {
-    return;
-  }
+  Function* jammed = nullptr;
+  if (!is_legal([&] { jammed = &jammed_body(region, jammed_rows, planning.optimizer); })) return;
+  const Candidate shared = search(Region::in(*jammed).front(), Nesting::Inner, planning).front();
+  schedule.jam = jammed_rows;
+  schedule.jammed = {shared.schedule};
+  serial.cost =
+      scalar_cost(*jammed, planning.machine, [&](CallInst& call) { return whole_cost(Region(&call), shared); }) /
+      jammed_rows;
 }
 
 Candidate plan_serial(const Region& region, const Planning& planning) {
@@ -67,23 +69,23 @@ Candidate plan_serial(const Region& region, const Planning& planning) {
     serial.schedule.inner.push_back(serial.inner.back().schedule);
     return whole_cost(inner, serial.inner.back());
   });
-  if (!has_regions && body.size() <= 4 && serial.cost <= largest_unrolled_cost) serial.schedule.unroll = tiny_unroll;
+  if (!has_regions && body.size() <= 4 && serial.cost < largest_unrolled_cost) serial.schedule.unroll = tiny_unroll;
+  serial.cost += cost::simple / serial.schedule.unroll;
   body.eraseFromParent();
-  try_jam(region, serial.schedule, planning);
+  try_jam(region, serial, planning);
   return serial;
 }
 
 // The estimate speaks only of the usual path through the steady state.
-std::vector<std::string> remarks_on(const LaneForm& lanes) {
-  const LaneBody& body = lanes.body;
+std::vector<std::string> remarks_on(const LaneBody& body, const Estimate& estimate) {
   std::vector<std::string> remarks;
   if (body.has_edges()) remarks.emplace_back("edges split from the interior");
-  append_range(remarks, lanes.estimate.remarks);
+  append_range(remarks, estimate.remarks);
   std::set<std::string> places;
   for (Function* version : {body.steady, body.masked})
     if (version != nullptr)
       for (const std::string& place : masked_gathers(*version, Variances(*version, body.grid(1))))
-        if (!lanes.estimate.slow_places.contains(place)) places.insert(place);
+        if (!estimate.slow_places.contains(place)) places.insert(place);
   if (!places.empty())
     remarks.push_back(cat("the edges or a rare path need a gather or a scatter (", join(places, ", "), ')'));
   return remarks;
@@ -106,15 +108,17 @@ class Search {
     Function& flat = flat_body(region_, planning_);
     for (unsigned axis = region_axes; axis-- > region_.first_axis();)
       if (try_axis(flat, axis) == Outlook::Settled) break;
-    if (block_ != Schedule::PerAxis{})
-      for (Candidate& candidate : all_) walk_in_blocks(candidate.schedule, block_);
+    for (Candidate& candidate : all_)
+      if (block_ != Schedule::PerAxis{} && (candidate.gathers || !candidate.schedule.is_in_lanes()))
+        walk_in_blocks(candidate.schedule, block_);
     std::rotate(all_.begin(), all_.begin() + best_, all_.begin() + best_ + 1);
     std::ranges::sort(all_.begin() + 1, all_.end(), {}, &Candidate::cost);
     return std::move(all_);
   }
 
  private:
-  enum class Outlook { Settled, Open };
+  // Whether another axis could do better: no, or yes since these lanes are mostly idle, or yes since they gather.
+  enum class Outlook { Settled, Open, Gathers };
 
   Candidate& serial() { return all_.front(); }
   const Candidate& best() const { return all_[static_cast<std::size_t>(best_)]; }
@@ -136,33 +140,21 @@ class Search {
   }
 
   // Packing gathers once for many rows, which is cheaper than a register tile that the strips do not fill.
-  bool try_packed_tile(const StripMinedBody& whole, unsigned axis) try {
-    LaneForm lanes = choose_lane_form(region_, whole, axis, planning_);
-    Candidate packed = complete(lanes);
-    if (packed.schedule.pack == 0) return false;
-    packed.cost = best().cost;
+  bool try_packed_tile(const StripMinedBody& whole, unsigned axis) {
+    std::vector<Candidate> found = complete_forms(whole, axis, 0);
+    const auto packed = find_if(found, [](const Candidate& candidate) { return candidate.schedule.pack != 0; });
+    if (packed == found.end()) return false;
     best_ = std::ssize(all_);
-    all_.push_back(std::move(packed));
+    all_.push_back(std::move(*packed));
     return true;
-  } catch (const Illegal&) {
-    return false;
   }
 
   Outlook try_lanes(const StripMinedBody& body, unsigned axis, unsigned keep = 0) {
-    std::optional<LaneForm> lanes;
-    try {
-      lanes = choose_lane_form(region_, body, axis, planning_);
-    } catch (const Illegal& obstacle) {
-      serial().reason = obstacle.what();
-      return Outlook::Settled;
-    }
-    Candidate candidate = complete(*lanes);
-    candidate.schedule.keep = keep;
-    const double waste = waste_of(*lanes);
-    offer(std::move(candidate), *lanes, waste);
-    if (!lanes->estimate.has_gather && best().schedule.is_in_lanes() && best().schedule.axis == axis) block_ = {};
-    if (!lanes->estimate.has_gather) return waste < 2 ? Outlook::Settled : Outlook::Open;
-    return keep == 0 ? try_keeping(body, axis) : Outlook::Open;
+    std::vector<Candidate> found = complete_forms(body, axis, keep);
+    const Outlook outlook = outlook_;
+    if (!found.empty() && found.front().cost < required_gain * best().cost) best_ = std::ssize(all_);
+    append_range(all_, found);
+    return outlook == Outlook::Gathers && keep == 0 ? try_keeping(body, axis) : outlook;
   }
 
   Outlook try_keeping(const StripMinedBody& body, unsigned axis) try {
@@ -171,9 +163,42 @@ class Search {
     return Outlook::Open;
   }
 
+  // The forms along one axis, cheapest first. It also sets `outlook_`, and notes why the region might stay serial.
+  std::vector<Candidate> complete_forms(const StripMinedBody& body, unsigned axis, unsigned keep) {
+    std::vector<LaneForm> forms;
+    outlook_ = Outlook::Settled;
+    try {
+      forms = lane_forms(region_, body, axis, planning_);
+    } catch (const Illegal& obstacle) {
+      serial().reason = obstacle.what();
+      return {};
+    }
+    std::vector<Candidate> found;
+    for (LaneForm& lanes : forms) {
+      Candidate candidate = complete(lanes, keep);
+      if (&lanes == &forms.front()) judge(lanes, candidate.schedule);
+      if (lanes.form == Form::Transpose && outlook_ == Outlook::Gathers) outlook_ = Outlook::Settled;
+      if (candidate.schedule.form == lanes.form &&
+          obstacle_of(lanes.body, candidate.schedule, planning_.machine).empty())
+        found.push_back(std::move(candidate));
+    }
+    std::ranges::sort(found, {}, &Candidate::cost);
+    return found;
+  }
+
+  void judge(const LaneForm& plain, const Schedule& schedule) {
+    const double waste = waste_of(plain.body);
+    outlook_ = plain.estimate.has_gather ? Outlook::Gathers : waste < 2 ? Outlook::Settled : Outlook::Open;
+    if (!serial().reason.empty()) return;
+    const std::string obstacle = obstacle_of(plain.body, schedule, planning_.machine);
+    serial().reason = !obstacle.empty()                 ? "in lanes " + obstacle
+                      : !plain.estimate.remarks.empty() ? "in lanes " + plain.estimate.remarks.front()
+                      : waste > 1                       ? "it has too few iterations to fill a vector"
+                                                        : "lanes would be no faster";
+  }
+
   // The factor by which a short row costs more for the lanes that it leaves idle, or to scalar code.
-  double waste_of(const LaneForm& lanes) const {
-    const LaneBody& body = lanes.body;
+  double waste_of(const LaneBody& body) const {
     const auto count = run_length(region_, body.scalar, body.axis);
     if (!count || static_cast<double>(*count) >= typical_trips) return 1;
     const std::uint64_t idle =
@@ -181,41 +206,31 @@ class Search {
     return 1 + static_cast<double>(idle) / static_cast<double>(*count);
   }
 
-  Candidate complete(LaneForm& lanes) {
+  Candidate complete(LaneForm& lanes, unsigned keep) {
     const LaneBody& body = lanes.body;
     if (lanes.crossing_axis) {
       block_ = {};
       block_[body.axis] = block_[*lanes.crossing_axis] = crossing_block;
     }
-    const bool is_blocked = lanes.crossing_axis && lanes.estimate.has_gather;
+    const bool is_blocked = lanes.crossing_axis && lanes.form != Form::Transpose;
     Candidate candidate{size_lanes(region_, lanes, nesting_ == Nesting::TopLevel && !is_blocked, planning_)};
+    candidate.schedule.keep = keep;
+    const Estimate built = estimate_steady_state(body, candidate.schedule, planning_.machine);
     const std::int64_t strip = body.scalar.lengths[body.axis];
-    candidate.cost = lanes.estimate.cost * waste_of(lanes) + (strip != 0 ? strip_cost / static_cast<double>(strip) : 0);
-    candidate.gathers = lanes.estimate.has_gather;
-    candidate.remarks = remarks_on(lanes);
+    candidate.cost = built.cost * waste_of(body) + (strip != 0 ? cost::strip / static_cast<double>(strip) : 0);
+    candidate.gathers = built.has_gather;
+    candidate.remarks = remarks_on(body, built);
     candidate.plain_strips = body.scalar.loops;
-    add_form_for_few_rows(candidate);
+    if (candidate.schedule.form == Form::Tile && lanes.estimate.has_gather) add_form_for_few_rows(candidate.schedule);
     return candidate;
   }
 
   // A tile that gathers its shared loads wins only by the rows that share them. A loop inside may need no gather.
-  void add_form_for_few_rows(Candidate& tile) {
-    const auto needs_no_gather = [](const Candidate& inner) { return inner.schedule.is_in_lanes() && !inner.gathers; };
-    if (tile.schedule.form != Form::Tile || !tile.gathers || none_of(serial().inner, needs_no_gather)) return;
-    tile.schedule.least_rows = least_gathered_rows;
-    tile.schedule.otherwise = {serial().schedule};
-  }
-
-  void offer(Candidate candidate, const LaneForm& lanes, double waste) {
-    const std::string obstacle = unsupported_operation(*lanes.body.steady, lanes.body.grid(1), planning_.machine);
-    const bool wins = obstacle.empty() && candidate.cost < required_gain * best().cost;
-    if (wins) best_ = std::ssize(all_);
-    if (obstacle.empty()) all_.push_back(std::move(candidate));
-    if (wins || !serial().reason.empty()) return;
-    serial().reason = !obstacle.empty()                 ? "in lanes " + obstacle
-                      : !lanes.estimate.remarks.empty() ? "in lanes " + lanes.estimate.remarks.front()
-                      : waste > 1                       ? "it has too few iterations to fill a vector"
-                                                        : "lanes would be no faster";
+  void add_form_for_few_rows(Schedule& tile) {
+    if (none_of(serial().inner, [](const Candidate& inner) { return inner.schedule.is_in_lanes() && !inner.gathers; }))
+      return;
+    tile.least_rows = least_gathered_rows;
+    tile.otherwise = {serial().schedule};
   }
 
   const Region& region_;
@@ -223,7 +238,8 @@ class Search {
   const Planning& planning_;
   std::vector<Candidate> all_;  // the serial one first, until the end
   std::ptrdiff_t best_ = 0;
-  Schedule::PerAxis block_{};  // set if its reads and writes run along different axes
+  Outlook outlook_ = Outlook::Open;  // after the last forms
+  Schedule::PerAxis block_{};        // set if its reads and writes run along different axes
 };
 
 std::vector<Candidate> search(const Region& region, Nesting nesting, const Planning& planning) {

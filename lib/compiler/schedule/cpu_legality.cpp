@@ -78,8 +78,7 @@ void check_lanes(const Region& region, const Schedule& schedule, const Planning&
   refuse_unless(schedule.interleave * schedule.rows <= most_copies(body), "its local arrays are too large");
   refuse_unless(!schedule.whole_strips || (schedule.strip[schedule.axis] != 0 && !body.has_edges()),
                 "'whole-strips' needs strips along the lanes, and a body with no edges");
-  const std::string obstacle = unsupported_operation(body.together != nullptr ? *body.together : *body.steady,
-                                                     body.grid(schedule.interleave, schedule.rows), planning.machine);
+  const std::string obstacle = obstacle_of(body, schedule, planning.machine);
   refuse_unless(obstacle.empty(), obstacle);
 }
 
@@ -130,9 +129,10 @@ unsigned most_copies(const LaneBody& body) {
       std::max<std::uint64_t>(most_private_bytes / std::max<std::uint64_t>(local_bytes(*body.steady), 1), 1));
 }
 
-std::string unsupported_operation(Function& prepared, const Grid& grid, const Machine& machine) {
+std::string obstacle_of(const LaneBody& body, const Schedule& schedule, const Machine& machine) {
   if (machine.has(Feature::LaneMoves)) return "";
-  const Variances variances(prepared, grid);
+  Function& prepared = body.together != nullptr && schedule.rows > 1 ? *body.together : *body.steady;
+  const Variances variances(prepared, body.grid(schedule.interleave, schedule.rows));
   for (const Instruction& instruction : instructions(prepared)) {
     if (!variances.of(&instruction).varying || instruction.isTerminator()) continue;
     if (const char* what = lacking(instruction, variances, machine)) {

@@ -15,8 +15,8 @@ unsigned least_lanes(const LaneBody& body, const Machine& machine);
 // How many copies of the body's local arrays fit on the stack.
 unsigned most_copies(const LaneBody& body);
 
-// What the machine's vectors cannot do at all in `prepared`, or "".
-std::string unsupported_operation(llvm::Function& prepared, const Grid& grid, const Machine& machine);
+// What the machine's vectors cannot do at all under this schedule, or "".
+std::string obstacle_of(const LaneBody& body, const Schedule& schedule, const Machine& machine);
 
 // Throws Illegal. It may change the region.
 void check_cpu_schedule(const Region& region, const Schedule& schedule, const Planning& planning);

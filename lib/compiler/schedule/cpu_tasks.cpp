@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "compiler/analysis/costs.hpp"
 #include "compiler/schedule/cpu_legality.hpp"
 
 namespace vcc::compiler {
@@ -11,8 +12,6 @@ namespace {
 constexpr unsigned rows_per_packing = 256;
 constexpr std::int64_t largest_strip_granule = 1024;
 
-// In scalar operations: merging a cell of a private table is an atomic that other threads contend for.
-constexpr std::uint64_t work_per_cell = 200;
 constexpr std::uint64_t least_useful_work = 64;  // times what a task costs however small it is
 
 // A task is fastest when it has whole steps, cache lines, strips and blocks.
@@ -38,7 +37,8 @@ void plan_tasks(const Region& region, llvm::ArrayRef<PrivateTable> tables, Sched
   if (region.is_reduction())
     schedule.tasks = std::clamp<std::uint64_t>(most_partial_bytes / region.traits().total_size, 1, schedule.tasks);
   std::uint64_t fixed_work = 0;
-  for (const PrivateTable& table : tables) fixed_work += work_per_cell * table.cells;
+  for (const PrivateTable& table : tables)
+    fixed_work += static_cast<std::uint64_t>(cost::merged_table_cell) * table.cells;
   schedule.task_work = std::max<std::uint64_t>(schedule.task_work, least_useful_work * fixed_work);
 }
 

@@ -1,6 +1,6 @@
 #include "compiler/schedule/gpu_candidates.hpp"
 
-#include "compiler/analysis/addresses.hpp"
+#include "compiler/analysis/affine.hpp"
 #include "compiler/analysis/streams.hpp"
 #include "compiler/ir/illegal.hpp"
 #include "compiler/schedule/gpu_legality.hpp"
@@ -78,8 +78,8 @@ std::optional<Candidate> plan_teams(const GpuBody& body, const Planning& plannin
 // A body that sums down a column has its neighbours in the next iterations, not in its own loop.
 bool teams_beat_threads(const GpuBody& body) {
   const std::vector<Region> inner = Region::in(body.region.body());
-  return any_of(inner, [](const Region& region) { return count_consecutive(region.body()) != 0; }) ||
-         count_consecutive(*body.flat) == count_consecutive(body.region.body());
+  return any_of(inner, [](const Region& region) { return count_consecutive(region.body(), last_axis) != 0; }) ||
+         count_consecutive(*body.flat, last_axis) == count_consecutive(body.region.body(), last_axis);
 }
 
 std::optional<Candidate> plan_tile(const TiledBody& body, unsigned cells) try {

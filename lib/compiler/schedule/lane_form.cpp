@@ -1,6 +1,7 @@
 #include "compiler/schedule/lane_form.hpp"
 
-#include "compiler/analysis/stencil.hpp"
+#include "compiler/analysis/affine.hpp"
+#include "compiler/analysis/contraction.hpp"
 #include "compiler/ir/illegal.hpp"
 #include "compiler/schedule/cpu_legality.hpp"
 
@@ -26,12 +27,11 @@ void choose_lanes(LaneBody& body, const Machine& machine) {
 // These three turn `lanes` into their form along its row axis, or throw Illegal.
 void make_tile(LaneForm& lanes, const Machine& machine) {
   const Grid grid = lanes.body.grid(2, 2);
-  const Estimate tiled = estimate_in_lanes(*lanes.body.steady, grid, machine);
-  refuse_unless(tiled.shared_loads != 0 && !tiled.has_divergent_loop && tiled.cost < lanes.estimate.cost &&
-                    unsupported_operation(*lanes.body.steady, grid, machine).empty(),
-                "its rows share nothing");
+  lanes.estimate = estimate_in_lanes(*lanes.body.steady, grid, machine);
+  for (const Contraction& contraction : find_contractions(Variances(*lanes.body.steady, grid)))
+    lanes.column_operands += contraction.count_operands(false);
+  refuse_unless(lanes.column_operands != 0 && !lanes.estimate.has_divergent_loop, "its rows share nothing");
   lanes.form = Form::Tile;
-  lanes.estimate = tiled;
 }
 
 void make_transpose(LaneForm& lanes, const Region& region, const Machine& machine) {
@@ -41,48 +41,33 @@ void make_transpose(LaneForm& lanes, const Region& region, const Machine& machin
                     run_length(region, body.scalar, *body.row_axis).value_or(rows) >= rows,
                 "it is no small transpose");
   body.prepare_transpose(rows);
-  Estimate transposed = estimate_in_lanes(*body.together, body.grid(2, rows), machine);
+  const Estimate transposed = estimate_in_lanes(*body.together, body.grid(2, rows), machine);
   refuse_unless(!transposed.has_gather && !transposed.has_per_lane_code, "it would still gather");
-  // The edges still gather.
-  transposed.masks_are_cheap = lanes.estimate.masks_are_cheap;
   lanes.form = Form::Transpose;
-  lanes.estimate = transposed;
 }
 
-void make_stencil(LaneForm& lanes, Optimizer& optimizer) {
+void make_stencil(LaneForm& lanes) {
   refuse_unless(lanes.estimate.instructions <= largest_stencil, "it is too large for a stencil");
   lanes.unrolled = lanes.estimate.has_loop ? largest_stencil : 0;
   lanes.body.prepare_stencil(lanes.unrolled);
   refuse_unless(
-      share_of_repeated_loads(*lanes.body.unprepared_together, *lanes.body.row_axis, optimizer) >= least_stencil_share,
+      share_of_repeated_loads(*lanes.body.unprepared_together, *lanes.body.row_axis, 2) >= least_stencil_share,
       "its rows repeat few loads");
   lanes.form = Form::Stencil;
 }
 
-// `lanes` stays as it was unless `make` succeeds.
-void try_rows(LaneForm& lanes, unsigned row_axis, function_ref<void(LaneForm&)> make) {
-  LaneForm trial = lanes;
-  trial.body.row_axis = row_axis;
-  try {
-    make(trial);
-  } catch (const Illegal&) {
-    return;
-  }
-  lanes = std::move(trial);
-}
-
-void choose_rows(LaneForm& lanes, const Region& region, const Planning& planning) {
-  SmallVector<unsigned> axes;
-  for (unsigned axis = region_axes; axis-- > region.first_axis();)
-    if (lanes.body.can_run_together(axis)) axes.push_back(axis);
-  for (const unsigned axis : axes)
-    if (lanes.estimate.has_loop) try_rows(lanes, axis, [&](LaneForm& trial) { make_tile(trial, planning.machine); });
-  for (const unsigned axis : axes) {
-    if (lanes.form != Form::Lanes) return;
-    try_rows(lanes, axis, [&](LaneForm& trial) {
-      trial.estimate.has_gather ? make_transpose(trial, region, planning.machine)
-                                : make_stencil(trial, planning.optimizer);
-    });
+void add_row_forms(std::vector<LaneForm>& forms, unsigned row_axis, const Region& region, const Machine& machine) {
+  const Estimate plain = forms.front().estimate;
+  const auto add = [&](function_ref<void(LaneForm&)> make) {
+    LaneForm lanes = forms.front();
+    lanes.body.row_axis = row_axis;
+    if (is_legal([&] { make(lanes); })) forms.push_back(std::move(lanes));
+  };
+  if (plain.has_loop) add([&](LaneForm& lanes) { make_tile(lanes, machine); });
+  if (plain.has_gather) {
+    add([&](LaneForm& lanes) { make_transpose(lanes, region, machine); });
+  } else {
+    add(make_stencil);
   }
 }
 
@@ -96,7 +81,8 @@ std::optional<std::uint64_t> run_length(const Region& region, const StripMinedBo
   return length;
 }
 
-LaneForm choose_lane_form(const Region& region, const StripMinedBody& body, unsigned axis, const Planning& planning) {
+std::vector<LaneForm> lane_forms(const Region& region, const StripMinedBody& body, unsigned axis,
+                                 const Planning& planning) {
   const Machine& machine = planning.machine;
   LaneForm lanes{LaneBody(region, body, axis, planning.optimizer)};
   choose_lanes(lanes.body, machine);
@@ -104,9 +90,13 @@ LaneForm choose_lane_form(const Region& region, const StripMinedBody& body, unsi
   if (lanes.estimate.has_gather && !lanes.estimate.has_loop)
     for (unsigned other = region.first_axis(); other < region_axes; ++other)
       if (!lanes.body.crossing_accesses(*lanes.body.steady, other).empty()) lanes.crossing_axis = other;
-  if (planning.sizing != Sizing::Smallest && !lanes.estimate.has_divergent_loop) choose_rows(lanes, region, planning);
   lanes.body.prepare_merge();
-  return lanes;
+
+  std::vector<LaneForm> forms{lanes};
+  if (planning.sizing == Sizing::Smallest || lanes.estimate.has_divergent_loop) return forms;
+  for (unsigned other = region_axes; other-- > region.first_axis();)
+    if (lanes.body.can_run_together(other)) add_row_forms(forms, other, region, machine);
+  return forms;
 }
 
 }  // namespace vcc::compiler

@@ -24,13 +24,6 @@ constexpr unsigned prefetch_distance = 2048;
 constexpr std::int64_t longest_whole_strip = 256;
 constexpr unsigned least_aligned_steps = 4;
 
-bool succeeds(function_ref<void()> step) try {
-  step();
-  return true;
-} catch (const Illegal&) {
-  return false;
-}
-
 class Sizer {
  public:
   Sizer(const Region& region, LaneForm& lanes, bool streams, const Planning& planning)
@@ -106,7 +99,7 @@ class Sizer {
     // A panel that is wider than a strip would never run.
     if (const std::int64_t length = body_.scalar.lengths[body_.axis]; length != 0)
       count = static_cast<unsigned>(std::clamp<std::int64_t>(length / body_.lanes, 1, count));
-    const unsigned taken = std::min(count * estimate_.shared_loads + 1, machine_.vector_registers);
+    const unsigned taken = std::min(count * lanes_.column_operands + 1, machine_.vector_registers);
     schedule_.interleave = count;
     schedule_.rows =
         std::min({(machine_.vector_registers - taken) / (count * carried), most_tile_rows,
@@ -131,7 +124,7 @@ class Sizer {
   }
 
   void choose_packing() {
-    if (!succeeds([&] { body_.prepare_packing(schedule_.interleave); })) return;
+    if (!is_legal([&] { body_.prepare_packing(schedule_.interleave); })) return;
     schedule_.pack = most_packed_bytes;
     // A gather keeps a cache line in use for each lane, and those of several vectors would evict each other.
     schedule_.pack_interleave = estimate_.has_gather ? 1 : schedule_.interleave;
@@ -147,8 +140,11 @@ class Sizer {
   }
 
   void choose_edges() {
-    schedule_.masked_edges = estimate_.masks_are_cheap && machine_.has(Feature::MaskedWords) &&
-                             succeeds([&] { body_.prepare_masked_edges(); });
+    // A gather at a tile's edge serves all its rows.
+    const bool are_cheap = schedule_.pack != 0 ? estimate_steady_state(body_, schedule_, machine_).masks_are_cheap
+                                               : estimate_.masks_are_cheap;
+    schedule_.masked_edges =
+        are_cheap && machine_.has(Feature::MaskedWords) && is_legal([&] { body_.prepare_masked_edges(); });
     if ((aligns_ || schedule_.masked_edges) && !region_.is_reduction() && !body_.row_stores(*body_.steady).empty())
       schedule_.align = least_aligned_steps * schedule_.width();
     const std::int64_t strip = schedule_.strip[body_.axis];

@@ -1,9 +1,9 @@
 #include "compiler/transform/index_range.hpp"
 
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
-#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
+#include "compiler/analysis/affine.hpp"
 #include "compiler/ir/analyses.hpp"
 
 namespace vcc::compiler {
@@ -76,7 +76,6 @@ std::optional<LinearForm> IndexRange::of(Value* value) {
 }
 
 std::optional<LinearForm> IndexRange::derive(Value* value) {
-  using namespace PatternMatch;
   if (!value->getType()->isIntegerTy() || value->getType()->getIntegerBitWidth() > 64) return std::nullopt;
   if (Value* fixed = widen(value, true)) {
     const auto* known = dyn_cast<ConstantInt>(value);
@@ -91,20 +90,16 @@ std::optional<LinearForm> IndexRange::derive(Value* value) {
     return sum(of(start->get()), scaled(LinearForm{0, constant(0), trips, 65}, step));
   }
 
-  Value* left = nullptr;
-  Value* right = nullptr;
-  const APInt* factor = nullptr;
-  if (match(value, m_AddLike(m_Value(left), m_Value(right)))) return sum(of(left), of(right));
-  if (match(value, m_Sub(m_Value(left), m_Value(right)))) return sum(of(left), scaled(of(right), -1));
-  if (match(value, m_Not(m_Value(left))))
-    return sum(scaled(of(left), -1), LinearForm{0, constant(-1), constant(-1), 1});
-  if (match(value, m_Mul(m_Value(left), m_APInt(factor)))) return scaled(of(left), factor->getSExtValue());
-  if (match(value, m_Shl(m_Value(left), m_APInt(factor))) && factor->ult(40))
-    return scaled(of(left), std::int64_t{1} << factor->getZExtValue());
-  return match(value, m_Trunc(m_Value(left))) ? of(left) : std::nullopt;
+  const auto* instruction = dyn_cast<Instruction>(value);
+  const std::optional<LinearSum> linear = instruction != nullptr ? as_linear(*instruction) : std::nullopt;
+  if (!linear) return std::nullopt;
+  std::optional<LinearForm> form = scaled(of(linear->terms.front().value), linear->terms.front().factor);
+  for (const auto& [term, factor] : drop_begin(linear->terms)) form = sum(form, scaled(of(term), factor));
+  return linear->constant == 0 ? form : sum(form, of(ConstantInt::getSigned(value->getType(), linear->constant)));
 }
 
 std::optional<LinearForm> IndexRange::scaled(std::optional<LinearForm> form, std::int64_t factor) {
+  if (factor == 1) return form;
   std::int64_t slope = 0;
   if (!form || factor < -steepest_slope || factor > steepest_slope ||
       __builtin_mul_overflow(form->slope, factor, &slope))

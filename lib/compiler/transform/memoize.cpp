@@ -1,10 +1,11 @@
 #include "compiler/transform/memoize.hpp"
 
-#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "compiler/analysis/affine.hpp"
 #include "compiler/analysis/alias_scopes.hpp"
 #include "compiler/ir/analyses.hpp"
 #include "compiler/ir/builder.hpp"
@@ -16,26 +17,20 @@ using namespace llvm;
 
 namespace {
 
-bool is_strided_across_lanes(const SCEV* address, Argument& index, std::uint64_t size, ScalarEvolution& evolution) {
-  ValueToSCEVMapTy next_lane{
-      {&index, evolution.getAddExpr(evolution.getSCEV(&index), evolution.getOne(index.getType()))}};
-  const auto* step = dyn_cast<SCEVConstant>(
-      evolution.getMinusSCEV(SCEVParameterRewriter::rewrite(address, evolution, next_lane), address));
-  return step == nullptr || step->getAPInt().abs().ugt(size);
+constexpr std::size_t most_kept_loads = 4;
+
+bool is_strided(const LoadInst& load, const Argument& index, Addresses& addresses) {
+  const std::optional<Polynomial> step = addresses.step(load, index);
+  const std::optional<std::int64_t> bytes = step ? step->constant() : std::nullopt;
+  return !bytes || AbsoluteValue(*bytes) > access_size(load);
 }
 
 // The address must depend on the inner loop's trip alone, and nothing may change the cells meanwhile.
-bool is_repeated(LoadInst& load, Argument& index, Analyses& analyses) {
-  const Loop* inner = analyses.loops.getLoopFor(load.getParent());
+bool is_repeated(const LoadInst& load, const Loop* inner, Addresses& addresses) {
   if (inner == nullptr || inner->isOutermost() || inner->getLoopPredecessor() == nullptr || !load.isSimple())
     return false;
   const Loop* outermost = inner->getOutermostLoop();
-  ScalarEvolution& evolution = analyses.evolution;
-  const auto* address = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(load.getPointerOperand()));
-  if (address == nullptr || address->getLoop() != inner ||
-      !all_of(address->operands(), [&](const SCEV* part) { return evolution.isLoopInvariant(part, outermost); }) ||
-      !is_strided_across_lanes(address->getStart(), index, access_size(load), evolution))
-    return false;
+  if (!addresses.repeats(load, *inner, *outermost)) return false;
   for (const BasicBlock* block : outermost->blocks())
     for (const Instruction& other : *block)
       if (other.mayWriteToMemory() && !are_apart(other, load)) return false;
@@ -76,14 +71,16 @@ void memoize(LoadInst& load, Value* trip, std::uint64_t bytes) {
 
 bool memoize_strided_loads(Function& body, unsigned axis, std::uint64_t kept_bytes) {
   SmallVector<std::pair<LoadInst*, Value*>> loads;
-  {
-    Analyses analyses(body);
-    for (Instruction& instruction : instructions(body)) {
-      auto* load = dyn_cast<LoadInst>(&instruction);
-      if (load == nullptr || loads.size() == 4 || !is_repeated(*load, *body.getArg(axis), analyses)) continue;
-      const Loop* loop = analyses.loops.getLoopFor(load->getParent());
+  const LoopInfo loops{DominatorTree(body)};
+  // Each outermost loop must run at most once.
+  if (has_other_cycles(body, loops)) return false;
+  Addresses addresses(loops);
+  for (Instruction& instruction : instructions(body)) {
+    auto* load = dyn_cast<LoadInst>(&instruction);
+    const Loop* loop = loops.getLoopFor(instruction.getParent());
+    if (load != nullptr && loads.size() < most_kept_loads && is_repeated(*load, loop, addresses) &&
+        is_strided(*load, *body.getArg(axis), addresses))
       loads.emplace_back(load, count_trips(*loop->getHeader(), *loop->getLoopPredecessor()));
-    }
   }
   for (const auto& [load, trip] : loads) memoize(*load, trip, kept_bytes / loads.size());
   return !loads.empty();

@@ -6,6 +6,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "compiler/analysis/alias_scopes.hpp"
+#include "compiler/analysis/contraction.hpp"
 #include "compiler/ir/builder.hpp"
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/region.hpp"
@@ -35,14 +36,15 @@ class Packer {
       : body_(body), tile_(tile), optimizer_(optimizer), variances_(body, tile) {}
 
   std::optional<Packing> run() {
-    for (Instruction& instruction : instructions(body_)) {
-      if (isa<AllocaInst>(instruction)) return std::nullopt;
-      const Loop* loop = variances_.flow().loops().getLoopFor(instruction.getParent());
-      if (!is_shared_by_rows(instruction, variances_) || !is_outermost(*loop) || (loop_ != nullptr && loop != loop_))
-        continue;
-      loop_ = loop;
-      packed_.push_back(converted(instruction));
-      part_bytes_ += bytes_of(*packed_.back());
+    if (local_bytes(body_) != 0) return std::nullopt;
+    for (const Contraction& contraction : find_contractions(variances_)) {
+      if (loop_ != nullptr || !is_outermost(*contraction.loop)) continue;
+      for (const Contraction::Operand& operand : contraction.operands) {
+        if (operand.is_of_row) continue;
+        loop_ = contraction.loop;
+        packed_.push_back(operand.value);
+        part_bytes_ += bytes_of(*operand.value);
+      }
     }
     if (packed_.empty()) return std::nullopt;
 
@@ -68,25 +70,6 @@ class Packer {
     std::uint64_t offset;
   };
   using Rewrite = void (Packer::*)(Builder&, const Site&);
-
-  // The last value that follows from this load alone and stands for it from there on, as the float of a bf16 does.
-  // Packing that one takes the conversion out of the tile.
-  static Instruction* converted(Instruction& load) {
-    Instruction* last = &load;
-    SmallPtrSet<const Value*, 16> derived{&load};
-    unsigned open_uses = load.getNumUses();
-    for (Instruction& step : make_range(std::next(load.getIterator()), load.getParent()->end())) {
-      const auto from_load = static_cast<unsigned>(
-          count_if(step.operand_values(), [&](const Value* operand) { return derived.contains(operand); }));
-      const auto constants = static_cast<unsigned>(count_if(step.operand_values(), IsaPred<Constant>));
-      if (from_load == 0 || from_load + constants != step.getNumOperands() || !isSafeToSpeculativelyExecute(&step))
-        continue;
-      derived.insert(&step);
-      open_uses += step.getNumUses() - from_load;
-      if (open_uses == step.getNumUses() && step.getType()->isFloatingPointTy()) last = &step;
-    }
-    return last;
-  }
 
   std::uint64_t bytes_of(const Instruction& value) const {
     return value.getDataLayout().getTypeStoreSize(value.getType()) * tile_.lanes;

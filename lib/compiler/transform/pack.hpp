@@ -1,5 +1,6 @@
-// Loads that all the rows of a tile share are copied, once for a panel of columns, into a buffer in the order that the
-// tile reads them. Whatever their stride was, the tile then walks through memory that stays in the cache.
+// The operands of a contraction's columns, which all the rows of a tile share, are copied, once for a panel of columns,
+// into a buffer in the order that the tile reads them. Whatever their stride was, the tile then walks through memory
+// that stays in the cache.
 //
 //   for k: sum += a[i][k] * b[k][j]    ->    pack:  for k: buffer[k][lane] = b[k][j]
 //                                            tile:  for k: sum += a[i][k] * buffer[k][lane]

@@ -6,6 +6,8 @@
 
 #include <bit>
 
+#include "compiler/analysis/affine.hpp"
+
 namespace vcc::compiler {
 
 using namespace llvm;
@@ -34,18 +36,6 @@ SmallSetVector<const Value*, 32> address_parts(ArrayRef<BasicBlock*> blocks) {
     if (isa<GetElementPtrInst, BinaryOperator, CastInst, FreezeInst>(parts[i]))
       parts.insert_range(cast<Instruction>(parts[i])->operand_values());
   return parts;
-}
-
-// For operations that are linear modulo 2^n.
-std::optional<std::uint64_t> linear_slope(Instruction& instruction, std::uint64_t left, std::uint64_t right) {
-  const APInt* constant = nullptr;
-  if (match(&instruction, m_AddLike(m_Value(), m_Value()))) return left + right;
-  if (match(&instruction, m_Sub(m_Value(), m_Value()))) return left - right;
-  if (match(&instruction, m_Xor(m_Value(), m_AllOnes()))) return 0 - left;
-  if (match(&instruction, m_Mul(m_Value(), m_APInt(constant)))) return left * constant->getZExtValue();
-  if (match(&instruction, m_Shl(m_Value(), m_APInt(constant))) && constant->ult(constant->getBitWidth()))
-    return left << constant->getZExtValue();
-  return isa<TruncInst, FreezeInst>(instruction) ? std::optional(left) : std::nullopt;
 }
 
 }  // namespace
@@ -119,9 +109,11 @@ std::optional<Strip::Form> Strip::derive(Instruction& instruction, std::int64_t 
   if (slopes[0] == 0 && slopes[1] == 0)
     return isSafeToSpeculativelyExecute(&instruction) ? std::optional(form) : std::nullopt;
 
-  if (const auto slope =
-          linear_slope(instruction, static_cast<std::uint64_t>(slopes[0]), static_cast<std::uint64_t>(slopes[1]))) {
-    form.slope = SignExtend64(*slope, instruction.getType()->getIntegerBitWidth());
+  const std::optional<LinearSum> sum =
+      isa<FreezeInst>(instruction) ? LinearSum{{{instruction.getOperand(0), 1}}} : as_linear(instruction);
+  if (sum) {
+    form.slope = sum->step([&](Value* value) { return forms_.lookup(value).slope; },
+                           instruction.getType()->getIntegerBitWidth());
     return form.slope > -steepest_strip_slope && form.slope < steepest_strip_slope ? std::optional(form) : std::nullopt;
   }
   const auto cut = slopes[1] == 0 ? cut_of(instruction, slopes[0]) : std::nullopt;

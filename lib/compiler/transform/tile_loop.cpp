@@ -1,5 +1,7 @@
 #include "compiler/transform/tile_loop.hpp"
 
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -14,11 +16,6 @@ using namespace llvm;
 
 namespace {
 
-// Further bits of a dependence: on a load, and on what cannot be computed just anywhere or at all outside the body.
-constexpr unsigned on_memory = 16;
-constexpr unsigned on_guards = 32;
-constexpr unsigned on_place = 64;
-
 constexpr std::size_t most_operands = 4;
 
 bool has_effects(const BasicBlock& block) {
@@ -27,33 +24,29 @@ bool has_effects(const BasicBlock& block) {
   });
 }
 
-bool is_number(const Type* type) {
-  return type->isFloatTy() || type->isDoubleTy() ||
-         (type->isIntegerTy() && is_contained({8U, 16U, 32U, 64U}, type->getIntegerBitWidth()));
+// Whether anything that `value` is computed from is `wanted`. A phi ends the search.
+bool rests_on(const Value* value, function_ref<bool(const Value&)> wanted) {
+  SmallSetVector<const Value*, 32> inputs;
+  inputs.insert(value);
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (wanted(*inputs[i])) return true;
+    if (isa<Instruction>(inputs[i]) && !isa<PHINode>(inputs[i]))
+      inputs.insert_range(cast<User>(inputs[i])->operand_values());
+  }
+  return false;
 }
 
-bool runs_along_trips(Instruction& value, const BasicBlock& loop, ScalarEvolution& evolution) {
-  return any_of(loop, [&](const Instruction& load) {
-    if (!isa<LoadInst>(load) || !depends_on(&value, &load)) return false;
-    const auto* walk = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(load.getOperand(0)));
-    const auto* step = walk != nullptr ? dyn_cast<SCEVConstant>(walk->getStepRecurrence(evolution)) : nullptr;
-    return step != nullptr && step->getAPInt() == access_size(load);
+// Whether a block's threads can compute it once, before they know that the loop runs.
+bool is_same_for_all(const Value* value) {
+  return !rests_on(value, [](const Value& input) {
+    if (const auto* parameter = dyn_cast<Argument>(&input))
+      return parameter->getArgNo() == 1 || parameter->getArgNo() == 2;
+    const auto* instruction = dyn_cast<Instruction>(&input);
+    return instruction != nullptr && (isa<PHINode, AllocaInst>(instruction) || needs_mask(*instruction));
   });
 }
 
 }  // namespace
-
-unsigned TileLoop::trace(Value* value) {
-  if (const auto known = dependences_.find(value); known != dependences_.end()) return known->second;
-  auto* instruction = dyn_cast<Instruction>(value);
-  if (instruction == nullptr) return 0;
-  if (isa<PHINode, AllocaInst>(instruction)) return on_place;
-  unsigned bits = instruction->mayReadFromMemory()            ? on_memory | on_guards
-                  : isSafeToSpeculativelyExecute(instruction) ? 0
-                                                              : on_guards;
-  for (Value* operand : instruction->operands()) bits |= trace(operand);
-  return dependences_[value] = bits;
-}
 
 // The way to the loop does nothing, and is the same for all iterations.
 bool TileLoop::read_approach(BasicBlock& preheader) {
@@ -61,7 +54,7 @@ bool TileLoop::read_approach(BasicBlock& preheader) {
     if (at->isEntryBlock()) return true;
     BasicBlock* from = at->getSinglePredecessor();
     const auto* branch = from != nullptr ? dyn_cast<BranchInst>(from->getTerminator()) : nullptr;
-    if (branch == nullptr || (branch->isConditional() && trace(branch->getCondition()) != 0)) break;
+    if (branch == nullptr || (branch->isConditional() && !is_same_for_all(branch->getCondition()))) break;
     if (branch->isConditional()) guards.push_back({branch->getCondition(), branch->getSuccessor(0) == at});
     at = from;
   }
@@ -84,34 +77,31 @@ bool TileLoop::read_phis(Loop& loop, ScalarEvolution& evolution) {
         evolution.isSCEVable(phi.getType()) ? dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(&phi)) : nullptr;
     if (walk != nullptr && walk->isAffine()) {
       counters.push_back({&phi, start, expand(walk->getStepRecurrence(evolution))});
-      const unsigned bits = OnTrip | trace(start) | trace(counters.back().step);
-      dependences_[&phi] = bits;
     } else {
       carried.push_back({&phi, start, phi.getIncomingValueForBlock(block)});
-      dependences_[&phi] = OnCarried | OnRow | OnColumn | OnTrip;
-      if (!is_number(phi.getType()) || (trace(start) & on_place) != 0) return false;
     }
   }
-  return trace(last_trip) == 0;
+
+  const auto is_out_of_reach = [&](const Value& input) {
+    return isa<AllocaInst>(input) || (isa<PHINode>(input) && cast<PHINode>(input).getParent() != block);
+  };
+  const auto can_replay = [&](const Value* value) { return !rests_on(value, is_out_of_reach); };
+  return is_same_for_all(last_trip) &&
+         all_of(counters,
+                [&](const Counter& counter) { return can_replay(counter.start) && can_replay(counter.step); }) &&
+         all_of(carried, [&](const Carried& value) {
+           return is_plain_number(value.phi->getType()) && can_replay(value.start) && can_replay(value.next);
+         });
 }
 
-// An operand is as large an expression as can be, so that a conversion too is done once for the whole block.
-bool TileLoop::read_step(Value* value, ScalarEvolution& evolution, SmallPtrSetImpl<Value*>& seen) {
-  auto* instruction = dyn_cast<Instruction>(value);
-  const unsigned bits = trace(value);
-  if ((bits & on_place) != 0) return false;
-  if (instruction == nullptr || isa<PHINode>(instruction) || (bits & OnTrip) == 0 || !seen.insert(value).second)
-    return true;
-  const unsigned sides = bits & (OnRow | OnColumn);
-  if ((sides == OnRow || sides == OnColumn) && (bits & on_memory) != 0 && is_number(value->getType())) {
-    operands.push_back({instruction, sides == OnRow, runs_along_trips(*instruction, *block, evolution)});
-    return true;
-  }
-  if (sides == (OnRow | OnColumn)) {
-    if (instruction->mayReadFromMemory()) return false;
-    ++step_size;
-  }
-  return all_of(instruction->operands(), [&](Value* operand) { return read_step(operand, evolution, seen); });
+bool TileLoop::read_contraction(Function& body) {
+  variances_ = std::make_unique<Variances>(body, Grid{2, 1, 2, {{}, {.row = 1}, {.lane = 1}}});
+  const std::vector<Contraction> found = find_contractions(*variances_);
+  if (found.empty() || found.front().has_own_accesses) return false;
+  operands = found.front().operands;
+  step_size = found.front().step_size;
+  return found.front().count_operands(true) != 0 && found.front().count_operands(false) != 0 &&
+         operands.size() <= most_operands;
 }
 
 Function* ending_of(Function& body, const TileLoop& loop, Optimizer& optimizer) {
@@ -132,26 +122,27 @@ Function* ending_of(Function& body, const TileLoop& loop, Optimizer& optimizer) 
 std::optional<TileLoop> TileLoop::find(Function& body) {
   Analyses analyses(body);
   const auto loops = analyses.loops.getLoopsInPreorder();
-  if (loops.size() != 1 || loops.front()->getNumBlocks() != 1 || !loops.front()->isLoopSimplifyForm() ||
-      loops.front()->getExitBlock() == nullptr)
+  if (has_other_cycles(body, analyses.loops) || loops.size() != 1 || loops.front()->getNumBlocks() != 1 ||
+      !loops.front()->isLoopSimplifyForm() || loops.front()->getExitBlock() == nullptr)
     return std::nullopt;
   Loop& loop = *loops.front();
   TileLoop found;
   found.block = loop.getHeader();
-  found.dependences_ = {{body.getArg(1), OnRow}, {body.getArg(2), OnColumn}};
   if (has_effects(*found.block) || !isa<BranchInst>(found.block->getTerminator()) ||
-      !found.read_approach(*loop.getLoopPreheader()) || !found.read_phis(loop, analyses.evolution))
+      !found.read_approach(*loop.getLoopPreheader()) || !found.read_phis(loop, analyses.evolution) ||
+      !found.read_contraction(body))
     return std::nullopt;
 
-  SmallPtrSet<Value*, 16> seen;
-  for (const Carried& carried : found.carried)
-    if (!found.read_step(carried.next, analyses.evolution, seen)) return std::nullopt;
+  // A staged operand is computed from its trip alone.
+  const auto is_carried = [&](const Value& input) {
+    return std::ranges::count(found.carried, &input, &Carried::phi) != 0;
+  };
+  if (any_of(found.operands, [&](const Operand& operand) { return rests_on(operand.value, is_carried); }))
+    return std::nullopt;
   for (Instruction& instruction : *found.block)
     if (instruction.isUsedOutsideOfBlock(found.block) &&
         count_if(found.carried, [&](const Carried& carried) { return carried.next == &instruction; }) == 0)
       return std::nullopt;
-  const auto of_rows = static_cast<std::size_t>(std::ranges::count(found.operands, true, &Operand::is_of_row));
-  if (of_rows == 0 || of_rows == found.operands.size() || found.operands.size() > most_operands) return std::nullopt;
   return found;
 }
 

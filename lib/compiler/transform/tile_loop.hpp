@@ -1,23 +1,21 @@
-// Reads a body as one loop that accumulates, and finds what neighbouring iterations compute alike:
+// Cuts a body that is one contraction into what a GPU's tile needs: a loop whose every value can be computed anew for
+// any row, column and trip, and an ending that takes the loop's results.
 //
-//   sum = 0; for k: sum += a(i, k) * b(k, j); c(i, j) = sum    a(i, k) is a row's operand, and b(k, j) a column's
+//   sum = 0; for k: sum += a(i, k) * b(k, j); c(i, j) = sum    ->    carried: sum;  ending(sum): c(i, j) = sum
 #pragma once
-
-#include <llvm/IR/Instructions.h>
 
 #include <optional>
 
+#include "compiler/analysis/contraction.hpp"
 #include "compiler/ir/analyses.hpp"
 #include "compiler/ir/optimizer.hpp"
 
 namespace vcc::compiler {
 
-// What a value depends on.
-enum Dependence : unsigned { OnRow = 1, OnColumn = 2, OnTrip = 4, OnCarried = 8 };
-
 class TileLoop {
  public:
-  // The body must be in loop-simplify form. It gains instructions that nothing uses.
+  // Rows run along axis 1, and columns along axis 2. The body must be in loop-simplify form. It gains instructions that
+  // nothing uses.
   static std::optional<TileLoop> find(llvm::Function& body);
 
   struct Guard {
@@ -37,11 +35,7 @@ class TileLoop {
     llvm::Value* next;
   };
 
-  struct Operand {
-    llvm::Instruction* value;
-    bool is_of_row;
-    bool runs_along_trips;  // in memory
-  };
+  using Operand = Contraction::Operand;
 
   llvm::BasicBlock* block = nullptr;
   llvm::SmallVector<Guard> guards;   // the same for all iterations, as is `last_trip`
@@ -49,17 +43,16 @@ class TileLoop {
   llvm::SmallVector<Counter> counters;
   llvm::SmallVector<Carried> carried;
   llvm::SmallVector<Operand> operands;
-  unsigned step_size = 0;  // the instructions that each iteration needs for itself, on each trip
+  unsigned step_size = 0;
 
-  unsigned dependence(const llvm::Value* value) const { return dependences_.lookup(value); }
+  Variance variance(const llvm::Value* value) const { return variances_->of(value); }
 
  private:
   bool read_approach(llvm::BasicBlock& preheader);
   bool read_phis(llvm::Loop& loop, llvm::ScalarEvolution& evolution);
-  unsigned trace(llvm::Value* value);
-  bool read_step(llvm::Value* value, llvm::ScalarEvolution& evolution, llvm::SmallPtrSetImpl<llvm::Value*>& seen);
+  bool read_contraction(llvm::Function& body);
 
-  llvm::DenseMap<const llvm::Value*, unsigned> dependences_;
+  std::unique_ptr<Variances> variances_;
 };
 
 // A copy of the body with its loop's results as further parameters, and no loop.

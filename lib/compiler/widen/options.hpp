@@ -13,7 +13,7 @@ enum class Extra {
 // None of these changes a result.
 struct WidenOptions {
   Extra extra = Extra::None;
-  unsigned least_skipped = 0;        // a block of this many vector instructions gets a test for "no lane is here"
+  unsigned least_skipped = 0;        // a block that costs this much gets a test for "no lane is here"
   unsigned most_speculated = 0;      // a harmless block of up to this many instructions runs without a branch around it
   unsigned prefetch = 0;             // how many bytes ahead of a consecutive load outside loops, or 0 for not at all
   unsigned transposed_prefetch = 0;  // and of a transposed one

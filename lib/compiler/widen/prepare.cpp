@@ -1,7 +1,5 @@
 #include "compiler/widen/prepare.hpp"
 
-#include <llvm/ADT/PostOrderIterator.h>
-#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -10,6 +8,7 @@
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
 #include "compiler/analysis/variance.hpp"
+#include "compiler/ir/analyses.hpp"
 #include "compiler/ir/builder.hpp"
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/illegal.hpp"
@@ -81,8 +80,7 @@ void prepare_for_lanes(Function& function, unsigned lanes, Optimizer& optimizer)
 
   const DominatorTree dominators(function);
   const LoopInfo loops(dominators);
-  ReversePostOrderTraversal<const Function*> order(&function);
-  if (containsIrreducibleCFG<const BasicBlock*>(order, loops) ||
+  if (has_other_cycles(function, loops) ||
       !all_of(loops.getLoopsInPreorder(), [](const Loop* loop) { return loop->isLoopSimplifyForm(); }))
     throw Illegal("it jumps into the middle of a loop");
   for (const BasicBlock& block : function)

@@ -4,6 +4,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include "compiler/analysis/costs.hpp"
 #include "compiler/ir/builtins.hpp"
 #include "compiler/widen/wide_values.hpp"
 
@@ -186,15 +187,15 @@ class Widener {
   }
 
   bool should_skip_when_empty(const BasicBlock& block) const {
-    unsigned cost = 0;
+    double work = 0;
     for (const Instruction& instruction : block) {
       if (isa<PHINode>(instruction) || instruction.isTerminator()) continue;
       const Variance variance = variances_.of(&instruction);
       if (needs_mask(instruction) && (!variance.varying || is_per_lane(instruction))) return true;
       const bool gathers = isa<LoadInst, StoreInst>(instruction) && variances_.access(instruction) == Access::Gather;
-      if (variance.varying) cost += gathers || instruction.isIntDivRem() ? options_.least_skipped : 1;
+      if (variance.varying) work += gathers ? grid_.lanes * cost::gathered_load : cost_of(instruction);
     }
-    return cost >= options_.least_skipped || is_rare(block);
+    return work >= options_.least_skipped || is_rare(block);
   }
 
   void emit_block(BasicBlock& block, Presence& presence) {

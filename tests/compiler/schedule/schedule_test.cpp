@@ -7,6 +7,7 @@
 #include "compiler/schedule/describe.hpp"
 #include "harness/checks.hpp"
 #include "harness/program.hpp"
+#include "support/text.hpp"
 
 namespace vcc::test {
 namespace {
@@ -64,6 +65,55 @@ TEST_CASE("a sentence is rendered from the schedule, or is the one that the firs
   CHECK(compiler::describe({"a.cpp:1:1", "later-form size=3", 1, "", {}, ""}) == "later-form size=3");
 }
 
+TEST_CASE("two perfectly nested loops get the schedule of one loop with two indices") {
+  const Project project;
+  write_program(project, R"(
+using In = View<const float, m<K, N>>;
+float dot(In a, In b, Index i, Index j) {
+  float sum = 0;
+  for (Index k = 0; k < a.extent(N); ++k) sum += a(i, k) * b(k, j);
+  return sum;
+}
+[[device]] void flat(In a, In b, View<float, m<K, N>> c) {
+  parallel_for(c.extent(K), c.extent(N), [&](Index i, Index j) { c(i, j) = dot(a, b, i, j); });
+}
+[[device]] void nested(In a, In b, View<float, m<K, N>> c) {
+  parallel_for(c.extent(K), [&](Index i) { parallel_for(c.extent(N), [&](Index j) { c(i, j) = dot(a, b, i, j); }); });
+})");
+  project.must("vcc build . --target native:x86-64-v3,cuda");
+  for (const auto& [level, form] : {std::pair{"x86-64-v3", "tile "}, {"sm_75", "gpu-tile "}}) {
+    const auto kernels =
+        nlohmann::json::parse(project.must(cat("vcc inspect vcc-out --json --level ", level)).out)["kernels"];
+    const auto schedule = [&](std::size_t kernel) -> std::string {
+      for (const auto& loop : kernels.at(kernel)["images"][0]["variants"][0]["loops"])
+        if (loop["schedule"].get<std::string>().starts_with(form)) return loop["schedule"];
+      return "";
+    };
+    CHECK(schedule(0) == Mentions{form});
+    CHECK(schedule(1) == schedule(0));
+  }
+}
+
+TEST_CASE("a nest with a load in front and a reduction inside is collapsed, and a long hash builds for a GPU") {
+  const Project project;
+  write_program(project, R"(
+[[device]] void nest(View<const int, m<Row>> a, View<int, m<Row, Col>> out, Index n) {
+  parallel_for(out.extent(Row), [&](Index i) {
+    const int first = a(i);
+    parallel_for(out.extent(Col), [&](Index j) { out(i, j) = first + reduce_sum(n, [](Index k) { return int(k * k); }); });
+  });
+}
+template <int Rounds>
+std::uint64_t mix(std::uint64_t h) {
+  if constexpr (Rounds == 0) return h; else return mix<Rounds - 1>((h ^ h >> 29) * 0x9E3779B97F4A7C15);
+}
+[[device]] void pick(View<const int, m<K, Col>> x, View<int, m<Row, Col>> y) {
+  parallel_for(y.extent(Row), y.extent(Col), [&](Index i, Index j) { y(i, j) = x(Index(mix<64>(i) >> 60), j); });
+})");
+  project.must("vcc build . --target cuda");
+  CHECK(project.must("vcc inspect vcc-out").out == Mentions{"a further index of the loop around it"});
+}
+
 TEST_CASE("vcc inspect shows a variant's schedules, and its IR after any pass") {
   const Project project;
   write_program(project, R"(
@@ -86,6 +136,8 @@ TEST_CASE("vcc inspect shows a variant's schedules, and its IR after any pass") 
         Mentions{"ptx_kernel"});
 
   CHECK(project.run(inspect + "--after simplfy").err == Mentions{"did you mean 'simplify'"});
+  CHECK(project.run(inspect + "--after inline").err == Mentions{"before the portable IR"});
+  CHECK(project.run("vcc inspect vcc-out --variant broad").err == Mentions{"no variant 'broad'", "default"});
   CHECK(project.run(inspect + "--variant broad").err == Mentions{"no variant 'broad'", "default"});
 }
 
