@@ -1,5 +1,6 @@
-add_executable(random_kernels csmith.cpp expressions.cpp helpers.cpp kernel.cpp launch.cpp loads.cpp loops.cpp main.cpp
-               narrow.cpp regions.cpp statements.cpp trial.cpp)
+add_executable(random_kernels appends.cpp csmith.cpp expressions.cpp families.cpp gathers.cpp helpers.cpp indices.cpp
+               kernel.cpp launch.cpp loads.cpp loops.cpp main.cpp narrow.cpp records.cpp regions.cpp small_values.cpp
+               statements.cpp trial.cpp updates.cpp walks.cpp)
 target_link_libraries(random_kernels PRIVATE vcc::runtime vcc_edf vcc_schedule_text CLI11::CLI11 ${CMAKE_DL_LIBS})
 target_compile_definitions(random_kernels PRIVATE
   RESCHEDULE_COMMAND="$<TARGET_FILE:reschedule>"

@@ -92,7 +92,7 @@ class Generator {
 
   Kernel kernel();
 
- private:
+ protected:
   using Filter = std::function<bool(const Variable&)>;
   using Action = std::function<void()>;
 
@@ -187,9 +187,12 @@ class Generator {
   void atomic();
   std::string operand(Type type, std::vector<Variable> indices);
   void contraction();
+  void over_rows_and_columns(const std::function<void(const std::vector<Variable>&)>& body);
   void matrix_product();
   void cell_by_cell();
   void control_code();
+  void begin_kernel();
+  Kernel end_kernel(int most_points);
 
   std::uint64_t seed_;
   Random random_;

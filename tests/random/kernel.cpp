@@ -1,7 +1,7 @@
 // Which generator a seed goes to, and the file around the kernels.
 #include <algorithm>
 
-#include "generator.hpp"
+#include "families.hpp"
 
 namespace random_kernels {
 namespace {
@@ -12,7 +12,9 @@ constexpr const char* prelude = R"(#include <vcc/vcc.hpp>
 #include <array>
 #include <bit>
 #include <cmath>
+#include <complex>
 #include <cstdint>
+#include <cstring>
 #include <tuple>
 #include <utility>
 
@@ -60,7 +62,14 @@ u64 mix(Ts... values) {
 
 }  // namespace
 
+std::optional<Family> family_of(std::uint64_t seed) {
+  Random random(~seed);
+  if (seed >= first_narrow_seed || !random.chance(40)) return std::nullopt;
+  return static_cast<Family>(random.between(0, static_cast<int>(family_names.size()) - 1));
+}
+
 Kernel generate(std::uint64_t seed) {
+  if (const auto family = family_of(seed)) return FamilyGenerator(seed).kernel_of(*family);
   if (seed >= first_csmith_seed) return generate_with_csmith(seed);
   return seed >= first_narrow_seed ? generate_narrow(seed) : Generator(seed).kernel();
 }

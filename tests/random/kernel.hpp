@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace random_kernels {
@@ -23,9 +24,18 @@ inline constexpr int largest_extent = 4096;  // of the axes I, J and K
 inline constexpr int least_bins = 256;       // the axis B has at least this many
 inline constexpr int channels = 3;           // the fixed size of the axis C
 inline constexpr int largest_input = 30;     // of a scalar argument, or of a floating-point cell
+inline constexpr int longest_range = 20;     // between two neighbouring starts
 
 struct Tensor {
-  enum class Role { Input, Permutation, Output };
+  enum class Role {
+    Input,
+    Permutation,
+    Indices,      // of the axis `target`, which is not empty
+    WildIndices,  // the same, but many are far outside that axis
+    Starts,       // ascending by at most `longest_range`, and at most the size of `target`
+    Links,        // each is -1, or less than half of its own first index, so a walk along them is short
+    Output
+  };
 
   std::string name;
   Type type;
@@ -34,6 +44,18 @@ struct Tensor {
   // Set for an input that lies, in some trials, in the memory of an earlier output of the same type and axes.
   std::optional<std::size_t> overlaps = std::nullopt;
   bool may_be_shifted = false;  // otherwise it then has that output's very cells
+  char target = 0;
+};
+
+// An axis of one kernel's own. Its size follows from an earlier axis, so that a tensor can end at its last used cell.
+struct DerivedAxis {
+  char name = 0;
+  char base = 0;  // if there is none, the size is `plus`, and is part of the axis's type
+  int times = 1;
+  int plus = 0;
+  int over = 1;  // the size is (base * times + plus) / over, or else 0
+
+  bool operator==(const DerivedAxis&) const = default;
 };
 
 // Its signature is `u64 kernel(i32 p, i64 q, f32 x, <tensors>...)`, in the namespace `generated::seed_<seed>`.
@@ -42,11 +64,21 @@ struct Kernel {
   std::string source;
   std::vector<Tensor> tensors;
   int most_points = 0;  // a limit on I * J * K that keeps the original body quick
+  std::vector<DerivedAxis> derived_axes = {};
 };
 
 // From the first of these on, kernels have only what fits the vectors of an NPU. From the second on, they are Csmith's.
 inline constexpr std::uint64_t first_narrow_seed = 1'000'000;
 inline constexpr std::uint64_t first_csmith_seed = 2'000'000;
+
+// Two in five of the seeds below those belong to a family: shapes that one transformation of the vectorizer looks for,
+// and that the general grammar would seldom hit upon.
+enum class Family { SmallValues, Records, Indices, Gathers, Walks, Appends, Updates };
+
+inline constexpr std::array<std::string_view, 7> family_names{"small-values", "records", "indices", "gathers",
+                                                              "walks",        "appends", "updates"};
+
+std::optional<Family> family_of(std::uint64_t seed);
 
 Kernel generate(std::uint64_t seed);
 Kernel generate_narrow(std::uint64_t seed);

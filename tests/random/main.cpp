@@ -72,6 +72,7 @@ struct Options {
   std::vector<std::string> build_options;
   std::vector<std::string> host_flags;
   std::string compiler = VCC_COMMAND;
+  std::string family;
   std::string source;
   std::string keep;
   bool print = false;
@@ -263,15 +264,25 @@ class Runner {
   Progress* progress_;
 };
 
-std::vector<Kernel> generate_range(std::uint64_t first, std::uint64_t count) {
-  std::vector<Kernel> kernels(count);
-  std::ranges::generate(kernels, [&] { return generate(first++); });
+bool is_wanted(std::uint64_t seed, const std::string& wanted_family) {
+  if (wanted_family.empty()) return true;
+  if (seed >= first_narrow_seed) throw vcc::Error(cat("only the seeds below ", first_narrow_seed, " have families"));
+  const auto family = family_of(seed);
+  return family && (wanted_family == "all" || wanted_family == family_names.at(static_cast<std::size_t>(*family)));
+}
+
+// Skips the seeds of other families, so that a seed means the same kernel with `--family` and without.
+std::vector<Kernel> generate_next(std::uint64_t& seed, std::uint64_t count, const std::string& family) {
+  std::vector<Kernel> kernels;
+  for (; kernels.size() < count; ++seed)
+    if (is_wanted(seed, family)) kernels.push_back(generate(seed));
   return kernels;
 }
 
 int run(Options options) {
+  std::uint64_t seed = options.first;
   if (options.print) {
-    std::cout << source_file(generate_range(options.first, options.count));
+    std::cout << source_file(generate_next(seed, options.count, options.family));
     return 0;
   }
   setenv("VCC_FALLBACK", "error", 1);
@@ -285,7 +296,7 @@ int run(Options options) {
   Runner runner(options);
   std::vector<std::string> failed;
   for (std::uint64_t done = 0; done < options.count;) {
-    const auto kernels = generate_range(options.first + done, std::min(options.batch, options.count - done));
+    const auto kernels = generate_next(seed, std::min(options.batch, options.count - done), options.family);
     const vcc::TemporaryFolder scratch;
     const fs::path folder =
         options.keep.empty() ? scratch.path() : fs::absolute(options.keep) / cat("from_", kernels.front().seed);
@@ -320,6 +331,10 @@ int main(int argc, char** argv) {
   app.add_option("--level", options.levels, "Run only this level")
       ->check(CLI::IsMember(random_kernels::all_levels) | CLI::IsMember(random_kernels::gpu_of_level))
       ->allow_extra_args(false);
+  std::vector<std::string> families(random_kernels::family_names.begin(), random_kernels::family_names.end());
+  families.emplace_back("all");
+  app.add_option("--family", options.family, "Take only the seeds of this family of shapes, or of all the families")
+      ->check(CLI::IsMember(families));
   app.add_flag("--print", options.print, "Print the kernels' source, and run nothing");
   app.add_option("--source", options.source, "Run this file in place of the seed's own source, as when reducing it")
       ->check(CLI::ExistingFile);

@@ -257,13 +257,38 @@ void Generator::contraction() {
   scope_.variables.push_back({.pattern = sum, .type = type, .bound = bound});
 }
 
-// A nest plain enough to be tiled and packed.
-void Generator::matrix_product() {
+// A loop over I and J, as one region or as two. The outer of two may first read a cell, which the inner may overwrite.
+void Generator::over_rows_and_columns(const std::function<void(const std::vector<Variable>&)>& body) {
   std::vector<Variable> indices;
   const std::string rows = open_index('I', false, indices), columns = open_index('J', true, indices);
-  line("vcc::parallel_for($, $, [&](i64 $, i64 $) {", {rows, columns, indices[0].pattern, indices[1].pattern});
+  const std::string i = indices[0].pattern, j = indices[1].pattern;
+  const bool is_one_region = random_.chance(60);
   nested([&] {
     scope_.variables.insert(scope_.variables.end(), indices.begin(), indices.end());
+    if (is_one_region) {
+      line("vcc::parallel_for($, $, [&](i64 $, i64 $) {", {rows, columns, i, j});
+      return body(indices);
+    }
+    line("vcc::parallel_for($, [&](i64 $) {", {rows, i});
+    const bool overwrites = random_.chance(30);
+    const std::string first = fresh("first");
+    const std::string cells = overwrites ? tensors_[add_tensor(Type::U32, "I", Tensor::Role::Output)].name : "";
+    if (overwrites) line("const u32 $ = $($);", {first, cells, i});
+    if (random_.chance(50)) declare({operand(Type::I16, {indices[0]}), Type::I16, bound_of(Type::I16)}, false);
+    line("vcc::parallel_for($, [&](i64 $) {", {columns, j});
+    if (overwrites) {
+      line("$($, $) = $;", {tensors_[add_tensor(Type::U32, "IJ", Tensor::Role::Output)].name, i, j, first});
+      line("if ($ == 0) $($) = $ + 1;", {j, cells, i, first});
+    }
+    body(indices);
+    line("});");
+  });
+  line("});");
+}
+
+// A nest plain enough to be tiled and packed.
+void Generator::matrix_product() {
+  over_rows_and_columns([&](const std::vector<Variable>&) {
     for (int count = random_.pick({1, 1, 2}); count > 0; --count) {
       contraction();
       const Variable sum = scope_.variables.back();
@@ -274,17 +299,12 @@ void Generator::matrix_product() {
       line("if ($) $ = $;", {cell.guard.empty() ? "true" : cell.guard, cell.pattern, result});
     }
   });
-  line("});");
 }
 
 // A nest plain enough for its rows to run together, as a transpose or as a stencil.
 void Generator::cell_by_cell() {
-  std::vector<Variable> indices;
-  const std::string rows = open_index('I', false, indices), columns = open_index('J', true, indices);
-  const std::string i = indices[0].pattern, j = indices[1].pattern;
-  line("vcc::parallel_for($, $, [&](i64 $, i64 $) {", {rows, columns, i, j});
-  nested([&] {
-    scope_.variables.insert(scope_.variables.end(), indices.begin(), indices.end());
+  over_rows_and_columns([&](const std::vector<Variable>& indices) {
+    const std::string i = indices[0].pattern, j = indices[1].pattern;
     const Type type = any_type();
     if (random_.chance(65)) {
       const std::string turned = operand(type, {indices[1], indices[0]});
@@ -309,7 +329,6 @@ void Generator::cell_by_cell() {
     if (last.type != Type::Bool && random_.chance(50)) result = arithmetic(result, value(last.type, 1));
     line("if ($) $ = $;", {cell.guard.empty() ? "true" : cell.guard, cell.pattern, result});
   });
-  line("});");
 }
 
 void Generator::control_code() {
@@ -335,12 +354,15 @@ void Generator::control_code() {
   }
 }
 
-Kernel Generator::kernel() {
+void Generator::begin_kernel() {
   for (int count = random_.between(1, 4); count > 0; --count)
     palette_.push_back(random_.chance(30) ? random_.pick({Type::I32, Type::F32}) : Type{random_.between(0, 10)});
   for (const auto& [name, type] : {std::pair{"p", Type::I32}, {"q", Type::I64}, {"x", Type::F32}})
     scope_.variables.push_back({.pattern = name, .type = type, .bound = largest_input, .uniform = true});
+}
 
+Kernel Generator::kernel() {
+  begin_kernel();
   int most_points = 200'000;
   choose({
       {10, [&] { cell_by_cell(); }},
@@ -358,7 +380,10 @@ Kernel Generator::kernel() {
        }},
   });
   line("return $;", {checksum(3)});
+  return end_kernel(most_points);
+}
 
+Kernel Generator::end_kernel(int most_points) {
   std::string extents;
   for (const char axis : used_axes_) {
     const auto has_axis = [&](const Tensor& each) { return each.axes.find(axis) != std::string::npos; };

@@ -27,7 +27,8 @@ std::map<char, Index> choose_sizes(const Kernel& kernel, int number, Random& ran
   std::map<char, Index> sizes;
   std::string axes;
   for (const char axis : {'I', 'J', 'K'}) {
-    if (std::ranges::none_of(kernel.tensors, [&](const Tensor& each) { return each.axes.find(axis) + 1 != 0; }))
+    if (std::ranges::none_of(kernel.tensors, [&](const Tensor& each) { return each.axes.find(axis) + 1 != 0; }) &&
+        std::ranges::count(kernel.derived_axes, axis, &DerivedAxis::base) == 0)
       continue;
     axes += axis;
     sizes[axis] = number == 1         ? random.between(1, 3)
@@ -48,7 +49,43 @@ std::map<char, Index> choose_sizes(const Kernel& kernel, int number, Random& ran
   }
   sizes['B'] = least_bins + random.pick({0, 0, 41});
   sizes['C'] = channels;
+  for (const DerivedAxis& axis : kernel.derived_axes) {
+    const Index base = axis.base == 0 ? 0 : sizes.at(axis.base);
+    sizes[axis.name] = std::max<Index>((base * axis.times + axis.plus) / axis.over, 0);
+  }
   return sizes;
+}
+
+bool has_fixed_size(const Kernel& kernel, char name) {
+  const auto is_fixed = [&](const DerivedAxis& axis) { return axis.name == name && axis.base == 0; };
+  return name == 'C' || std::ranges::any_of(kernel.derived_axes, is_fixed);
+}
+
+// Fills a tensor of one or two axes whose cells lead to other cells. `size` is that of the axis they lead into.
+void write_indices(const Tensor& tensor, const Window& window, Index size, Random& random) {
+  const int last = static_cast<int>(size) - 1;
+  const int wild_share = tensor.role == Tensor::Role::WildIndices ? random.pick({3, 50, 97}) : 0;
+  const int repeated_share = random.pick({0, 0, 50, 97});
+  const bool has_columns = window.extents.size() == 2;
+  int index = 0;
+  for (int row = 0; row < window.extents[0]; ++row) {
+    for (Index column = 0; column < (has_columns ? window.extents[1] : 1); ++column) {
+      if (tensor.role == Tensor::Role::Starts) {
+        index = std::min(index + random.between(0, random.chance(10) ? longest_range : 5), last + 1);
+      } else if (tensor.role == Tensor::Role::Links) {
+        index = random.chance(10) ? -1 : std::max((row + 1) / 2 - random.between(1, 3), -1);
+      } else if (!random.chance(repeated_share)) {
+        index = random.chance(10) ? random.pick({0, last}) : random.between(0, last);
+        if (size_of(tensor.type) == 1) index %= 256;
+      }
+      const Index written = random.chance(wild_share)
+                                ? random.pick<Index>({-1, size, size + 1, 1 << 30, static_cast<Index>(random.bits())})
+                                : index;
+      const Index offset = row * window.strides[0] + column * window.strides.back();
+      std::memcpy(static_cast<char*>(window.data) + offset * size_of(tensor.type), &written,
+                  static_cast<std::size_t>(size_of(tensor.type)));
+    }
+  }
 }
 
 // `spread` is the share of integers that take any value. The rest are near zero, where guards matter.
@@ -97,14 +134,14 @@ std::string coordinates(const Window& window, Index offset) {
 
 Trial::Trial(const Kernel& kernel, int number) : kernel_(kernel) {
   Random random(~kernel.seed * trials_per_kernel + static_cast<std::uint64_t>(number));
-  const std::map<char, Index> sizes = choose_sizes(kernel, number, random);
+  sizes_ = choose_sizes(kernel, number, random);
   arguments_.p = random.between(-3, 6);
   arguments_.q = random.between(-5, largest_input);
   arguments_.x = static_cast<float>(random.between(-largest_input, largest_input));
   const Layout layout = number % 4 == 3 ? Layout::PaddedRows : number == 5 ? Layout::Strided : Layout::Dense;
 
-  for (const auto& [axis, size] : sizes)
-    if (axis >= 'I') description_ += cat(axis, " = ", size, ", ");
+  for (const auto& [axis, size] : sizes_)
+    if (axis >= 'I' && axis <= 'K') description_ += cat(axis, " = ", size, ", ");
   description_ += cat("p = ", arguments_.p, ", q = ", arguments_.q, ", x = ", arguments_.x, ", ",
                       std::array{"dense", "padded rows", "strided"}[static_cast<std::size_t>(layout)]);
 
@@ -119,10 +156,10 @@ Trial::Trial(const Kernel& kernel, int number) : kernel_(kernel) {
     Window window;
     Index stride = layout == Layout::Strided ? random.between(1, 3) : 1;
     for (auto axis = tensor.axes.rbegin(); axis != tensor.axes.rend(); ++axis) {
-      window.extents.insert(window.extents.begin(), sizes.at(*axis));
+      window.extents.insert(window.extents.begin(), sizes_.at(*axis));
       window.strides.insert(window.strides.begin(), stride);
-      stride *= std::max<Index>(sizes.at(*axis), 1);
-      if (layout != Layout::Dense && *axis != 'C') stride += random.between(0, 5);
+      stride *= std::max<Index>(sizes_.at(*axis), 1);
+      if (layout != Layout::Dense && !has_fixed_size(kernel, *axis)) stride += random.between(0, 5);
     }
     const bool has_margins = overlaps && std::ranges::any_of(kernel.tensors, [&](const Tensor& other) {
                                return other.may_be_shifted && other.overlaps == memories_.size();
@@ -175,6 +212,7 @@ void Trial::add_tensor(const Tensor& tensor, Window window, bool has_margins, Ra
       std::swap(cell(index), cell(random.between(0, index)));
     }
   }
+  if (tensor.target != 0) write_indices(tensor, window, sizes_.at(tensor.target), random);
   if (tensor.role == Tensor::Role::Output) {
     memory.initial.assign(start, usable);
   } else {

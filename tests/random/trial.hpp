@@ -1,6 +1,7 @@
 // One set of sizes, strides and data for a kernel.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -39,6 +40,7 @@ class Trial {
   std::uint64_t run(Entry* entry, vcc::Context& context);
 
   const Kernel& kernel_;
+  std::map<char, vcc::Index> sizes_;
   std::string description_;
   Arguments arguments_;
   std::vector<Memory> memories_;
