@@ -1,6 +1,7 @@
 add_subdirectory(peers)
 
-add_library(bench_common OBJECT cases.cpp problem.cpp variants.cpp)
+add_library(bench_common OBJECT cases.cpp problem.cpp variants.cpp
+            simulation/landscape.cpp simulation/liquid.cpp simulation/scenes.cpp)
 target_link_libraries(bench_common PUBLIC vcc::runtime vcc_tuning CLI11::CLI11 ${CMAKE_DL_LIBS})
 # As for a program, or the precompiled header would not fit.
 set_target_properties(bench_common PROPERTIES POSITION_INDEPENDENT_CODE OFF)
@@ -16,7 +17,9 @@ set_property(SOURCE tuning.cpp PROPERTY COMPILE_DEFINITIONS BENCH_VCC="$<TARGET_
 vcc_precompile(bench program)
 add_dependencies(bench bench_peers)
 
-set(kernels SOURCES all_kernels.cpp DEPENDS kernels.hpp more_kernels.hpp)
+file(GLOB simulation_headers CONFIGURE_DEPENDS simulation/*.hpp)
+set(kernels SOURCES all_kernels.cpp simulation_kernels.cpp
+            DEPENDS kernels.hpp more_kernels.hpp simulation_kernels.hpp ${simulation_headers})
 vcc_build_kernels(bench OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/ieee ${kernels})
 vcc_build_kernels(bench OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/fast-math ${kernels} OPTIONS --fast-math)
 

@@ -3,6 +3,7 @@
 
 #include <vcc/vcc.hpp>
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -37,7 +38,7 @@ struct Call {
   Run (*bind)(vcc::Context& context, const Sizes& sizes, void* const* arguments) = nullptr;
 };
 
-enum class Group { Speed, More };
+enum class Group { Speed, More, Simulation };
 
 struct Case {
   std::string name;  // the kernel's; a label for the shape may follow a space
@@ -50,7 +51,9 @@ struct Case {
 };
 
 // The namespace of a group's kernels.
-inline std::string package_of(Group group) { return group == Group::Speed ? "speed" : "more"; }
+inline std::string package_of(Group group) {
+  return std::array{"speed", "more", "simulation"}[static_cast<std::size_t>(group)];
+}
 
 const std::vector<Case>& cases(Group group);
 

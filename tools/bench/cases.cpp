@@ -3,6 +3,10 @@
 #include "case.hpp"
 #include "kernels.hpp"
 #include "more_kernels.hpp"
+#include "simulation/landscape.hpp"
+#include "simulation/liquid.hpp"
+#include "simulation/scenes.hpp"
+#include "simulation_kernels.hpp"
 
 namespace bench {
 namespace {
@@ -31,6 +35,16 @@ double row_start(const Sizes& sizes, Index row, std::uint32_t noise) {
 double column_near_diagonal(const Sizes& sizes, Index entry, std::uint32_t noise) {
   return static_cast<double>((entry * sizes.k / sizes.n + noise % 2048) % sizes.k);
 }
+
+// For an input that is made as a whole. Cells are filled in order, so the first one makes it.
+Filler made_by(simulation::Cells (*make)(const Sizes&)) {
+  return [make, cells = simulation::Cells()](const Sizes& sizes, Index cell, std::uint32_t) mutable {
+    if (cell == 0) cells = make(sizes);
+    return cells.at(cell);
+  };
+}
+
+double cells_along_edge(const Sizes& sizes, Index, std::uint32_t) { return sizes.k; }
 
 std::vector<Case> speed_cases() {
   using namespace speed;
@@ -83,11 +97,38 @@ std::vector<Case> more_cases() {
   };
 }
 
+std::vector<Case> simulation_cases() {
+  using namespace simulation;
+  return {
+      {"ambient_occlusion",
+       {.n = 6, .i = 600, .j = 600},
+       {.n = 5, .i = 53, .j = 71},
+       call<ambient_occlusion>(constant(32), made_by(ring_of_spheres), written),
+       0.005},
+      {"volume",
+       {.i = 224, .j = 224, .k = 128},
+       {.i = 53, .j = 71, .k = 29},
+       call<volume>(made_by(cloud), written),
+       0.005},
+      {"ray_tree", landscape_sizes(16, 900, 900), landscape_sizes(3, 53, 71),
+       call<ray_tree>(made_by(landscape_boxes), made_by(landscape_nodes), made_by(landscape_triangles), written,
+                      written),
+       0.002},
+      {"noise",
+       {.i = 1024, .j = 1024},
+       {.i = 53, .j = 199},
+       call<noise>(constant(6), made_by(shuffled_bytes), written)},
+      {"forces", liquid_sizes(24), liquid_sizes(5),
+       call<forces>(cells_along_edge, made_by(liquid_positions), made_by(liquid_starts), written), 0.001},
+      {"fft", {.i = 1024, .j = 4096}, {.i = 7, .j = 512}, call<fft>(unit, made_by(twiddles), written, written)},
+  };
+}
+
 }  // namespace
 
 const std::vector<Case>& cases(Group group) {
-  static const std::vector<Case> speed = speed_cases(), more = more_cases();
-  return group == Group::Speed ? speed : more;
+  static const std::array all{speed_cases(), more_cases(), simulation_cases()};
+  return all[static_cast<std::size_t>(group)];
 }
 
 const Probes& probes() {

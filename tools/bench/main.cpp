@@ -30,7 +30,7 @@ struct Options {
   std::string chart;
 };
 
-constexpr std::array groups{Group::Speed, Group::More};
+constexpr std::array groups{Group::Speed, Group::More, Group::Simulation};
 
 // A kernel's whole name picks that kernel alone, so that "gemv" leaves out sparse_gemv.
 bool matches(const std::string& filter, const Case& row, Group group) {
@@ -40,7 +40,7 @@ bool matches(const std::string& filter, const Case& row, Group group) {
 }
 
 std::string check_filter(const std::string& filter) {
-  std::vector<std::string> known{"speed", "more", "machine", "moves", "tuning"};
+  std::vector<std::string> known{"speed", "more", "simulation", "machine", "moves", "tuning"};
   bool found = std::ranges::count(known, filter) != 0;
   for (const Group group : groups) {
     for (const Case& row : cases(group)) {
@@ -196,7 +196,8 @@ int main(int argc, char** argv) {
   CLI::App app("Checks and times vcc beside serial C++, OpenMP, ISPC and OpenBLAS.", "bench");
   app.footer("Example: bench matmul softmax --variants");
   app.add_option("filters", options.filters,
-                 "Kernels, or parts of their names; 'speed' or 'more' for a table; 'machine' for launches and limits; "
+                 "Kernels, or parts of their names; 'speed', 'more' or 'simulation' for a table; "
+                 "'machine' for launches and limits; "
                  "'moves' and 'tuning', which run only when named, for copies and for warm-up")
       ->check(bench::check_filter);
   app.add_option("--threads", options.threads, "Threads for every contender (default: all the cores)")

@@ -113,7 +113,7 @@ void print_tables(std::ostream& out, const Report& report, bool every_contender)
   for (const auto& [group, rows] : report.rows) {
     if (every_contender)
       for (const Row& row : rows) print_contenders(out, row);
-    const std::string file = group == Group::Speed ? "kernels.hpp" : "more_kernels.hpp";
+    const std::string file = group == Group::Speed ? "kernels.hpp" : package_of(group) + "_kernels.hpp";
     print_times(out, file, rows);
     if (!report.peers.empty()) print_ratios(out, file, rows);
   }

@@ -1,6 +1,7 @@
 # Each build of a peer is a shared module, made by that peer's own compiler. `bench_peers` lists them as
 # <column>:<build>, and the module's file is <column>-<build>.so.
-file(GLOB peer_headers CONFIGURE_DEPENDS *.hpp)
+file(GLOB peer_headers CONFIGURE_DEPENDS *.hpp ../simulation/*.hpp)
+file(GLOB_RECURSE ispc_headers CONFIGURE_DEPENDS *.isph)
 add_custom_target(bench_peers)
 set(bench_peers)
 
@@ -79,15 +80,21 @@ if(VCC_BENCH_ISPC AND gxx_has_openmp AND is_x86)
     if(target MATCHES avx512)
       list(APPEND defines -DBENCH_ISPC_AVX512)
     endif()
-    add_custom_command(
-      OUTPUT ${build}.o
-      COMMAND ${VCC_BENCH_ISPC} -O3 --pic --woff --target=${target} ${options} ${CMAKE_CURRENT_SOURCE_DIR}/kernels.ispc
-              -o ${build}.o
-      DEPENDS kernels.ispc
-      COMMENT "Compiling kernels.ispc for ${build}"
-      VERBATIM)
+    set(objects)
+    foreach(source kernels simulation)
+      set(object ${CMAKE_CURRENT_BINARY_DIR}/${source}-${build}.o)
+      add_custom_command(
+        OUTPUT ${object}
+        COMMAND ${VCC_BENCH_ISPC} -O3 --pic --woff --target=${target} ${options}
+                ${CMAKE_CURRENT_SOURCE_DIR}/${source}.ispc -o ${object}
+        DEPENDS ${source}.ispc ${ispc_headers}
+        COMMENT "Compiling ${source}.ispc for ${build}"
+        VERBATIM)
+      list(APPEND objects ${object})
+    endforeach()
+    # For gangs of 32 and 64, ISPC 1.17 exports one of its own helpers from every object.
     add_peer(ispc ${build} COMPILER ${VCC_BENCH_GXX} SOURCE ispc.cpp FLAGS -O2 -fopenmp ${defines}
-             OBJECTS ${CMAKE_CURRENT_BINARY_DIR}/${build}.o LINK -fopenmp)
+             OBJECTS ${objects} LINK -fopenmp -Wl,--allow-multiple-definition)
   endforeach()
 endif()
 

@@ -1,4 +1,4 @@
-// The host side of kernels.ispc: its table, and a task system on OpenMP's threads.
+// The host side of kernels.ispc and simulation.ispc: their table, and a task system on OpenMP's threads.
 #include <omp.h>
 
 #include <iterator>
@@ -20,6 +20,13 @@ void ispc_box_blur_separable(const Sizes&, const std::uint8_t*, std::uint8_t*);
 void ispc_histogram(const Sizes&, const std::uint8_t*, int*);
 void ispc_gemv(const Sizes&, const float*, const float*, float*);
 void ispc_matmul(const Sizes&, const float*, const float*, float*);
+void ispc_ambient_occlusion(const Sizes&, int, const float*, float*);
+void ispc_volume(const Sizes&, const float*, float*);
+void ispc_ray_tree(const Sizes&, const float*, const int*, const float*, float*, int*);
+void ispc_noise(const Sizes&, int, const int*, float*);
+void ispc_forces(const Sizes&, int, const float*, const int*, float*);
+void ispc_forces_by_neighbours(const Sizes&, int, const float*, const int*, float*);
+void ispc_fft(const Sizes&, const float*, const float*, float*, float*);
 
 int thread_count() { return omp_get_max_threads(); }
 
@@ -63,6 +70,13 @@ constexpr PeerKernel kernels[] = {
     offer<ispc_histogram>("histogram"),
     offer<ispc_gemv>("gemv"),
     offer<ispc_matmul>("matmul"),
+    offer<ispc_ambient_occlusion>("ambient_occlusion"),
+    offer<ispc_volume>("volume"),
+    offer<ispc_ray_tree>("ray_tree"),
+    offer<ispc_noise>("noise"),
+    offer<ispc_forces>("forces"),
+    offer<ispc_forces_by_neighbours>("forces", "lanes over neighbours"),
+    offer<ispc_fft>("fft"),
 };
 
 }  // namespace

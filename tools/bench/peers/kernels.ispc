@@ -1,28 +1,5 @@
 // kernels.hpp by hand in ISPC. Even work is one task a thread, and uneven work is one task a row.
-
-struct Sizes {
-  int n, i, j, k;
-};
-
-typedef const uniform float* uniform Floats;
-typedef uniform float* uniform OutFloats;
-typedef const uniform uint8* uniform Bytes;
-typedef uniform uint8* uniform OutBytes;
-
-extern "C" uniform int thread_count();
-
-#define TASK static task unmasked void
-#define MOST_THREADS 1024
-
-// Where a task's share of `count` things begins: always at a multiple of `step`.
-static inline uniform int boundary(uniform int count, uniform int step, uniform int part, uniform int parts) {
-  const uniform int64 steps = (count + step - 1) / step;
-  return min((uniform int)(steps * part / parts) * step, count);
-}
-
-#define SHARE(count, step)                                               \
-  const uniform int begin = boundary(count, step, taskIndex, taskCount); \
-  const uniform int end = boundary(count, step, taskIndex + 1, taskCount)
+#include "common.isph"
 
 TASK triad(uniform int n, uniform float s, Floats a, Floats b, OutFloats c, uniform bool streaming) {
   SHARE(n, 64);

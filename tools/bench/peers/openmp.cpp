@@ -4,6 +4,7 @@
 
 #include "openmp_kernels.hpp"
 #include "openmp_more_kernels.hpp"
+#include "openmp_simulation_kernels.hpp"
 
 namespace peer {
 namespace {
@@ -74,6 +75,14 @@ constexpr PeerKernel kernels[] = {
     offer<column_sums>("column_sums"),
     offer<rgb_to_grey>("rgb_to_grey"),
     offer<collatz>("collatz"),
+    offer<ambient_occlusion<OnThreads>>("ambient_occlusion"),
+    offer<volume<OnThreads>>("volume"),
+    offer<ray_tree<OnThreads>>("ray_tree"),
+    offer<noise<OnThreads>>("noise"),
+    offer<noise_by_octaves>("noise", "by octaves"),
+    offer<forces_by_runs>("forces"),  // g++ 12 vectorizes the plain form wrongly under -ffast-math
+    offer<fft<OnThreads>>("fft"),
+    offer<fft_by_blocks>("fft", "by blocks"),
     offer<multiply_add>("multiply_add"),
     offer<copy_memory>("copy_memory"),
     offer<dot>("read_memory"),

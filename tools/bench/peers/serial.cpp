@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "formulas.hpp"
+#include "simulation_loops.hpp"
 
 namespace peer {
 namespace {
@@ -154,6 +155,13 @@ void collatz(Sizes size, int* steps) {
   for (Index i = 0; i < size.n; ++i) steps[i] = collatz_steps(static_cast<std::uint64_t>(i + 1));
 }
 
+struct InOrder {
+  template <class Body>
+  static void run(int count, Body body) {
+    for (int index = 0; index < count; ++index) body(index);
+  }
+};
+
 constexpr PeerKernel kernels[] = {
     offer<triad>("triad"),
     offer<dot>("dot"),
@@ -175,6 +183,12 @@ constexpr PeerKernel kernels[] = {
     offer<column_sums>("column_sums"),
     offer<rgb_to_grey>("rgb_to_grey"),
     offer<collatz>("collatz"),
+    offer<ambient_occlusion<InOrder>>("ambient_occlusion"),
+    offer<volume<InOrder>>("volume"),
+    offer<ray_tree<InOrder>>("ray_tree"),
+    offer<noise<InOrder>>("noise"),
+    offer<forces<InOrder>>("forces"),
+    offer<fft<InOrder>>("fft"),
 };
 
 }  // namespace
