@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "edf/artifact.hpp"
 #include "support/text.hpp"
 #include "tuning/shape.hpp"
 #include "tuning/workload.hpp"

@@ -1,5 +1,7 @@
 #include "runtime/copy/copy.hpp"
 
+#include <vcc/detail/equivalence.hpp>
+
 #include <algorithm>
 
 #include "runtime/copy/strided_copy.hpp"
