@@ -21,14 +21,24 @@ Location place_of(const edf::LoopNote& note, const BuiltKernel& kernel) {
   return place;
 }
 
+// Empty if there is nothing to say.
+std::string remark_on(const edf::LoopNote& note, const edf::Image& image) {
+  const compiler::Schedule schedule = compiler::parse_schedule(note.schedule);
+  if (schedule.copies_cells)
+    return "this loop will be slow on a GPU: it runs on the host, which has to copy the cells that it touches; use "
+           "vcc::parallel_for or a reduction";
+  // One common level speaks for all.
+  const edf::Machine& machine = edf::machine_named(image.level);
+  const bool is_telling = machine.has(edf::Feature::WorthTuning) && !machine.has(edf::Feature::MaskRegisters);
+  return schedule.heavy && is_telling && !note.reason.empty()
+             ? "this loop has much work and stays scalar, because " + note.reason
+             : "";
+}
+
 void remark_on_slow_loops(BuiltKernel& kernel, const edf::Image& image) {
   for (const edf::LoopNote& note : image.variants.front().loops) {
-    if (!compiler::parse_schedule(note.schedule).copies_cells) continue;
-    const Diagnostic remark{place_of(note, kernel),
-                            "this loop will be slow on a GPU: it runs on the host, which has to copy the cells that it "
-                            "touches; use vcc::parallel_for or a reduction",
-                            {},
-                            "remark"};
+    const Diagnostic remark{place_of(note, kernel), remark_on(note, image), {}, "remark"};
+    if (remark.message.empty()) continue;
     if (llvm::none_of(kernel.warnings, [&](const Diagnostic& made) { return made.summary() == remark.summary(); }))
       kernel.warnings.push_back(remark);
   }

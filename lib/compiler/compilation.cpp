@@ -1,6 +1,7 @@
 #include "compiler/compilation.hpp"
 
 #include "compiler/cpu/emit.hpp"
+#include "compiler/cpu/widen_appends.hpp"
 #include "compiler/gpu/control.hpp"
 #include "compiler/gpu/emit.hpp"
 #include "compiler/ir/builtins.hpp"
@@ -50,8 +51,7 @@ void Compilation::plan() {
 
 void Compilation::emit_for_cpu() {
   for (const auto& [number, region, schedule] : enumerate(planned_regions(*this), schedules))
-    if (Function* task = emit_cpu_region(region, schedule, planning(), symbol + ".loop" + Twine(number + 1)))
-      tasks.push_back(task);
+    append_range(tasks, emit_cpu_region(region, schedule, planning(), signature, symbol + ".loop" + Twine(number + 1)));
 }
 
 void Compilation::emit_for_gpu() {
@@ -65,6 +65,14 @@ void Compilation::lower_callbacks() {
   for (Function* function : std::exchange(tasks, {})) {
     inline_calls(*function);
     compiler::lower_callbacks(*function);
+  }
+}
+
+void Compilation::widen_appends() {
+  for (Function* function : to_vector(make_pointer_range(*module))) {
+    if (function->isDeclaration()) continue;
+    for (const WidenedLoop& loop : compiler::widen_appends(*function, planning()))
+      change_plain_loops(reports, loop.location, [&](Schedule& schedule) { schedule.lanes = loop.lanes; });
   }
 }
 

@@ -25,10 +25,10 @@ struct Compilation {
   llvm::Module* module;
   Optimizer* optimizer;  // one that knows no machine
   Observer observer = {};
+  const edf::Signature* signature = nullptr;
 
   // Until the portable IR.
   std::vector<ConstantGlobal> constants = {};
-  const edf::Signature* signature = nullptr;
   SourceMap* sources = nullptr;
   bool checked = false;
   std::vector<Diagnostic> warnings = {};
@@ -60,6 +60,7 @@ struct Compilation {
   void emit_for_cpu();
   void emit_for_gpu();
   void lower_callbacks();
+  void widen_appends();
   void strip_mine_control_loops();
   void reach_device_memory();
   void report_ordered_loops();

@@ -3,7 +3,9 @@
 
 #include <llvm/Transforms/Utils/Cloning.h>
 
+#include "compiler/analysis/append_loops.hpp"
 #include "compiler/analysis/fingerprint.hpp"
+#include "compiler/analysis/neighbours.hpp"
 #include "compiler/codegen/targets.hpp"
 #include "compiler/gpu/modules.hpp"
 #include "compiler/ir/bitcode.hpp"
@@ -33,6 +35,7 @@ class ImageBuilder {
  public:
   ImageBuilder(const edf::Entry& entry, std::unique_ptr<Target> target, const ImageOptions& options)
       : entry_(entry),
+        signature_(edf::parse_signature(entry.signature)),
         options_(options),
         target_(std::move(target)),
         machine_(target_->machine()),
@@ -46,9 +49,8 @@ class ImageBuilder {
       add("checked", {}, Sizing::Smallest);
       return finish();
     }
-    const edf::Signature signature = edf::parse_signature(entry_.signature);
-    const std::vector<edf::Guard> guards = dense_guards(signature);
-    const auto& tensors = signature.parameters.tensors;
+    const std::vector<edf::Guard> guards = dense_guards(signature_);
+    const auto& tensors = signature_.parameters.tensors;
     const bool can_overlap = tensors.size() > 1 && std::ranges::any_of(tensors, &edf::TensorUse::writable);
     const bool disjoint = machine_.is_gpu() ? can_overlap : disjointness_pays(guards);
     add_fast_variants({guards, disjoint}, "default", "");
@@ -69,6 +71,7 @@ class ImageBuilder {
     Compilation compilation{.module = module.get(),
                             .optimizer = &optimizer_,
                             .observer = observer,
+                            .signature = &signature_,
                             .guards = preconditions.guards,
                             .disjoint = preconditions.disjoint,
                             .fast_math = entry_.fast_math,
@@ -87,12 +90,14 @@ class ImageBuilder {
   }
 
   // Lanes need no promise about overlap, since iterations are independent. It is asked for only where it let LLVM
-  // simplify the body, as by keeping a sum in a register.
+  // simplify the body, as by keeping a sum in a register, or where it lets vcc move a record's fields together, or run
+  // a plain loop in lanes.
   bool disjointness_pays(const std::vector<edf::Guard>& guards) {
-    const auto fingerprint = [&](bool disjoint) {
-      return Fingerprinter().definition(specialised_once({guards, disjoint}).compilation.entry());
+    const auto outlook = [&](bool disjoint) {
+      Function& entry = specialised_once({guards, disjoint}).compilation.entry();
+      return std::tuple(Fingerprinter().definition(entry), count_neighbour_sets(entry), count_append_loops(entry));
     };
-    return fingerprint(false) != fingerprint(true);
+    return outlook(false) != outlook(true);
   }
 
   std::string symbol_of(const std::string& variant) const {
@@ -143,6 +148,7 @@ class ImageBuilder {
     if (!machine_.has(Feature::WorthTuning)) return;
     add(prefix + "narrow", preconditions, Sizing::Narrow, &usual);
     add(prefix + "wide", preconditions, Sizing::Wide, &usual);
+    add(prefix + "scalar", preconditions, Sizing::Scalar, &usual);
   }
 
   // These share the default's code, and differ in how the driver launches it.
@@ -171,7 +177,8 @@ class ImageBuilder {
     for (const auto& [variant, reports] : zip(variants_, reports_))
       for (const Function& function : code_)
         if (function.getName() == variant.symbol || function.getName().starts_with(variant.symbol + '.'))
-          mark_vectorized(reports, vectorized_plain_loops(function));
+          for (const std::string& location : vectorized_plain_loops(function))
+            change_plain_loops(reports, location, [](Schedule& schedule) { schedule.vectorized = true; });
     return target_->generate(code_);
   }
 
@@ -195,6 +202,7 @@ class ImageBuilder {
   }
 
   const edf::Entry& entry_;
+  edf::Signature signature_;
   const ImageOptions& options_;
   std::unique_ptr<Target> target_;
   const Machine& machine_;

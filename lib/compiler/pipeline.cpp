@@ -4,6 +4,7 @@
 
 #include "compiler/analysis/alias_scopes.hpp"
 #include "compiler/codegen/freeze_layout.hpp"
+#include "compiler/codegen/lane_instructions.hpp"
 #include "compiler/codegen/merge_prefetches.hpp"
 #include "compiler/codegen/nvptx.hpp"
 #include "compiler/codegen/spirv/legalise.hpp"
@@ -28,13 +29,18 @@
 #include "compiler/portable/reuse_products.hpp"
 #include "compiler/portable/translate_min_max.hpp"
 #include "compiler/portable/unify_axes.hpp"
+#include "compiler/transform/channels.hpp"
 #include "compiler/transform/collapse_nests.hpp"
+#include "compiler/transform/expand_powers.hpp"
+#include "compiler/transform/expand_quotients.hpp"
 #include "compiler/transform/flatten_for_gpu.hpp"
 #include "compiler/transform/ignore_nan.hpp"
 #include "compiler/transform/invariant_loads.hpp"
 #include "compiler/transform/link_imports.hpp"
 #include "compiler/transform/link_math.hpp"
+#include "compiler/transform/small_tensors.hpp"
 #include "compiler/transform/specialise.hpp"
+#include "compiler/transform/split_values.hpp"
 #include "compiler/widen/prepare.hpp"
 
 namespace vcc::compiler {
@@ -62,6 +68,7 @@ constexpr auto on_gpu = on<Nvptx, Spirv>;
 constexpr auto without_c_library = on<Hexagon, Nvptx, Spirv>;
 bool with_scale(const Compilation& c) { return c.machine().has(Feature::Scale); }
 bool with_masks(const Compilation& c) { return c.machine().has(Feature::MaskRegisters); }
+bool can_append(const Compilation& c) { return c.machine().has(Feature::MaskedWords) && c.sizing > Sizing::Smallest; }
 bool without_masks(const Compilation& c) { return on_native(c) && !with_masks(c); }
 
 // What it runs on.
@@ -124,11 +131,15 @@ std::vector<Pass> list_passes() {
       {"simplify", Specialise, always, [](C& c) { simplify_kernel(c.entry(), *c.optimizer); }},
       {"collapse-nests", Specialise, always,
        [](C& c) { c.report(collapse_nests(c.entry(), *c.optimizer), Form::Collapsed); }},
+      {"merge-channels", Specialise, on_native, [](C& c) { merge_channels(c.entry(), *c.optimizer); }},
       {"tag-plain-loops", Specialise, always, functions(tag_plain_loops)},
       {"report-ordered-loops", Specialise, always, &C::report_ordered_loops},
 
+      {"expand-powers", Plan, always, functions(expand_powers)},
+      {"expand-quotients", Plan, on_native, functions(expand_quotients)},
       {"link-imports", Plan, without_c_library, module(link_imports)},
       {"link-math", Plan, always, [](C& c) { link_math(*c.module, math_options(c.machine()), *c.optimizer); }},
+      {"mark-tensor-pointers", Plan, on_native, [](C& c) { mark_tensor_pointers(c.entry(), *c.signature, c.guards); }},
       {"strip-mine-control-loops", Plan, on_cpu, &C::strip_mine_control_loops},
       {"flatten-for-gpu", Plan, on_gpu, [](C& c) { flatten_for_gpu(c.entry(), *c.optimizer); }},
       {"pool-constants", Plan, on_gpu, [](C& c) { gpu::pool_constants(*c.module, *c.gpu_image); }},
@@ -140,7 +151,9 @@ std::vector<Pass> list_passes() {
       {"reach-device-memory", Emit, on_gpu, &C::reach_device_memory},
       {"lower-callbacks", Emit, always, &C::lower_callbacks},
       {"drop-bodies", Emit, always, llvm_passes("globaldce")},
+      {"drop-lane-marks", Emit, on_cpu, functions(drop_lane_marks)},
       {"drop-locations", Emit, always, [](C& c) { llvm::StripDebugInfo(*c.module); }},
+      {"widen-appends", Emit, can_append, &C::widen_appends},
 
       // With no machine, LLVM takes each masked access apart. HVX would read the idle lanes' memory too.
       {"clean-up-for-hexagon", Finish, on<Hexagon>, functions([](Function& f, C& c) { c.optimizer->clean_up(f); })},
@@ -150,16 +163,19 @@ std::vector<Pass> list_passes() {
       {"drop-control-code", Finish, on_gpu, module(gpu::drop_control_code)},
       {"aim", Finish, always, [](C& c) { c.target->aim(*c.module); }},
 
-      {"lower-scales", Finish, with_scale, functions(lower_scales)},
+      {"lower-math-instructions", Finish, with_scale, functions(lower_math_instructions)},
       {"clean-up", Finish, on_native, functions([](Function& f, C& c) { c.target->optimizer().clean_up(f); })},
       {"merge-prefetches", Finish, on_native, functions(merge_prefetches)},
       {"vectorize-plain-loops", Finish, on_native,
        functions([](Function& f, C& c) { optimise_plain_loops(f, c.target->optimizer()); })},
       {"make-lookup-tables", Finish, on_native, target_passes("function(instsimplify,simplifycfg<switch-to-lookup>)")},
+      {"lower-lane-builtins", Finish, on<X86>,
+       functions([](Function& f, C& c) { lower_lane_builtins(f, c.machine()); })},
       {"mask-increments", Finish, with_masks, functions(mask_increments)},
       {"widen-masks", Finish, without_masks,
        functions([](Function& f, C& c) { widen_masks(f, c.machine().vector_bytes); })},
       {"drop-dead-code", Finish, on_native, target_passes("function(adce),globaldce,constmerge")},
+      {"keep-plain-stores", Finish, on<X86>, functions([](Function& f, C& c) { keep_plain_stores(f, c.machine()); })},
       {"avoid-x86-faults", Finish, on<X86>, functions(avoid_x86_faults)},
 
       {"combine-for-hexagon", Finish, on<Hexagon>,
@@ -167,6 +183,7 @@ std::vector<Pass> list_passes() {
       {"avoid-hexagon-faults", Finish, on<Hexagon>, functions(hexagon::avoid_generator_faults)},
 
       {"promote-locals", Finish, on_gpu, target_passes("function(sroa,early-cse,simplifycfg)")},
+      {"expand-new-powers", Finish, on_gpu, functions(expand_powers)},
       {"expand-for-gpu", Finish, on_gpu, functions(gpu::expand_for_device)},
       {"clean-up-for-gpu", Finish, on_gpu,
        target_passes("function(sroa,infer-address-spaces,combine,simplifycfg,correlated-propagation,loop-mssa(licm),"
@@ -183,7 +200,8 @@ std::vector<Pass> list_passes() {
       {"legalise-control", Finish, on<Spirv>, [](C& c) { spirv::legalise_control(*c.module, c.target->optimizer()); }},
       {"legalise-intrinsics", Finish, on<Spirv>, functions(spirv::legalise_intrinsics)},
       {"take-aggregates-apart", Finish, on<Spirv>,
-       functions([](Function& f, C& c) { spirv::take_aggregates_apart(f, c.target->optimizer()); })},
+       functions([](Function& f, C& c) { split_aggregates(f, c.target->optimizer()); })},
+      {"promote-members", Finish, on<Spirv>, target_passes("function(sroa,instsimplify,adce)")},
       {"freeze-spirv-layout", Finish, on<Spirv>, module(freeze_layout)},
       {"expose-shared-memory", Finish, on<Spirv>,
        [](C& c) { spirv::expose_shared_memory(*c.module, c.target->optimizer()); }},

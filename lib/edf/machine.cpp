@@ -11,8 +11,8 @@ using enum Feature;
 
 constexpr Features any_cpu{FloatLanes, DoubleLanes, LongLanes, LaneMoves};
 constexpr Features sse = any_cpu.plus({StreamingStores});
-constexpr Features avx2 = sse.plus({FusedMultiplyAdd, Gather, MaskedWords, WorthTuning});
-constexpr Features avx512 = avx2.plus({MaskedBytes, MaskRegisters, Scale, PrefetchPays});
+constexpr Features avx2 = sse.plus({FusedMultiplyAdd, Gather, MaskedWords, Permute, WorthTuning});
+constexpr Features avx512 = avx2.plus({MaskedBytes, MaskRegisters, PermutePairs, Scale, InverseRoot, PrefetchPays});
 
 // HVX has 32 registers, but a widened value takes two or four of them.
 constexpr Machine hexagon(const char* level, Features features = {FloatLanes}) {

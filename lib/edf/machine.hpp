@@ -16,7 +16,8 @@ enum class Architecture { X86, AArch64, Hexagon, Nvptx, Spirv };
 
 enum class Feature {
   FusedMultiplyAdd,
-  Scale,  // x * 2^n in one instruction
+  Scale,        // x * 2^n in one instruction
+  InverseRoot,  // an estimate that is good to 14 bits, and the same on every processor
   FloatLanes,
   DoubleLanes,
   LongLanes,  // of 64-bit integers
@@ -25,6 +26,8 @@ enum class Feature {
   MaskedWords,  // loads and stores of 4 or 8 bytes in each lane, under a mask
   MaskedBytes,  // and of 1 or 2
   MaskRegisters,
+  Permute,       // picks 4-byte cells from one vector, by the indices in another
+  PermutePairs,  // and from two
   StreamingStores,
   PrefetchPays,  // for consecutive inputs. On Zen 3, it took a quarter off the speed of a triad.
   Warps,         // of 32 threads, with shuffles and barriers of their own

@@ -1,8 +1,9 @@
 # One suite, which knows only the public interface, run on every device and in every mode.
 set(kernel_sources atomic_test.cpp builtins_test.cpp constants_test.cpp dry_run_test.cpp failure_test.cpp histogram_test.cpp
-    identity_test.cpp lanes_test.cpp language_test.cpp layout_test.cpp library_test.cpp llvm_faults_test.cpp other_file.cpp packing_test.cpp
-    parallel_test.cpp parameters_test.cpp reduce_test.cpp share_test.cpp stencil_test.cpp strip_test.cpp strided_test.cpp
-    teams_test.cpp tiles_test.cpp view_test.cpp)
+    identity_test.cpp interleaved_test.cpp lanes_test.cpp language_test.cpp layout_test.cpp library_test.cpp
+    llvm_faults_test.cpp lookup_test.cpp other_file.cpp packing_test.cpp parallel_test.cpp parameters_test.cpp reduce_test.cpp
+    share_test.cpp small_values_test.cpp stencil_test.cpp strip_test.cpp strided_test.cpp teams_test.cpp tiles_test.cpp
+    view_test.cpp walk_test.cpp)
 file(GLOB headers CONFIGURE_DEPENDS *.hpp ${PROJECT_SOURCE_DIR}/tests/harness/*.hpp)
 set(kernels ${CMAKE_CURRENT_BINARY_DIR}/kernels)
 
@@ -35,7 +36,7 @@ conformance_run(more_threads_than_cores SETTINGS VCC_THREADS=1024)
 conformance_run(tuned_online SETTINGS VCC_TUNE=online
                 COMMAND $<TARGET_FILE:conformance> "--test-case-exclude=*same bits*,*order of merging*")
 conformance_run(checked SETTINGS VCC_KERNEL_DIR=${kernels}_checked)
-foreach(variant narrow wide overlap general)
+foreach(variant narrow wide scalar overlap general)
   conformance_run(variant_${variant} SETTINGS VCC_VARIANT=${variant},default)
 endforeach()
 conformance_run(specialised COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/specialised.sh $<TARGET_FILE:vcc> $<TARGET_FILE:conformance>)

@@ -95,7 +95,7 @@ void RandomSchedules::change_form(Schedule& schedule) {
 
 void RandomSchedules::change_lanes(Schedule& schedule) {
   const Schedule& other = candidates_[below(candidates_.size())].schedule;
-  switch (below(12)) {
+  switch (below(14)) {
     case 0: schedule.lanes = in_lanes().lanes; break;
     case 1:
       schedule.interleave = among({1, 2, 3, 4});
@@ -118,6 +118,19 @@ void RandomSchedules::change_lanes(Schedule& schedule) {
     case 10:
       if (schedule.form == Form::Tile) schedule.pack = among({512, 1 << 20});
       if (schedule.form == Form::Transpose) schedule.narrow_block = among({0, 3, 64});
+      break;
+    case 11: schedule.converge = !schedule.converge; break;
+    case 12:
+      schedule = {.form = Form::Lanes,
+                  .threads = schedule.threads,
+                  .tasks = schedule.tasks,
+                  .task_work = schedule.task_work,
+                  .axis = schedule.axis,
+                  .lanes = schedule.lanes,
+                  .interleave = schedule.interleave,
+                  .converge = schedule.converge,
+                  .square = among({2, 2, 4}),
+                  .row_axis = schedule.axis == 2 ? 1U : 2U};
       break;
     default: schedule.least_rows = among({2, 12}); schedule.otherwise = {in_lanes()};
   }

@@ -104,6 +104,51 @@ TEST_CASE("a loop that has to run in order is built, with a warning at its line"
   CHECK(project.has("vcc-out/main/total.bin"));
 }
 
+// Each iteration makes 40 divisions of this type, on line 6.
+std::string dividing_kernel(const std::string& type) {
+  return "#include <vcc/vcc.hpp>\nusing T = " + type + R"(;
+[[device]] void divide(vcc::View<T, vcc::m<vcc::Axis<"N">{}>> x, vcc::Index n) {
+  vcc::parallel_for(n, [&](vcc::Index i) {
+#pragma unroll
+    for (int k = 0; k < 40; ++k) x(i) = x(i) + k + 1000 / (x(i) + 1);
+  });
+}
+)";
+}
+
+TEST_CASE("a heavy loop that stays scalar gets one remark, with the operation, its line and a remedy") {
+  const Project project;
+  project.write("kernel.cpp", dividing_kernel("long"));
+  const std::string remarks = project.must("vcc build").err;
+  CHECK(remarks == Mentions{"kernel.cpp:4:3: remark: ", "stays scalar", "64-bit division",
+                            "(kernel.cpp:6:", "divide 32-bit integers"});
+  CHECK(occurrences(remarks, "remark") == 1);
+  CHECK(project.must("vcc inspect vcc-out").out ==
+        Mentions{"kernel.cpp:4:3: threads; scalar, because in lanes a 64-bit division",
+                 "(kernel.cpp:6:", "divide 32-bit integers"});
+}
+
+TEST_CASE("a heavy loop in lanes gets no remark") {
+  const Project project;
+  project.write("kernel.cpp", dividing_kernel("float"));
+  CHECK(occurrences(project.must("vcc build").err, "remark") == 0);
+  CHECK(project.run("vcc inspect vcc-out | grep -E 'kernel.cpp:4:3: threads; [0-9]+ x [0-9]+ lanes'").status == 0);
+}
+
+TEST_CASE("a light loop that stays scalar gets no remark, and inspect gives the reason") {
+  const Project project;
+  project.write("kernel.cpp", R"(#include <vcc/vcc.hpp>
+[[device]] void spread(vcc::View<int, vcc::m<vcc::Axis<"N">{}>> x, vcc::Index n, vcc::Index step) {
+  vcc::parallel_for(n, [&](vcc::Index i) {
+    x(i * step) = 1;
+  });
+}
+)");
+  CHECK(occurrences(project.must("vcc build").err, "remark") == 0);
+  CHECK(project.must("vcc inspect vcc-out").out ==
+        Mentions{"kernel.cpp:3:3: threads; scalar, because", "need a scatter (kernel.cpp:4:", "lay the data out"});
+}
+
 TEST_CASE("a path that is absent, or a folder that cannot be made, is a failure that names it") {
   const Project project;
   const Outcome absent = project.run("vcc build nowhere");

@@ -24,6 +24,7 @@ vcc_build_kernels(bench OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/ieee ${kernels})
 vcc_build_kernels(bench OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/fast-math ${kernels} OPTIONS --fast-math)
 
 add_subdirectory(gpu)
+add_subdirectory(pairs)
 
 if(VCC_BUILD_TESTS)
   add_test(NAME bench_results COMMAND bench --check)

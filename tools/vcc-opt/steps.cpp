@@ -3,11 +3,15 @@
 #include "compiler/cpu/lane_box.hpp"
 #include "compiler/ir/illegal.hpp"
 #include "compiler/schedule/cpu_body.hpp"
+#include "compiler/transform/approximate_roots.hpp"
 #include "compiler/transform/memoize.hpp"
 #include "compiler/transform/settle_rounding.hpp"
+#include "compiler/transform/split_values.hpp"
 #include "compiler/transform/steady_state.hpp"
 #include "compiler/transform/unroll.hpp"
+#include "compiler/widen/converge.hpp"
 #include "compiler/widen/prepare.hpp"
+#include "compiler/widen/short_offsets.hpp"
 
 namespace vcc::opt {
 namespace {
@@ -55,6 +59,8 @@ using C = Compilation&;
 constexpr Step all_steps[] = {
     {"privatise-atomics", [](Function& body, S s, C c) { private_tables(region_around(body), s, *c.optimizer); }},
     {"jam", [](Function& body, S s, C c) { jammed_body(region_around(body), s.jam, *c.optimizer); }},
+    {"split-small-values", [](Function& body, S, C c) { split_small_values(body, *c.optimizer); }},
+    {"approximate-roots", [](Function& body, S, C c) { approximate_roots(body, *c.optimizer); }},
     {"settle-rounding",
      [](Function& body, S, C c) { settle_rounding(body, c.machine().has(Feature::FusedMultiplyAdd)); }},
     {"strip-mine-indices",
@@ -63,11 +69,21 @@ constexpr Step all_steps[] = {
     {"steady-state", steady_state},
     {"unroll", unroll},
     {"prepare-lanes", [](Function& body, S s, C c) { prepare_for_lanes(body, s.lanes, *c.optimizer); }},
+    {"converge",
+     [](Function& body, S s, C c) {
+       prepare_for_lanes(body, s.lanes, *c.optimizer);
+       converge_lanes(body, grid_of(s), *c.optimizer);
+     }},
+    {"shorten-offsets",
+     [](Function& body, S s, C c) {
+       shorten_offsets(body, grid_of(s));
+       c.optimizer->run(body, "instsimplify,early-cse,adce");
+     }},
     {"pack", pack},
     {"widen",
      [](Function& body, S s, C c) {
        prepare_for_lanes(body, s.lanes, *c.optimizer);
-       widen(body, grid_of(s), widen_options(s));
+       widen(body, grid_of(s), widen_options(s, c.machine()));
      }},
 };
 

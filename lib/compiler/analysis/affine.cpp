@@ -7,6 +7,7 @@
 #include <set>
 
 #include "compiler/ir/instructions.hpp"
+#include "compiler/ir/lane_builtins.hpp"
 
 namespace vcc::compiler {
 
@@ -53,7 +54,8 @@ std::optional<LinearSum> as_linear(const Instruction& instruction) {
   Type* type = instruction.getType();
   if (!type->isPointerTy() && (!type->isIntegerTy() || type->getIntegerBitWidth() > 64)) return std::nullopt;
   if (const auto* address = dyn_cast<GetElementPtrInst>(&instruction)) return offset_of(*address);
-  if (isa<TruncInst, PtrToIntInst>(instruction)) return LinearSum{{{instruction.getOperand(0), 1}}};
+  if (isa<TruncInst, PtrToIntInst>(instruction) || lane_builtin(instruction) == LaneBuiltin::NonNegative)
+    return LinearSum{{{instruction.getOperand(0), 1}}};
   Value* left = nullptr;
   Value* right = nullptr;
   const APInt* constant = nullptr;
@@ -68,7 +70,9 @@ std::optional<LinearSum> as_linear(const Instruction& instruction) {
 }
 
 void Polynomial::add(const Product& product, std::uint64_t factor) {
-  if ((terms_[product] += factor) == 0) terms_.erase(product);
+  std::uint64_t& sum = terms_[product];
+  sum += factor;
+  if (sum == 0) terms_.erase(product);
 }
 
 Polynomial Polynomial::variable(const Value* value) {
@@ -99,6 +103,12 @@ std::optional<std::int64_t> Polynomial::constant() const {
   if (terms_.empty()) return 0;
   if (terms_.size() > 1 || !terms_.begin()->first.empty()) return std::nullopt;
   return static_cast<std::int64_t>(terms_.begin()->second);
+}
+
+Polynomial Polynomial::without_constant() const {
+  Polynomial rest = *this;
+  rest.terms_.erase(Product());
+  return rest;
 }
 
 std::size_t Polynomial::size() const {

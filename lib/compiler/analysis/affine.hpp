@@ -46,6 +46,7 @@ class Polynomial {
   bool operator<(const Polynomial& other) const { return terms_ < other.terms_; }
 
   std::optional<std::int64_t> constant() const;
+  Polynomial without_constant() const;
   std::size_t size() const;  // its products and their variables
   bool mentions(llvm::function_ref<bool(const llvm::Value*)> wanted) const;
 

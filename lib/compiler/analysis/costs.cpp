@@ -14,6 +14,7 @@ double cost_of_call(const CallInst& call) {
   switch (call.getIntrinsicID()) {
     case Intrinsic::not_intrinsic:
       if (callee_name(call) == allocate_name) return cost::allocation;
+      if (call.isConvergent()) return cost::lane_choice;
       return call.hasFnAttr(Attribute::Speculatable) || callee_name(call) == fail_if_name ? cost::simple : cost::call;
     case Intrinsic::sqrt: return cost::real_division;
     case Intrinsic::fabs:

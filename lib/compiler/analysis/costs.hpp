@@ -22,12 +22,20 @@ inline constexpr double allocation = 2000;
 inline constexpr double lane_move = 3;      // an operand out of its vector, or a masked access where there are none
 inline constexpr double gathered_load = 5;  // on Zen about two cycles, in which scalar code does five instructions
 inline constexpr double scattered_store = 6;
-inline constexpr double emulated_mask = 2;  // on top of those two
+inline constexpr double emulated_mask = 1;  // on top of those two
+inline constexpr double short_gather = 4;   // the instruction, by 32-bit offsets: 1.5 cycles on Zen 3
+inline constexpr double wide_gather = 2.5;  // and AVX-512's: 0.7 cycles on Sapphire Rapids
+inline constexpr double window = 5;         // a load of up to 16 bytes, and its share of the transposition
 
 // For each vector.
 inline constexpr double reversed_access = 2;
-inline constexpr double interleaved_access = 6;
+inline constexpr double shuffle = 1;  // of two vectors, with Feature::PermutePairs
+inline constexpr double emulated_shuffle = 2;
+inline constexpr double masked_store = 16;    // without mask registers: 13 cycles on Zen 3
 inline constexpr double transposed_load = 2;  // and one more for each round of shuffles
+inline constexpr double stride_test = 6;
+inline constexpr double lane_choice = 12;  // one value out of the active lanes
+inline constexpr double compression = 8;
 
 // Once for each of what they name.
 inline constexpr double horizontal_reduction = 16;
@@ -41,6 +49,11 @@ inline constexpr double merged_table_cell = 200;  // an atomic that other thread
 inline constexpr double typical_trips = 256;
 inline constexpr double typical_task_trips = 64;
 inline constexpr std::int64_t typical_team_trips = 128;
+
+// How often lanes that converge run what one lane runs once, and what is left of a divergent loop's cost where a vector
+// holds a square of neighbours and not a row.
+inline constexpr double typical_turns = 2;
+inline constexpr double square_coherence = 0.8;
 
 double cost_of(const llvm::Instruction& instruction);
 

@@ -56,6 +56,16 @@ bool is_rare(const BasicBlock& block) {
   return from->getTerminator()->getSuccessor(0) == &block ? 100 * first < second : 100 * second < first;
 }
 
+ArrayRef<FlowNode> FlowLevel::dominated_run(std::size_t position) const {
+  const auto is_within = [&](std::size_t node, std::size_t end) {
+    return nodes[node].dominator >= static_cast<int>(position) && nodes[node].dominator < static_cast<int>(end);
+  };
+  std::size_t end = position + 1;
+  while (end < nodes.size() && is_within(end, end)) ++end;
+  const bool has_gap = any_of(seq(end, nodes.size()), [&](std::size_t later) { return is_within(later, end); });
+  return ArrayRef(nodes).slice(position, has_gap ? 1 : end - position);
+}
+
 Flow::Flow(Function& function) : dominators_(function), loops_(dominators_) {
   const ReversePostOrderTraversal<Function*> traversal(&function);
   const SmallVector<BasicBlock*> order(traversal.begin(), traversal.end());

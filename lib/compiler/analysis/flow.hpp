@@ -30,6 +30,9 @@ struct FlowLevel {
   std::vector<FlowNode> nodes;  // in topological order, from the header
   llvm::DenseMap<const llvm::BasicBlock*, int> positions;
   bool divergent = false;  // lanes may leave this loop in different iterations
+
+  // A node and all that it dominates, if those follow it without a gap. Otherwise only the node.
+  llvm::ArrayRef<FlowNode> dominated_run(std::size_t position) const;
 };
 
 // Whether the source marks the only way into this block as unlikely.

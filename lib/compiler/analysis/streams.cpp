@@ -38,17 +38,11 @@ class StreamFinder {
   }
 
  private:
-  static bool is_pure(const Value* value) {
-    SetVector<const Value*> reached(from_range, ArrayRef(value));
-    for (std::size_t next = 0; next < reached.size(); ++next) {
-      const auto* instruction = dyn_cast<Instruction>(reached[next]);
-      if (instruction == nullptr) continue;
-      if (isa<PHINode, AllocaInst>(instruction) || instruction->mayReadOrWriteMemory() ||
-          !isSafeToSpeculativelyExecute(instruction))
-        return false;
-      reached.insert_range(instruction->operand_values());
-    }
-    return true;
+  static bool needs_only_parameters(const Value* value) {
+    return none_of(inputs_of(value), [](const Value* input) {
+      const auto* instruction = dyn_cast<Instruction>(input);
+      return instruction != nullptr && !is_pure(*instruction);
+    });
   }
 
   bool is_consecutive(const Stream& stream) {
@@ -58,7 +52,8 @@ class StreamFinder {
     const bool is_number = stream.type->isFloatTy() || stream.type->isDoubleTy() ||
                            is_contained({8U, 16U, 32U, 64U}, stream.type->getScalarSizeInBits());
     return is_number && !stream.type->isVectorTy() && all_of(stream.accesses, is_plain) &&
-           addresses_.is_consecutive(*stream.accesses.front(), *body_.getArg(axis_)) && is_pure(stream.address);
+           addresses_.is_consecutive(*stream.accesses.front(), *body_.getArg(axis_)) &&
+           needs_only_parameters(stream.address);
   }
 
   // Whether its load can come before the iteration, and its store after. Other iterations do not touch its cell.

@@ -9,15 +9,13 @@
 #include "compiler/analysis/affine.hpp"
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/instructions.hpp"
+#include "compiler/ir/lane_builtins.hpp"
 
 namespace vcc::compiler {
 
 using namespace llvm;
 
 namespace {
-
-// Up to this many elements apart, loading the whole span and shuffling beats a gather.
-constexpr std::int64_t widest_interleave = 4;
 
 Variance merged(Variance left, const Variance& right) {
   left.varying |= right.varying || left.stride != right.stride;
@@ -34,7 +32,7 @@ bool fits_in_lanes(const Type* type) {
 }
 
 bool is_per_lane(const Instruction& instruction) {
-  if (callee_name(instruction) == fail_if_name) return false;
+  if (callee_name(instruction) == fail_if_name || lane_builtin(instruction) != LaneBuiltin::None) return false;
   if ((!instruction.getType()->isVoidTy() && !fits_in_lanes(instruction.getType())) ||
       any_of(instruction.operands(), [](const Value* operand) { return !fits_in_lanes(operand->getType()); }))
     return true;
@@ -45,7 +43,8 @@ bool is_per_lane(const Instruction& instruction) {
   }
   if (const auto* call = dyn_cast<CallInst>(&instruction)) {
     const Intrinsic::ID id = call->getIntrinsicID();
-    if (id == Intrinsic::not_intrinsic) return !callee_name(*call).starts_with(scale_prefix);
+    if (id == Intrinsic::not_intrinsic)
+      return !callee_name(*call).starts_with(scale_prefix) && callee_name(*call) != inverse_root_name;
     return !isTriviallyVectorizable(id) || any_of(call->args(), [&](const Use& operand) {
       return isVectorIntrinsicWithScalarOpAtArg(id, operand.getOperandNo(), nullptr) && !isa<Constant>(operand);
     });
@@ -94,8 +93,11 @@ Variance Variances::infer_phi(const PHINode& phi) const {
 
 Variance Variances::infer(const Instruction& instruction) const {
   if (const auto* phi = dyn_cast<PHINode>(&instruction)) return infer_phi(*phi);
+  if (instruction.hasMetadata(shared_local_mark)) return {};
   if (isa<AllocaInst>(instruction)) return {false, 0, everywhere_.by_part, everywhere_.by_row};
   if (callee_name(instruction) == lane_name) return {false, 1};
+  if (is_contained({LaneBuiltin::AnyLane, LaneBuiltin::FirstLane, LaneBuiltin::Greatest}, lane_builtin(instruction)))
+    return {};
   const bool plain_access = isa<LoadInst, StoreInst>(instruction) && !instruction.isAtomic();
   const bool fails = callee_name(instruction) == fail_if_name || callee_name(instruction) == fail_name;
   if (instruction.mayWriteToMemory() && !plain_access && !fails) return everywhere_;
@@ -139,10 +141,7 @@ Access Variances::access(const Instruction& load_or_store) const {
   const Variance address = of(getLoadStorePointerOperand(&load_or_store));
   const auto size = static_cast<std::int64_t>(access_size(load_or_store));
   if (address.stride == size) return Access::Consecutive;
-  if (address.stride == -size) return Access::Reversed;
-  const bool near = address.stride > 0 && address.stride % size == 0 && address.stride <= widest_interleave * size;
-  return near && isa<LoadInst>(load_or_store) && !flow_.is_masked(load_or_store.getParent()) ? Access::Interleaved
-                                                                                             : Access::Gather;
+  return address.stride == -size ? Access::Reversed : Access::Scattered;
 }
 
 }  // namespace vcc::compiler

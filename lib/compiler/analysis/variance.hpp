@@ -15,6 +15,9 @@ namespace vcc::compiler {
 // On a load that all lanes of all rows carry out, and whose address moves one cell from each row to the next.
 inline constexpr llvm::StringLiteral across_rows_mark = "vcc.across_rows";
 
+// On a local that all lanes of all copies share.
+inline constexpr llvm::StringLiteral shared_local_mark = "vcc.shared";
+
 // How much a parameter grows from one lane, part and row to the next. For a pointer, in bytes.
 struct Step {
   std::int64_t lane = 0;
@@ -43,8 +46,8 @@ struct Variance {
   bool operator==(const Variance&) const = default;
 };
 
-// How a load or store is carried out.
-enum class Access { Scalar, Consecutive, Reversed, Interleaved, Gather, PerLane };
+// Where the lanes of a load or store find their cells. widen/access_plan.hpp says how scattered ones are reached.
+enum class Access { Scalar, Consecutive, Reversed, Scattered, PerLane };
 
 class Variances {
  public:

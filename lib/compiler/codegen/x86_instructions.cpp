@@ -16,42 +16,45 @@ using namespace llvm;
 
 namespace {
 
-// vscalef, on as many 512-bit vectors as the operands fill.
-Value* emit_scale(Builder& builder, Value* value, Value* exponent) {
-  Type* type = value->getType();
-  if (!type->isVectorTy())
-    return builder.CreateExtractElement(
-        emit_scale(builder, builder.CreateVectorSplat(1, value), builder.CreateVectorSplat(1, exponent)),
-        std::uint64_t{0});
+// Applies an instruction to as many 512-bit vectors as the operands fill. `emit` also gets a mask of all lanes.
+Value* in_whole_vectors(Builder& builder, ArrayRef<Value*> operands,
+                        function_ref<Value*(ArrayRef<Value*>, Value* mask)> emit) {
+  Type* type = operands.front()->getType();
+  if (!type->isVectorTy()) {
+    const Values vectors(map_range(operands, [&](Value* operand) { return builder.CreateVectorSplat(1, operand); }));
+    return builder.CreateExtractElement(in_whole_vectors(builder, vectors, emit), std::uint64_t{0});
+  }
   const unsigned count = cast<FixedVectorType>(type)->getNumElements();
   const unsigned full = 512 / type->getScalarSizeInBits();
-  const Intrinsic::ID id =
-      full == 16 ? Intrinsic::x86_avx512_mask_scalef_ps_512 : Intrinsic::x86_avx512_mask_scalef_pd_512;
-  constexpr unsigned current_rounding = 4;
-  SmallVector<Value*> pieces;
+  Values results;
   for (unsigned first = 0; first < count; first += full) {
     const unsigned used = std::min(full, count - first);
-    const auto piece = [&](Value* whole) {
+    const Values pieces(map_range(operands, [&](Value* whole) {
       return builder.CreateShuffleVector(whole, createSequentialMask(first, used, full - used));
-    };
-    Value* scaled = builder.CreateIntrinsic(
-        id, {piece(value), piece(exponent), piece(value), Constant::getAllOnesValue(builder.getIntNTy(full)),
-             builder.getInt32(current_rounding)});
-    pieces.push_back(builder.CreateShuffleVector(scaled, createSequentialMask(0, used, 0)));
+    }));
+    results.push_back(builder.CreateShuffleVector(emit(pieces, Constant::getAllOnesValue(builder.getIntNTy(full))),
+                                                  createSequentialMask(0, used, 0)));
   }
-  return pieces.size() == 1 ? pieces.front() : concatenateVectors(builder, pieces);
+  return results.size() == 1 ? results.front() : concatenateVectors(builder, results);
+}
+
+Value* emit_math_instruction(Builder& builder, Instruction& call) {
+  if (callee_name(call).starts_with(inverse_root_name))
+    return in_whole_vectors(builder, call.getOperand(0), [&](ArrayRef<Value*> x, Value* mask) {
+      return builder.CreateIntrinsic(Intrinsic::x86_avx512_rsqrt14_ps_512, {x[0], x[0], mask});
+    });
+  if (!callee_name(call).starts_with(scale_prefix)) return nullptr;
+  constexpr unsigned current_rounding = 4;
+  const Intrinsic::ID id = call.getType()->getScalarType()->isFloatTy() ? Intrinsic::x86_avx512_mask_scalef_ps_512
+                                                                        : Intrinsic::x86_avx512_mask_scalef_pd_512;
+  return in_whole_vectors(builder, {call.getOperand(0), call.getOperand(1)}, [&](ArrayRef<Value*> x, Value* mask) {
+    return builder.CreateIntrinsic(id, {x[0], x[1], x[0], mask, builder.getInt32(current_rounding)});
+  });
 }
 
 }  // namespace
 
-void lower_scales(Function& function) {
-  for (Instruction& call : make_early_inc_range(instructions(function))) {
-    if (!callee_name(call).starts_with(scale_prefix)) continue;
-    Builder builder(&call);
-    call.replaceAllUsesWith(emit_scale(builder, call.getOperand(0), call.getOperand(1)));
-    call.eraseFromParent();
-  }
-}
+void lower_math_instructions(Function& function) { replace_instructions(function, emit_math_instruction); }
 
 void mask_increments(Function& function) {
   using namespace PatternMatch;

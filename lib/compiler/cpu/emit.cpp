@@ -1,9 +1,12 @@
 #include "compiler/cpu/emit.hpp"
 
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include "compiler/cpu/lane_box.hpp"
+#include "compiler/cpu/square_box.hpp"
 #include "compiler/cpu/tasks.hpp"
 #include "compiler/cpu/tile_box.hpp"
 #include "compiler/schedule/cpu_body.hpp"
+#include "compiler/transform/small_tensors.hpp"
 
 namespace vcc::compiler {
 
@@ -28,7 +31,7 @@ Box emit_serial(const Region& region, const Schedule& schedule, const Planning& 
 
 Box emit_lanes(const Region& region, const Schedule& schedule, const Planning& planning) {
   const LaneBody body = lane_body(region, schedule, planning);
-  Box box = lane_box(region, body, schedule);
+  Box box = schedule.square != 0 ? square_box(region, body, schedule) : lane_box(region, body, schedule);
   if (schedule.form == Form::Tile) box = tile_box(region, body, schedule, box);
   if (schedule.narrow_block != 0) {
     PerAxis<std::int64_t> sides{};
@@ -49,16 +52,48 @@ Box emit_box(const Region& region, const Schedule& schedule, const Planning& pla
   return in_blocks(region, box, schedule.block);
 }
 
+// Gives a second region, of `body`, which runs in place of the first unless these tensors are small.
+Region unless_small(const Region& region, Function& body, const std::set<std::size_t>& tensors,
+                    const edf::Signature& signature) {
+  CallInst& call = region.call();
+  Builder builder(&call);
+  Value* are_small = builder.getTrue();
+  for (const std::size_t tensor : tensors)
+    are_small = builder.CreateAnd(emit_is_small(builder, signature.parameters.tensors.at(tensor)), are_small);
+  Instruction* small = nullptr;
+  Instruction* large = nullptr;
+  SplitBlockAndInsertIfThenElse(are_small, &call, &small, &large);
+  call.moveBefore(small->getIterator());
+  auto* other = cast<CallInst>(Builder(large).Insert(call.clone()));
+  other->setArgOperand(0, &body);
+  return Region(other);
+}
+
 }  // namespace
 
-Function* emit_cpu_region(const Region& region, const Schedule& schedule, const Planning& planning,
-                          const Twine& task_name) {
+SmallVector<Function*, 2> emit_cpu_region(const Region& region, const Schedule& schedule, const Planning& planning,
+                                          const edf::Signature* signature, const Twine& task_name) {
   const std::vector<PrivateTable> tables = private_tables(region, schedule, planning.optimizer);
   const WorkBound work = likely_work(region.body());
-  const Box box = with_private_tables(region, emit_box(region, schedule, planning), tables);
-  if (schedule.threads) return run_on_threads(region, box, schedule, work, task_name);
-  run_in_place(region, box);
-  return nullptr;
+  SmallVector<Function*, 2> tasks;
+  const auto run = [&](const Region& each, const Box& inner, const Twine& name) {
+    const Box box = with_private_tables(each, inner, tables);
+    schedule.threads ? tasks.push_back(run_on_threads(each, box, schedule, work, name)) : run_in_place(each, box);
+  };
+
+  Function* scalar = copy_of(region.body());
+  serialise_regions(*scalar);
+  const Box box = emit_box(region, schedule, planning);
+  // A gather from a tensor that is not small waits for memory, so scalar code loses little.
+  if (const std::set<std::size_t> tensors = take_small_tensors(*scalar->getParent()); !tensors.empty()) {
+    const Region large = unless_small(region, *scalar, tensors, *signature);
+    const Box serial = serial_box(large, *scalar);
+    inline_calls(*serial.function);
+    forbid_loop_vectorizer(*serial.function);
+    run(large, serial, task_name + ".large");
+  }
+  run(region, box, task_name);
+  return tasks;
 }
 
 }  // namespace vcc::compiler

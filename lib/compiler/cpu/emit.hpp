@@ -3,11 +3,13 @@
 
 #include "compiler/ir/region.hpp"
 #include "compiler/schedule/candidate.hpp"
+#include "edf/signature.hpp"
 
 namespace vcc::compiler {
 
-// `schedule` must be legal. Returns the function of its tasks, or null if it has no threads.
-llvm::Function* emit_cpu_region(const Region& region, const Schedule& schedule, const Planning& planning,
-                                const llvm::Twine& task_name);
+// `schedule` must be legal. Returns the functions of its tasks.
+llvm::SmallVector<llvm::Function*, 2> emit_cpu_region(const Region& region, const Schedule& schedule,
+                                                      const Planning& planning, const edf::Signature* signature,
+                                                      const llvm::Twine& task_name);
 
 }  // namespace vcc::compiler

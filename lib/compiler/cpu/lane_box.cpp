@@ -7,6 +7,7 @@
 
 #include "compiler/ir/hoist.hpp"
 #include "compiler/ir/instructions.hpp"
+#include "compiler/widen/shuffles.hpp"
 #include "edf/machine.hpp"
 
 namespace vcc::compiler {
@@ -24,7 +25,7 @@ class Accumulators {
         region_(region),
         body_(body),
         parts_(schedule.interleave),
-        options_(widen_options(schedule)),
+        options_(widen_options(schedule, *body.machine)),
         frame_(frame),
         traits_(region.traits()) {
     if (body.merge == nullptr) return;
@@ -109,7 +110,8 @@ class RowWriter {
         streaming_ = builder.CreateICmpUGE(frame.iterations, builder.getInt64(schedule.stream / access_size(*store)));
       }
     }
-    if (body.masked != nullptr) masked_ = widen(*body.masked, body.grid(1), widen_options(schedule, Extra::Mask));
+    if (body.masked != nullptr)
+      masked_ = widen(*body.masked, body.grid(1), widen_options(schedule, *body.machine, Extra::Mask));
   }
 
   unsigned together() const { return rows_; }
@@ -235,7 +237,8 @@ class RowWriter {
   }
 
   void write_steady(Span span, unsigned rows) {
-    WidenOptions options = widen_options(schedule_, streaming_ != nullptr ? Extra::Streaming : Extra::None);
+    WidenOptions options =
+        widen_options(schedule_, *body_.machine, streaming_ != nullptr ? Extra::Streaming : Extra::None);
     options.prefetch = schedule_.prefetch;
     options.transposed_prefetch = schedule_.transposed_prefetch;
     Function* wide = widen(rows > 1 ? *body_.together : *body_.steady,
@@ -275,7 +278,9 @@ class RowWriter {
 
 }  // namespace
 
-WidenOptions widen_options(const Schedule& schedule, Extra extra) { return {extra, schedule.skip, schedule.speculate}; }
+WidenOptions widen_options(const Schedule& schedule, const edf::Machine& machine, Extra extra) {
+  return {machine, extra, schedule.skip, schedule.speculate};
+}
 
 Span narrow(Builder& builder, Span span, Function* range, ArrayRef<Value*> arguments) {
   if (range == nullptr) return span;
@@ -287,14 +292,6 @@ Span narrow(Builder& builder, Span span, Function* range, ArrayRef<Value*> argum
 Value* whole_steps_end(Builder& builder, Span span, unsigned step) {
   return builder.CreateSub(span.end,
                            builder.CreateURem(builder.CreateSub(span.end, span.begin), builder.getInt64(step)));
-}
-
-Value* first_lanes(Builder& builder, unsigned lanes, Value* count) {
-  // As wide as the data, so that the comparison's result is already in the form of its mask.
-  IntegerType* position = builder.getIntNTy(std::clamp(512 / lanes, 8U, 32U));
-  Value* limit = builder.CreateTrunc(emit_min(builder, count, builder.getInt64(lanes)), position);
-  return builder.CreateICmpSLT(builder.CreateStepVector(FixedVectorType::get(position, lanes)),
-                               builder.CreateVectorSplat(lanes, limit));
 }
 
 Box lane_box(const Region& region, const LaneBody& body, const Schedule& schedule) {

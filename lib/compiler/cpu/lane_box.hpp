@@ -11,7 +11,7 @@ namespace vcc::compiler {
 // For a tile, it takes one row at a time.
 Box lane_box(const Region& region, const LaneBody& body, const Schedule& schedule);
 
-WidenOptions widen_options(const Schedule& schedule, Extra extra = Extra::None);
+WidenOptions widen_options(const Schedule& schedule, const edf::Machine& machine, Extra extra = Extra::None);
 
 // A part of a row: begin <= k < end.
 struct Span {
@@ -25,8 +25,5 @@ Span narrow(Builder& builder, Span span, llvm::Function* range, llvm::ArrayRef<l
 
 // The end of the last whole step in the span.
 llvm::Value* whole_steps_end(Builder& builder, Span span, unsigned step);
-
-// True for lanes below `count`.
-llvm::Value* first_lanes(Builder& builder, unsigned lanes, llvm::Value* count);
 
 }  // namespace vcc::compiler

@@ -4,6 +4,7 @@
 
 #include "compiler/cpu/lane_box.hpp"
 #include "compiler/ir/builtins.hpp"
+#include "compiler/widen/shuffles.hpp"
 
 namespace vcc::compiler {
 
@@ -96,7 +97,7 @@ class Tiler {
 
   void write_packing(Value* row, Value* column, Value* buffer) {
     const unsigned together = schedule_.pack_interleave;
-    Function* pack = widen(*packing_->pack, grid(together, 1), widen_options(schedule_));
+    Function* pack = widen(*packing_->pack, grid(together, 1), widen_options(schedule_, *body_.machine));
     emit_for(builder_, builder_.getInt64(0), builder_.getInt64(parts_), together, [&](Value* part) {
       const auto times = [&](std::uint64_t size) { return builder_.CreateNSWMul(part, builder_.getInt64(size)); };
       builder_.CreateCall(pack, arguments(row, builder_.CreateNSWAdd(column, times(body_.lanes)),
@@ -114,8 +115,8 @@ class Tiler {
       if (packing_) write_packing(rows.begin, column, buffer);
       for (const auto& [span, step] :
            {std::pair{Span{rows.begin, tiled_rows_end}, rows_}, {Span{tiled_rows_end, rows.end}, 1}}) {
-        Function* tile =
-            widen(packing_ ? *packing_->tile : *body_.steady, grid(parts_, step), widen_options(schedule_));
+        Function* tile = widen(packing_ ? *packing_->tile : *body_.steady, grid(parts_, step),
+                               widen_options(schedule_, *body_.machine));
         emit_for(builder_, span.begin, span.end, step,
                  [&](Value* row) { builder_.CreateCall(tile, arguments(row, column, buffer)); });
       }
@@ -123,7 +124,7 @@ class Tiler {
   }
 
   void write_narrow_panels(Span columns, Span rows) {
-    Function* tile = widen(*body_.steady, body_.grid(1, rows_), widen_options(schedule_, Extra::Mask));
+    Function* tile = widen(*body_.steady, body_.grid(1, rows_), widen_options(schedule_, *body_.machine, Extra::Mask));
     emit_for(builder_, columns.begin, columns.end, body_.lanes, [&](Value* column) {
       Value* mask = first_lanes(builder_, body_.lanes, builder_.CreateSub(columns.end, column));
       emit_for(builder_, rows.begin, rows.end, rows_, [&](Value* row) {

@@ -12,28 +12,6 @@ namespace vcc::compiler::gpu {
 
 using namespace llvm;
 
-namespace {
-
-// The same products, in the same order, as the host's __powidf2.
-void expand_power(CallInst& call) {
-  Builder builder(&call);
-  Value* exponent = call.getArgOperand(1);
-  Value* magnitude = builder.CreateBinaryIntrinsic(Intrinsic::abs, exponent, builder.getFalse());
-  Value* one = ConstantFP::get(call.getType(), 1);
-  Value* square = call.getArgOperand(0);
-  Value* product = one;
-  for (unsigned bit = 0; bit < exponent->getType()->getIntegerBitWidth(); ++bit) {
-    Value* is_set = builder.CreateIsNotNull(builder.CreateAnd(magnitude, std::uint64_t{1} << bit));
-    product = builder.CreateSelect(is_set, builder.CreateFMul(product, square), product);
-    square = builder.CreateFMul(square, square);
-  }
-  Value* inverse = builder.CreateFDiv(one, product);
-  call.replaceAllUsesWith(builder.CreateSelect(builder.CreateIsNeg(exponent), inverse, product));
-  call.eraseFromParent();
-}
-
-}  // namespace
-
 void expand_memory_intrinsic(MemIntrinsic& call) {
   const TargetTransformInfo plain(call.getDataLayout());
   if (auto* copy = dyn_cast<MemCpyInst>(&call)) {
@@ -101,10 +79,7 @@ void make_plain(Instruction& atomic) {
 void expand_for_device(Function& kernel) {
   kernel.setPersonalityFn(nullptr);
   for (Instruction* instruction : snapshot(kernel)) {
-    if (auto* call = dyn_cast<IntrinsicInst>(instruction);
-        call != nullptr && call->getIntrinsicID() == Intrinsic::powi) {
-      expand_power(*call);
-    } else if (instruction->isAtomic()) {
+    if (instruction->isAtomic()) {
       setAtomicSyncScopeID(instruction, kernel.getContext().getOrInsertSyncScopeID("device"));
       const auto addresses = accessed_addresses(*instruction);
       if (!addresses.empty() && all_of(objects_of(addresses.front()), IsaPred<AllocaInst>)) make_plain(*instruction);

@@ -14,7 +14,7 @@ void expand_with_swaps(llvm::AtomicRMWInst& atomic);
 // For memory that no other thread touches.
 void make_plain(llvm::Instruction& atomic);
 
-// For a whole kernel: integer powers, atomics on a thread's own memory, and the scope of the other atomics.
+// For a whole kernel: atomics on a thread's own memory, and the scope of the other atomics.
 void expand_for_device(llvm::Function& kernel);
 
 }  // namespace vcc::compiler::gpu

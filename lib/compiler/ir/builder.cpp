@@ -71,6 +71,22 @@ void emit_if(Builder& builder, Value* condition, function_ref<void()> then, func
   builder.SetInsertPoint(after);
 }
 
+Values emit_choice(Builder& builder, Value* condition, function_ref<Values()> then, function_ref<Values()> otherwise) {
+  std::array<std::pair<Values, BasicBlock*>, 2> sides;
+  const auto emit_side = [&](unsigned side, function_ref<Values()> emit) {
+    sides[side].first = emit();
+    sides[side].second = builder.GetInsertBlock();
+  };
+  emit_if(builder, condition, [&] { emit_side(0, then); }, [&] { emit_side(1, otherwise); });
+  Values chosen;
+  for (const auto& [position, first] : enumerate(sides[0].first)) {
+    PHINode* phi = builder.CreatePHI(first->getType(), 2);
+    for (const auto& [values, from] : sides) phi->addIncoming(values[position], from);
+    chosen.push_back(phi);
+  }
+  return chosen;
+}
+
 PHINode* count_trips(BasicBlock& header, const BasicBlock& before) {
   Builder builder(&header, header.begin());
   PHINode* trip = builder.CreatePHI(builder.getInt64Ty(), 2);
@@ -109,6 +125,19 @@ SmallVector<Value*> parameters_of(Function& function, unsigned first) {
 
 SmallVector<Instruction*> snapshot(Function& function) {
   return SmallVector<Instruction*>(make_pointer_range(instructions(function)));
+}
+
+bool replace_instructions(Function& function, function_ref<Value*(Builder&, Instruction&)> replacement) {
+  bool changed = false;
+  for (Instruction* instruction : snapshot(function)) {
+    Builder builder(instruction);
+    if (Value* result = replacement(builder, *instruction)) {
+      if (!instruction->use_empty()) instruction->replaceAllUsesWith(result);
+      instruction->eraseFromParent();
+      changed = true;
+    }
+  }
+  return changed;
 }
 
 Function* copy_of(Function& function) {

@@ -23,6 +23,11 @@ llvm::Value* emit_for(Builder& builder, llvm::Value* begin, llvm::Value* end, ll
 void emit_if(Builder& builder, llvm::Value* condition, llvm::function_ref<void()> then,
              llvm::function_ref<void()> otherwise = {});
 
+// condition ? then() : otherwise(), for several values at once.
+using Values = llvm::SmallVector<llvm::Value*>;
+Values emit_choice(Builder& builder, llvm::Value* condition, llvm::function_ref<Values()> then,
+                   llvm::function_ref<Values()> otherwise);
+
 // An i64 that is 0 on the first trip of a loop, which `before` alone enters.
 llvm::PHINode* count_trips(llvm::BasicBlock& header, const llvm::BasicBlock& before);
 
@@ -39,6 +44,10 @@ llvm::SmallVector<llvm::Value*> parameters_of(llvm::Function& function, unsigned
 
 // Its instructions as they are now, so that they can be changed while this is walked.
 llvm::SmallVector<llvm::Instruction*> snapshot(llvm::Function& function);
+
+// Replaces each instruction for which `replacement` writes another. True if there was one.
+bool replace_instructions(llvm::Function& function,
+                          llvm::function_ref<llvm::Value*(Builder&, llvm::Instruction&)> replacement);
 
 llvm::Function* copy_of(llvm::Function& function);
 

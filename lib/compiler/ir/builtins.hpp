@@ -24,6 +24,8 @@ inline constexpr llvm::StringLiteral fail_if_name = "vcc.fail_if";
 inline constexpr llvm::StringLiteral scratch_name = "vcc.scratch";
 // How the names begin of (x, n) -> x * 2^n, for a whole number n in a float. They are left for Feature::Scale.
 inline constexpr const char* scale_prefix = "vcc_math_scale_";
+// float (float x): 1 / sqrt(x), to 14 bits. It is left for Feature::InverseRoot.
+inline constexpr const char* inverse_root_name = "vcc.inverse_root";
 
 llvm::Function& entry_of(llvm::Module& module);
 

@@ -12,8 +12,7 @@ Value* Hoister::hoist(Value* value) {
   auto* instruction = dyn_cast<Instruction>(value);
   if (instruction == nullptr) return value;
   if (const auto known = hoisted_.find(value); known != hoisted_.end()) return known->second;
-  if (isa<PHINode, AllocaInst>(instruction) || needs_mask(*instruction) || callee_name(*instruction) == lane_name)
-    return nullptr;
+  if (!is_pure(*instruction) || callee_name(*instruction) == lane_name) return nullptr;
 
   SmallVector<Value*> operands;
   for (Value* operand : instruction->operands())

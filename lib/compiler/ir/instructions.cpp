@@ -1,6 +1,5 @@
 #include "compiler/ir/instructions.hpp"
 
-#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -48,12 +47,26 @@ SmallVector<Value*> objects_of(Value* pointer) {
   return objects;
 }
 
-bool depends_on(const Value* value, const Value* source) {
+SmallSetVector<const Value*, 32> inputs_of(const Value* value) {
   SmallSetVector<const Value*, 32> inputs;
   inputs.insert(value);
   for (std::size_t i = 0; i < inputs.size(); ++i)
     if (const auto* instruction = dyn_cast<Instruction>(inputs[i])) inputs.insert_range(instruction->operand_values());
-  return inputs.contains(source);
+  return inputs;
+}
+
+bool is_pure(const Instruction& instruction) {
+  return !isa<PHINode, AllocaInst>(instruction) && !instruction.isTerminator() && !needs_mask(instruction);
+}
+
+Instruction* with_alias_scopes(Instruction* wide, const Instruction& original) {
+  wide->copyMetadata(original, {LLVMContext::MD_alias_scope, LLVMContext::MD_noalias});
+  return wide;
+}
+
+AllocaInst* accessed_local(const Instruction& access) {
+  const Value* address = getLoadStorePointerOperand(&access);
+  return address != nullptr ? dyn_cast<AllocaInst>(const_cast<Value*>(getUnderlyingObject(address, 0))) : nullptr;
 }
 
 bool needs_mask(const Instruction& instruction) {

@@ -1,6 +1,7 @@
 // Small questions about an instruction: what it touches, and whether it may run where the source did not put it.
 #pragma once
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 
@@ -23,10 +24,22 @@ llvm::SmallVector<llvm::Value*, 2> accessed_addresses(llvm::Instruction& instruc
 // All that a pointer may point into.
 llvm::SmallVector<llvm::Value*> objects_of(llvm::Value* pointer);
 
-// Whether `source` is among the operands of `value`, at any depth.
-bool depends_on(const llvm::Value* value, const llvm::Value* source);
+// The value and its operands, at any depth.
+llvm::SmallSetVector<const llvm::Value*, 32> inputs_of(const llvm::Value* value);
+inline bool depends_on(const llvm::Value* value, const llvm::Value* source) {
+  return inputs_of(value).contains(source);
+}
 
 // Whether it touches memory or may fault, so that an idle lane must not carry it out.
 bool needs_mask(const llvm::Instruction& instruction);
+
+// Whether it gives the same for the same operands, wherever it stands.
+bool is_pure(const llvm::Instruction& instruction);
+
+// Alias facts hold for all the lanes, as they did for each. Facts about the loaded value do not hold in idle ones.
+llvm::Instruction* with_alias_scopes(llvm::Instruction* wide, const llvm::Instruction& original);
+
+// The local that a load or store touches, or null.
+llvm::AllocaInst* accessed_local(const llvm::Instruction& access);
 
 }  // namespace vcc::compiler

@@ -6,6 +6,7 @@
 #include <map>
 #include <stdexcept>
 
+#include "compiler/ir/counters.hpp"
 #include "compiler/ir/guarded_combine.hpp"
 
 namespace vcc::compiler {
@@ -33,6 +34,10 @@ struct Optimizer::State {
     builder.registerPipelineParsingCallback([](StringRef name, FunctionPassManager& manager, auto) {
       if (name == "combine") manager.addPass(GuardedCombine());
       return name == "combine";
+    });
+    builder.registerPipelineParsingCallback([](StringRef name, LoopPassManager& manager, auto) {
+      if (name == "counters") manager.addPass(SimplifyCounters());
+      return name == "counters";
     });
   }
 
@@ -81,7 +86,7 @@ void Optimizer::simplify(Function& function) {
   run(function,
       "sroa,early-cse<memssa>,simplifycfg,combine,"
       "loop-mssa(loop-rotate,licm),simplifycfg,combine,"
-      "loop(indvars,loop-deletion,loop-unroll-full),"
+      "loop(counters,loop-deletion,loop-unroll-full),"
       "sroa,gvn<no-pre;no-load-pre>,sccp,combine,correlated-propagation,"
       "aggressive-instcombine,dse,"
       "loop-mssa(licm),adce,simplifycfg,combine");

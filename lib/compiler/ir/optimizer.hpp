@@ -1,4 +1,5 @@
-// LLVM's own passes, named as `opt -passes=` names them, except that InstCombine is `combine` (guarded_combine.hpp).
+// LLVM's own passes, named as `opt -passes=` names them, except that InstCombine is `combine` (guarded_combine.hpp)
+// and IndVarSimplify is `counters` (counters.hpp).
 #pragma once
 
 #include <llvm/ADT/StringRef.h>

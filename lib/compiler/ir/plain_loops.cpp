@@ -20,15 +20,18 @@ std::vector<std::string> locations(Function& function, function_ref<bool(const L
   const LoopInfo loops(dominators);
   std::vector<std::string> found;
   for (const Loop* loop : loops.getLoopsInPreorder()) {
-    const MDNode* tag = findOptionMDForLoop(loop, tag_name);
-    if (tag == nullptr || !wanted(*loop)) continue;
-    std::string location = cast<MDString>(tag->getOperand(1))->getString().str();
-    if (!is_contained(found, location)) found.push_back(std::move(location));
+    std::string location = location_of(*loop);
+    if (!location.empty() && wanted(*loop) && !is_contained(found, location)) found.push_back(std::move(location));
   }
   return found;
 }
 
 }  // namespace
+
+std::string location_of(const Loop& loop) {
+  const MDNode* tag = findOptionMDForLoop(&loop, tag_name);
+  return tag != nullptr ? cast<MDString>(tag->getOperand(1))->getString().str() : "";
+}
 
 void tag_plain_loops(Function& function) {
   LLVMContext& context = function.getContext();

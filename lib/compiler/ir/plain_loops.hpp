@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <string>
 #include <vector>
 
@@ -22,5 +23,8 @@ std::vector<std::string> plain_loops(llvm::Function& function);
 // Notes in the function for which of them `vectorize` adds a loop of vector code, which the second then gives.
 void note_vectorized_loops(llvm::Function& function, llvm::function_ref<void()> vectorize);
 std::vector<std::string> vectorized_plain_loops(const llvm::Function& function);
+
+// Empty if it has no tag.
+std::string location_of(const llvm::Loop& loop);
 
 }  // namespace vcc::compiler

@@ -9,8 +9,9 @@
 
 namespace vcc::compiler {
 
-// How a variant departs from the sizes that planning thinks best. The smallest is for code that rarely runs.
-enum class Sizing { Smallest, Narrow, Usual, Wide };
+// How a variant departs from the sizes that planning thinks best. The smallest is for code that rarely runs, and
+// the scalar one has no lanes.
+enum class Sizing { Scalar, Smallest, Narrow, Usual, Wide };
 
 struct Planning {
   const Machine& machine;

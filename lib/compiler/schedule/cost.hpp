@@ -17,14 +17,17 @@ namespace vcc::compiler {
 struct Estimate {
   double cost = 0;
   double load_cost = 0;       // a part of that
-  unsigned instructions = 0;  // that become vector code
-  unsigned carried = 0;       // registers that its loops keep from one trip to the next, for one copy
+  unsigned instructions = 0;  // that become vector code, on the usual path
+  unsigned rare_instructions = 0;
+  unsigned carried = 0;  // registers that its loops keep from one trip to the next, for one copy
   bool has_loop = false;
   bool has_divergent_loop = false;
-  bool has_per_lane_code = false;
+  bool has_converged_walk = false;
+  bool has_per_lane_code = false;  // for more than a small part of its cost
   bool has_gather = false;
   bool masks_are_cheap = true;  // whether a part-filled vector beats scalar code
   std::vector<std::string> remarks;
+  std::string worst;                  // the costliest of the remarks, with what to change
   std::set<std::string> slow_places;  // that the remarks name
 };
 
@@ -37,7 +40,7 @@ Estimate estimate_in_lanes(llvm::Function& prepared, const Grid& grid, const Mac
 Estimate estimate_steady_state(const LaneBody& body, const Schedule& schedule, const Machine& machine);
 
 // The places of the gathers and scatters that run under a mask, on rare paths too.
-std::vector<std::string> masked_gathers(llvm::Function& prepared, const Variances& variances);
+std::vector<std::string> masked_gathers(llvm::Function& prepared, const Grid& grid, const Machine& machine);
 
 // Of running it as it is. `region_cost` gives that of a nested region's call.
 double scalar_cost(llvm::Function& body, const Machine& machine,

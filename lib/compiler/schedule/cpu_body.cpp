@@ -1,10 +1,12 @@
 #include "compiler/schedule/cpu_body.hpp"
 
 #include "compiler/ir/illegal.hpp"
+#include "compiler/transform/approximate_roots.hpp"
 #include "compiler/transform/jam.hpp"
 #include "compiler/transform/memoize.hpp"
 #include "compiler/transform/settle_rounding.hpp"
 #include "compiler/transform/specialise.hpp"
+#include "compiler/transform/split_values.hpp"
 
 namespace vcc::compiler {
 
@@ -20,6 +22,8 @@ std::vector<PrivateTable> private_tables(const Region& region, const Schedule& s
 Function& flat_body(const Region& region, const Planning& planning) {
   Function& flat = *copy_of(region.body());
   if (serialise_regions(flat)) planning.optimizer.simplify(flat);
+  split_small_values(flat, planning.optimizer);
+  if (planning.machine.has(Feature::InverseRoot)) approximate_roots(flat, planning.optimizer);
   settle_rounding(flat, planning.machine.has(Feature::FusedMultiplyAdd));
   return flat;
 }
@@ -41,7 +45,10 @@ LaneBody lane_body(const Region& region, const Schedule& schedule, const Plannin
                 scalar.lengths[1], ',', scalar.lengths[2]);
   if (schedule.keep != 0) scalar = with_kept_loads(scalar, schedule.axis, schedule.keep, planning.optimizer);
 
-  LaneBody body(region, scalar, schedule.axis, planning.optimizer);
+  LaneBody body(region, scalar, schedule.axis, planning.machine, planning.optimizer);
+  body.converges = schedule.converge;
+  body.square = schedule.square;
+  if (schedule.square != 0) body.row_axis = schedule.row_axis;
   body.prepare_steady_state(schedule.lanes);
   if (schedule.form != Form::Lanes) {
     refuse_unless(body.can_run_together(schedule.row_axis), "its rows along axis ", schedule.row_axis,

@@ -84,7 +84,7 @@ std::vector<std::string> remarks_on(const LaneBody& body, const Estimate& estima
   std::set<std::string> places;
   for (Function* version : {body.steady, body.masked})
     if (version != nullptr)
-      for (const std::string& place : masked_gathers(*version, Variances(*version, body.grid(1))))
+      for (const std::string& place : masked_gathers(*version, body.grid(1), *body.machine))
         if (!estimate.slow_places.contains(place)) places.insert(place);
   if (!places.empty())
     remarks.push_back(cat("the edges or a rare path need a gather or a scatter (", join(places, ", "), ')'));
@@ -105,6 +105,7 @@ class Search {
       : region_(region), nesting_(nesting), planning_(planning), all_{plan_serial(region, planning)} {}
 
   std::vector<Candidate> run() && {
+    if (planning_.sizing == Sizing::Scalar) return std::move(all_);
     Function& flat = flat_body(region_, planning_);
     for (unsigned axis = region_axes; axis-- > region_.first_axis();)
       if (try_axis(flat, axis) == Outlook::Settled) break;
@@ -191,10 +192,10 @@ class Search {
     outlook_ = plain.estimate.has_gather ? Outlook::Gathers : waste < 2 ? Outlook::Settled : Outlook::Open;
     if (!serial().reason.empty()) return;
     const std::string obstacle = obstacle_of(plain.body, schedule, planning_.machine);
-    serial().reason = !obstacle.empty()                 ? "in lanes " + obstacle
-                      : !plain.estimate.remarks.empty() ? "in lanes " + plain.estimate.remarks.front()
-                      : waste > 1                       ? "it has too few iterations to fill a vector"
-                                                        : "lanes would be no faster";
+    serial().reason = !obstacle.empty()               ? "in lanes " + obstacle
+                      : !plain.estimate.worst.empty() ? "in lanes " + plain.estimate.worst
+                      : waste > 1                     ? "it has too few iterations to fill a vector"
+                                                      : "lanes would be no faster";
   }
 
   // The factor by which a short row costs more for the lanes that it leaves idle, or to scalar code.

@@ -6,6 +6,7 @@
 #include "compiler/ir/illegal.hpp"
 #include "compiler/ir/source_map.hpp"
 #include "compiler/schedule/cpu_body.hpp"
+#include "compiler/widen/access_plan.hpp"
 
 namespace vcc::compiler {
 
@@ -16,11 +17,14 @@ namespace {
 constexpr unsigned most_copies_in_step = 64;
 
 // Null if the machine has all that the instruction needs.
-const char* lacking(const Instruction& instruction, const Variances& variances, const Machine& machine) {
+const char* lacking(const Instruction& instruction, const Variances& variances, const AccessPlan& plan,
+                    const Machine& machine) {
+  if (plan.is_unused(instruction)) return nullptr;
   if (callee_name(instruction) == fail_if_name) return nullptr;
   if (!isa<PHINode>(instruction) && is_per_lane(instruction)) return "an operation on each lane by itself";
   if (isa<LoadInst, StoreInst>(instruction)) {
-    if (variances.access(instruction) == Access::Gather) return "a gather or a scatter";
+    if (const AccessGroup* group = plan.group_of(&instruction); group != nullptr && group->is_slow())
+      return "a gather or a scatter";
     if (variances.flow().is_masked(instruction.getParent()) && !instruction.hasMetadata(always_valid_mark) &&
         !machine.can_mask(element_bytes(instruction)))
       return "an access under a condition";
@@ -54,7 +58,12 @@ void check_tasks(const Region& region, const Schedule& schedule) {
 
 void check_lane_settings(const Region& region, const Schedule& schedule, const Machine& machine) {
   check_axis(region, schedule.axis);
-  if (schedule.form != Form::Lanes) check_axis(region, schedule.row_axis);
+  if (schedule.form != Form::Lanes || schedule.square != 0) check_axis(region, schedule.row_axis);
+  refuse_unless(schedule.square == 0 || (has_single_bit(schedule.square) && !schedule.masked_edges &&
+                                         schedule.align == 0 && schedule.stream == 0 && schedule.keep == 0),
+                "'square' must be a power of two, and excludes 'masked-edges', 'align', 'stream' and 'keep'");
+  refuse_unless((schedule.square == 0 && !schedule.converge) || machine.has(Feature::LaneMoves), machine.level,
+                " cannot choose among its lanes");
   refuse_unless(schedule.inner.empty(), "the regions inside it run in its lanes, and take no schedule");
   refuse_unless(schedule.lanes > 1 && has_single_bit(schedule.lanes), "'lanes' must be a power of two above 1");
   refuse_unless(schedule.form == Form::Lanes || schedule.rows > 1, "'rows' must be above 1");
@@ -133,9 +142,10 @@ std::string obstacle_of(const LaneBody& body, const Schedule& schedule, const Ma
   if (machine.has(Feature::LaneMoves)) return "";
   Function& prepared = body.together != nullptr && schedule.rows > 1 ? *body.together : *body.steady;
   const Variances variances(prepared, body.grid(schedule.interleave, schedule.rows));
+  const AccessPlan plan(prepared, variances, body.lanes, machine);
   for (const Instruction& instruction : instructions(prepared)) {
     if (!variances.of(&instruction).varying || instruction.isTerminator()) continue;
-    if (const char* what = lacking(instruction, variances, machine)) {
+    if (const char* what = lacking(instruction, variances, plan, machine)) {
       const std::string place = location_text(instruction);
       return cat("it needs ", what, ", which these vectors lack", place.empty() ? "" : " (" + place + ')');
     }

@@ -19,6 +19,7 @@ Schedule::PerAxis granule_of(const Schedule& schedule) {
   Schedule::PerAxis granule{1, 1, std::max(schedule.unroll, schedule.jam)};
   if (schedule.rows > 1)
     granule[schedule.row_axis] = llvm::alignTo(schedule.pack != 0 ? rows_per_packing : 1, schedule.rows);
+  if (schedule.square != 0) granule[schedule.row_axis] = schedule.square;
   if (schedule.is_in_lanes())
     granule[schedule.axis] = std::max<unsigned>(schedule.width(), schedule.form == Form::Tile ? 1 : edf::cache_line);
   for (const auto& [size, strip, block] : llvm::zip(granule, schedule.strip, schedule.block)) {

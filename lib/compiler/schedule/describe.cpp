@@ -42,6 +42,8 @@ class Describer {
 
   void say_lanes() {
     say(schedule_.interleave, " x ", schedule_.lanes, " lanes", along(schedule_.axis));
+    if (schedule_.square != 0) say("each vector holds ", schedule_.square, " rows", along(schedule_.row_axis));
+    if (schedule_.converge) say("lanes that go the same way take a turn together");
     if (schedule_.form == Form::Tile) return say("tiles of ", schedule_.rows, " rows", along(schedule_.row_axis));
     if (schedule_.rows > 1) say(schedule_.rows, " rows at a time", along(schedule_.row_axis));
     if (schedule_.form == Form::Transpose) say("strided loads transposed in registers");
@@ -69,7 +71,9 @@ class Describer {
       case Form::InThread: return say("in sequence, in the thread");
       case Form::Collapsed: return say("a further index of the loop around it");
       case Form::Ordered: return say("in order", because());
-      case Form::Plain: return say("a plain loop, in sequence");
+      case Form::Plain:
+        return schedule_.lanes > 1 ? say("a plain loop that appends, in ", schedule_.lanes, " lanes")
+                                   : say("a plain loop, in sequence");
       case Form::OnHost:
         return say(schedule_.copies_cells ? "on the host, which copies the cells that it touches"
                                           : "a plain loop, on the host");

@@ -56,6 +56,25 @@ void make_stencil(LaneForm& lanes) {
   lanes.form = Form::Stencil;
 }
 
+// For lanes that wander apart. Tuning gets the narrow variant without these, in case neighbours have nothing in common.
+void add_coherent_forms(std::vector<LaneForm>& forms, const Region& region, const Planning& planning) {
+  if (planning.sizing == Sizing::Narrow) return;
+  const auto add = [&](function_ref<void(LaneBody&)> change) {
+    LaneForm lanes = forms.back();
+    change(lanes.body);
+    if (!is_legal([&] { lanes.body.prepare_steady_state(lanes.body.lanes); })) return;
+    lanes.estimate = estimate_in_lanes(*lanes.body.steady, lanes.body.grid(1), planning.machine);
+    forms.push_back(std::move(lanes));
+  };
+  if (forms.front().estimate.has_gather) add([](LaneBody& body) { body.converges = true; });
+  const unsigned axis = forms.front().body.axis;
+  if (axis == region.first_axis() || forms.front().body.lanes < 4) return;
+  add([&](LaneBody& body) {
+    body.row_axis = axis - 1;
+    body.square = 1U << Log2_32(body.lanes) / 2;
+  });
+}
+
 void add_row_forms(std::vector<LaneForm>& forms, unsigned row_axis, const Region& region, const Machine& machine) {
   const Estimate plain = forms.front().estimate;
   const auto add = [&](function_ref<void(LaneForm&)> make) {
@@ -84,7 +103,7 @@ std::optional<std::uint64_t> run_length(const Region& region, const StripMinedBo
 std::vector<LaneForm> lane_forms(const Region& region, const StripMinedBody& body, unsigned axis,
                                  const Planning& planning) {
   const Machine& machine = planning.machine;
-  LaneForm lanes{LaneBody(region, body, axis, planning.optimizer)};
+  LaneForm lanes{LaneBody(region, body, axis, machine, planning.optimizer)};
   choose_lanes(lanes.body, machine);
   lanes.estimate = estimate_in_lanes(*lanes.body.steady, lanes.body.grid(1), machine);
   if (lanes.estimate.has_gather && !lanes.estimate.has_loop)
@@ -93,7 +112,11 @@ std::vector<LaneForm> lane_forms(const Region& region, const StripMinedBody& bod
   lanes.body.prepare_merge();
 
   std::vector<LaneForm> forms{lanes};
-  if (planning.sizing == Sizing::Smallest || lanes.estimate.has_divergent_loop) return forms;
+  if (planning.sizing == Sizing::Smallest) return forms;
+  if (lanes.estimate.has_divergent_loop) {
+    if (machine.has(Feature::LaneMoves)) add_coherent_forms(forms, region, planning);
+    return forms;
+  }
   for (unsigned other = region_axes; other-- > region.first_axis();)
     if (lanes.body.can_run_together(other)) add_row_forms(forms, other, region, machine);
   return forms;

@@ -41,7 +41,10 @@ class Sizer {
     schedule_.lanes = body_.lanes;
     schedule_.strip = body_.scalar.lengths;
     size_step();
-    if (schedule_.rows > 1) schedule_.row_axis = *body_.row_axis;
+    schedule_.converge = body_.converges;
+    schedule_.square = body_.square;
+    if (schedule_.rows > 1 || body_.square != 0) schedule_.row_axis = *body_.row_axis;
+    if (body_.square != 0) return std::move(schedule_);
     if (schedule_.form == Form::Tile) choose_packing();
     if (schedule_.form != Form::Tile && streams_) choose_streaming();
     choose_edges();
@@ -51,6 +54,7 @@ class Sizer {
  private:
   unsigned adjusted(unsigned count) const {
     switch (sizing_) {
+      case Sizing::Scalar:
       case Sizing::Smallest: return 1;
       case Sizing::Narrow: return std::max(count / 2, 1U);
       case Sizing::Usual: return count;
@@ -71,7 +75,14 @@ class Sizer {
 
   // Enough independent work to cover an instruction's latency, within the registers.
   unsigned choose_interleave() const {
-    if (estimate_.has_per_lane_code || estimate_.instructions > largest_interleaved) return 1;
+    // More lanes take more turns. In a walk, they also share its scalar work and its mispredicted branches.
+    if (body_.converges) return std::min(adjusted(estimate_.has_converged_walk ? 2 : 1), most_copies(body_));
+    if (estimate_.has_per_lane_code || estimate_.instructions > largest_interleaved ||
+        estimate_.rare_instructions > largest_tile)
+      return 1;
+    // Rare paths are copied too, and take long to compile.
+    if (estimate_.instructions + estimate_.rare_instructions > largest_interleaved && sizing_ == Sizing::Usual)
+      return 2;
     // A short body overlaps with the next step by itself, unless it reduces. A long one outruns the processor's window.
     // A loop that does not stream mostly works from the cache, where a short body's counting shows.
     const bool is_short = estimate_.instructions < 16;

@@ -8,6 +8,12 @@ using namespace llvm;
 
 namespace {
 
+// Of one iteration. A lighter loop, or a shorter one, is likely to wait for memory in lanes too.
+constexpr double least_heavy_cost = 200;
+constexpr unsigned least_heavy_size = 64;  // in instructions
+
+bool has_lanes(const Schedule& schedule) { return schedule.is_in_lanes() || any_of(schedule.inner, has_lanes); }
+
 void report_lanes(const Region& region, const Candidate& chosen, std::vector<LoopReport>& reports) {
   append_range(reports, report_on_plain_loops(region.body(), Form::InLane, chosen.plain_strips));
   for (const Region& inner : all_regions(region.body())) {
@@ -32,6 +38,8 @@ LoopReport report_on(const Region& region, const Candidate& chosen) {
     report_lanes(region, chosen, report.inner);
     return report;
   }
+  report.schedule.heavy = schedule.form == Form::Serial && schedule.threads && chosen.cost >= least_heavy_cost &&
+                          region.body().getInstructionCount() >= least_heavy_size && !has_lanes(schedule);
   if (schedule.form == Form::Serial)
     report.inner = report_on_plain_loops(region.body(), Form::Plain, chosen.plain_strips);
   for (const auto& [position, inner] : enumerate(Region::in(region.body()))) {
@@ -53,11 +61,10 @@ std::vector<LoopReport> report_on_plain_loops(Function& function, Form form,
   return reports;
 }
 
-void mark_vectorized(std::vector<LoopReport>& reports, ArrayRef<std::string> locations) {
+void change_plain_loops(std::vector<LoopReport>& reports, StringRef location, function_ref<void(Schedule&)> change) {
   for (LoopReport& report : reports) {
-    if (report.schedule.form == Form::Plain && is_contained(locations, report.location))
-      report.schedule.vectorized = true;
-    mark_vectorized(report.inner, locations);
+    if (report.schedule.form == Form::Plain && report.location == location) change(report.schedule);
+    change_plain_loops(report.inner, location, change);
   }
 }
 

@@ -23,7 +23,8 @@ LoopReport report_on(const Region& region, const Candidate& chosen);
 std::vector<LoopReport> report_on_plain_loops(llvm::Function& function, Form form,
                                               const std::map<std::string, std::int64_t>& strips = {});
 
-void mark_vectorized(std::vector<LoopReport>& reports, llvm::ArrayRef<std::string> locations);
+void change_plain_loops(std::vector<LoopReport>& reports, llvm::StringRef location,
+                        llvm::function_ref<void(Schedule&)> change);
 
 // In the order of the source, each followed by those inside it.
 std::vector<edf::LoopNote> to_notes(const std::vector<LoopReport>& reports);

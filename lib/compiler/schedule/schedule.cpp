@@ -34,9 +34,11 @@ struct Setting {
 constexpr Setting settings[] = {
     {"threads", &Schedule::threads, on_cpu},
     {"axis", &Schedule::axis, in_lanes | in(Form::GpuThreads), 0, 2},
-    {"lanes", &Schedule::lanes, in_lanes, 2, 64},
+    {"lanes", &Schedule::lanes, in_lanes | in(Form::Plain), 2, 64},
     {"interleave", &Schedule::interleave, in_lanes, 1, 16},
-    {"row-axis", &Schedule::row_axis, in_rows, 0, 2},
+    {"row-axis", &Schedule::row_axis, in_lanes, 0, 2},
+    {"square", &Schedule::square, in(Form::Lanes), 2, 8},
+    {"converge", &Schedule::converge, in(Form::Lanes)},
     {"rows", &Schedule::rows, in_rows, 2, 16},
     {"unroll", &Schedule::unroll, in(Form::Serial), 1, 16},
     {"jam", &Schedule::jam, in(Form::Serial), 1, 8},
@@ -68,6 +70,7 @@ constexpr Setting settings[] = {
     {"tasks", &Schedule::tasks, on_cpu, 1},
     {"task-work", &Schedule::task_work, on_cpu, 1},
     {"least-rows", &Schedule::least_rows, in(Form::Tile)},
+    {"heavy", &Schedule::heavy, in(Form::Serial)},
     {"vectorized", &Schedule::vectorized, in(Form::Plain)},
     {"copies-cells", &Schedule::copies_cells, in(Form::OnHost)},
 };

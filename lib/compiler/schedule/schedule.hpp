@@ -64,6 +64,8 @@ struct Schedule {
   bool masked_edges = false;  // otherwise what does not fill a step is scalar
   unsigned skip = 24;         // see WidenOptions
   unsigned speculate = 6;
+  bool converge = false;  // lanes that agree on a key go ahead together: see widen/converge.hpp
+  unsigned square = 0;    // so many rows along `row_axis` share each vector
 
   // Rows that run together.
   unsigned row_axis = 1;
@@ -89,6 +91,9 @@ struct Schedule {
   bool merge_in_block = false;   // a reduction gives the host one result for each block, and not for each thread
   unsigned depth = 16;           // trips of a tile's loop that are staged at a time
   unsigned resident_blocks = 1;  // that must fit on one processor
+
+  // Only for reports.
+  bool heavy = false;  // a serial loop has much work in each iteration, and none of it in lanes
 
   // Plain loops.
   bool vectorized = false;    // by LLVM

@@ -5,6 +5,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include "compiler/analysis/periods.hpp"
+#include "compiler/ir/lane_builtins.hpp"
 #include "compiler/transform/index_range.hpp"
 
 namespace vcc::compiler {
@@ -48,11 +50,11 @@ class SteadyState {
       return moves(operand) && !is_below(operand, nullptr) ? within(operand, forms_.constant(0), nullptr) : nullptr;
     if (match(&instruction, m_And(m_Value(operand), m_APInt(constant))) && constant->isMask() &&
         constant->countr_one() >= 31)
-      return moves(operand) ? within(operand, forms_.constant(0), forms_.widen(instruction.getOperand(1), false))
-                            : nullptr;
+      return unmask(operand, forms_.widen(instruction.getOperand(1), false));
+    if (what == Assume::Everything && has_short_period(instruction)) return mark_dividend(instruction);
     if (match(&instruction, m_IRem(m_Value(), m_Value()))) return unwrap(instruction);
     if (match(&instruction, m_Shr(m_Value(), m_APInt(constant))) && constant->ult(40))
-      return linearise(instruction, static_cast<unsigned>(constant->getZExtValue()));
+      return unshift(instruction, static_cast<unsigned>(constant->getZExtValue()), what);
     if (match(&instruction, m_ZExtOrSExt(m_Value(operand))) && operand->getType()->isIntegerTy(32))
       return linearise(instruction, 0);
     return nullptr;
@@ -130,6 +132,51 @@ class SteadyState {
     return second_lap ? Builder(&remainder).CreateSub(value, length) : value;
   }
 
+  Value* unmask(Value* value, Value* mask) {
+    // A quotient is no more than its dividend.
+    Value* bounded = dividends_.lookup_or(value, value);
+    if (!moves(bounded)) return nullptr;
+    within(bounded, forms_.constant(0), mask);
+    return value;
+  }
+
+  // LLVM writes `long(int(k) >> 1)` as `k << 32 >> 33`.
+  Value* unshift(Instruction& shift, unsigned count, Assume what) {
+    const unsigned zeros =
+        moves(shift.getOperand(0))
+            ? static_cast<unsigned>(std::countr_zero(static_cast<std::uint64_t>(forms_.of(shift.getOperand(0))->slope)))
+            : count;
+    if (what != Assume::Everything || zeros >= count || count - zeros > Log2_32(longest_period) ||
+        !feeds_an_address(shift))
+      return linearise(shift, count);
+    Value* linear = linearise(shift, zeros);
+    if (linear == nullptr) return nullptr;
+    return mark_dividend(*cast<Instruction>(Builder(&shift).CreateLShr(linear, count - zeros)));
+  }
+
+  // As in x[k / 2] and gain[k % 3].
+  bool has_short_period(Instruction& instruction) {
+    const APInt* constant = nullptr;
+    const bool shifts = match(&instruction, m_Shr(m_Value(), m_APInt(constant)));
+    if (!shifts && !(instruction.isIntDivRem() && match(instruction.getOperand(1), m_APInt(constant)))) return false;
+    const std::uint64_t divisor =
+        shifts ? std::uint64_t{1} << constant->getLimitedValue(32) : constant->getLimitedValue();
+    return divisor > 1 && divisor <= longest_period && moves(instruction.getOperand(0)) &&
+           forms_.of(instruction.getOperand(0))->slope % static_cast<std::int64_t>(divisor) != 0 &&
+           feeds_an_address(instruction);
+  }
+
+  Value* mark_dividend(Instruction& division) {
+    Value* dividend = within(division.getOperand(0), forms_.constant(0), nullptr);
+    Builder inside(&division);
+    CallInst* marked = emit_lane_builtin(inside, LaneBuiltin::NonNegative, dividend->getType(), dividend);
+    const unsigned bits = dividend->getType()->getIntegerBitWidth();
+    marked->addRangeRetAttr(ConstantRange(APInt::getZero(bits), APInt::getSignedMinValue(bits)));
+    Value* quotient = inside.CreateBinOp(cast<BinaryOperator>(division).getOpcode(), marked, division.getOperand(1));
+    dividends_[quotient] = dividend;
+    return quotient;
+  }
+
   // An extension, or a right shift that divides the slope. While nothing wraps, f(s * k + r) is f(s) * k + f(r).
   Value* linearise(Instruction& instruction, unsigned shift) {
     Value* value = instruction.getOperand(0);
@@ -167,6 +214,7 @@ class SteadyState {
   Argument* index_;
   ArrayRef<Role> roles_;
   IndexRange forms_;
+  DenseMap<const Value*, Value*> dividends_;
 };
 
 }  // namespace

@@ -5,9 +5,13 @@
 
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/illegal.hpp"
+#include "compiler/transform/split_values.hpp"
 #include "compiler/transform/steady_state.hpp"
 #include "compiler/transform/unroll.hpp"
+#include "compiler/widen/converge.hpp"
 #include "compiler/widen/prepare.hpp"
+#include "compiler/widen/short_offsets.hpp"
+#include "compiler/widen/square.hpp"
 
 namespace vcc::compiler {
 
@@ -57,8 +61,9 @@ bool ignores(const Function* range, unsigned axis) { return range == nullptr || 
 
 }  // namespace
 
-LaneBody::LaneBody(const Region& region, const StripMinedBody& scalar, unsigned axis, Optimizer& optimizer)
-    : axis(axis), scalar(scalar), region_(region), optimizer_(&optimizer) {
+LaneBody::LaneBody(const Region& region, const StripMinedBody& scalar, unsigned axis, const edf::Machine& machine,
+                   Optimizer& optimizer)
+    : axis(axis), machine(&machine), scalar(scalar), region_(region), optimizer_(&optimizer) {
   const std::uint64_t total_size = region.traits().total_size;
   if (total_size > largest_reduced_value) throw Illegal("the value that it reduces is too large");
   const Simplified without_clamps = simplified(region, *scalar.function, axis, Assume::Addresses, optimizer);
@@ -83,15 +88,38 @@ Function* LaneBody::prepared(Function& original, ArrayRef<unsigned> reduced_poin
 
 void LaneBody::prepare_steady_state(unsigned lane_count) {
   lanes = lane_count;
-  steady = prepared(*unprepared_steady_, {region_axes});
+  Function* source = unprepared_steady_;
+  if (square != 0) {
+    refuse_unless(!region_.is_reduction() && !scalar.has_strips() && row_axis != axis && square < lanes,
+                  "its vectors cannot hold ", square, " rows");
+    source = in_square(*scalar.function, *row_axis, axis, lanes / square);
+    optimizer_->run(*source, "simplifycfg,combine");
+    masked_range = steady_range = nullptr;
+  }
+  steady = prepared(*source, {region_axes});
+  refuse_unless(!converges || converge_lanes(*steady, grid(1), *optimizer_),
+                "it has no loop in which lanes can converge");
+  shorten(*steady);
+}
+
+void LaneBody::shorten(Function& prepared) const {
+  if (machine->has(edf::Feature::LaneMoves) && shorten_offsets(prepared, grid(1)))
+    optimizer_->run(prepared, "instsimplify,early-cse,adce,loop-simplify,lcssa");
 }
 
 void LaneBody::prepare_merge() {
-  if (region_.is_reduction()) merge = prepared(region_.merge(), {0, 1});
+  if (!region_.is_reduction()) return;
+  Function* split = copy_of(region_.merge());
+  split_small_values(*split, *optimizer_);
+  merge = prepared(*split, {0, 1});
 }
 
 void LaneBody::prepare_masked_edges() {
-  masked = steady_range != nullptr ? prepared(*unclamped, {region_axes}) : steady;
+  masked = steady;
+  if (steady_range == nullptr) return;
+  masked = prepared(*unclamped, {region_axes});
+  if (converges) converge_lanes(*masked, grid(1), *optimizer_);
+  shorten(*masked);
 }
 
 // The iterations of a reduction share its partial result, so the steps of two rows must not interleave.
@@ -107,6 +135,7 @@ void LaneBody::prepare_stencil(unsigned most_unrolled) {
   const auto [middle, range] = simplified(region_, *straight, *row_axis, Assume::Everything, *optimizer_);
   if (!ignores(range, axis)) throw Illegal("its middle rows differ from one column to the next");
   together = prepared(*middle, {});
+  shorten(*together);
   unprepared_together = middle;
   together_range = range;
 }
@@ -129,7 +158,7 @@ void LaneBody::prepare_packing(unsigned interleave) {
 
 Grid LaneBody::grid(unsigned interleave, unsigned rows, std::int64_t partial_step) const {
   Grid result{lanes, interleave, rows, SmallVector<Step>(Region::first_body_capture)};
-  result.steps[axis] = {1, lanes, 0};
+  result.steps[axis] = square != 0 ? Step{0, lanes / square, 0} : Step{1, lanes, 0};
   if (row_axis) result.steps[*row_axis].row = 1;
   result.steps[region_axes].part = partial_step;
   return result;
@@ -144,7 +173,7 @@ SmallVector<Instruction*> LaneBody::crossing_accesses(Function& prepared, unsign
   for (Instruction& access : instructions(prepared)) {
     if (!isa<LoadInst, StoreInst>(access)) continue;
     // A local's address has the lane in it, which would pass for a step along the other axis.
-    if (along.access(access) == Access::Gather && across.access(access) == Access::Consecutive &&
+    if (along.access(access) == Access::Scattered && across.access(access) == Access::Consecutive &&
         isa<Argument>(getUnderlyingObject(getLoadStorePointerOperand(&access))))
       accesses.push_back(&access);
   }

@@ -14,15 +14,17 @@
 #include "compiler/transform/pack.hpp"
 #include "compiler/transform/strip_mine_indices.hpp"
 #include "compiler/widen/private_memory.hpp"
+#include "edf/machine.hpp"
 
 namespace vcc::compiler {
 
 // It writes new functions, and changes none. Each step throws Illegal if the body does not allow it.
 class LaneBody {
  public:
-  LaneBody(const Region& region, const StripMinedBody& scalar, unsigned axis, Optimizer& optimizer);
+  LaneBody(const Region& region, const StripMinedBody& scalar, unsigned axis, const edf::Machine& machine,
+           Optimizer& optimizer);
 
-  // This step comes first, and may be taken again with another count.
+  // This step comes first, and may be taken again with another count. It obeys `converges` and `square`.
   void prepare_steady_state(unsigned lane_count);
 
   void prepare_merge();
@@ -52,6 +54,9 @@ class LaneBody {
   unsigned axis;
   unsigned lanes = 0;
   std::optional<unsigned> row_axis;
+  bool converges = false;  // see converge.hpp
+  unsigned square = 0;     // the rows along `row_axis` that share a vector, or 0. Such a body has no edges.
+  const edf::Machine* machine;
   StripMinedBody scalar;
   llvm::Function* unclamped = nullptr;
   llvm::Function* unprepared_together = nullptr;
@@ -70,6 +75,7 @@ class LaneBody {
   llvm::Function* together_range = nullptr;  // along the rows
 
  private:
+  void shorten(llvm::Function& prepared) const;
   llvm::Function* prepared(llvm::Function& original, llvm::ArrayRef<unsigned> reduced_pointers) const;
 
   Region region_;

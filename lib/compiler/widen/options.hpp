@@ -1,6 +1,8 @@
 // What the widener leaves to its caller.
 #pragma once
 
+#include "edf/machine.hpp"
+
 namespace vcc::compiler {
 
 // What the wide function's one further parameter is.
@@ -12,6 +14,7 @@ enum class Extra {
 
 // None of these changes a result.
 struct WidenOptions {
+  const edf::Machine& machine;
   Extra extra = Extra::None;
   unsigned least_skipped = 0;        // a block that costs this much gets a test for "no lane is here"
   unsigned most_speculated = 0;      // a harmless block of up to this many instructions runs without a branch around it

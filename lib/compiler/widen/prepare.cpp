@@ -13,6 +13,7 @@
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/illegal.hpp"
 #include "compiler/ir/instructions.hpp"
+#include "compiler/ir/source_map.hpp"
 #include "compiler/widen/private_memory.hpp"
 
 namespace vcc::compiler {
@@ -23,6 +24,26 @@ namespace {
 
 // Past this, as past largest_widened_body, widening would take longer than it could be worth.
 constexpr unsigned most_blocks = 600;
+
+std::string where(const Instruction& instruction) {
+  const std::string place = location_text(instruction);
+  return place.empty() ? "" : " (" + place + ')';
+}
+
+// Names the first access to the largest.
+std::string where_locals_are_used(Function& function) {
+  std::string place;
+  std::uint64_t largest = 0;
+  for (const Instruction& access : instructions(function)) {
+    const AllocaInst* local = accessed_local(access);
+    const std::uint64_t bytes =
+        local != nullptr ? *local->getAllocationSize(function.getDataLayout()) : TypeSize::getZero();
+    if (bytes <= largest || where(access).empty()) continue;
+    largest = bytes;
+    place = where(access);
+  }
+  return place;
+}
 
 // The call of a block that does nothing but fail.
 CallInst* failure_in(BasicBlock& block) {
@@ -59,7 +80,7 @@ void straighten_failure(BranchInst& branch, unsigned side) {
 
 void prepare_for_lanes(Function& function, unsigned lanes, Optimizer& optimizer) {
   if (function.getInstructionCount() > largest_widened_body || function.size() > most_blocks)
-    throw Illegal("its body is too large");
+    throw Illegal("its body is too large: split it into several loops");
   for (Instruction& instruction : make_early_inc_range(instructions(function))) {
     instruction.setMetadata(LLVMContext::MD_nontemporal, nullptr);
     if (isa<LifetimeIntrinsic, AssumeInst, NoAliasScopeDeclInst>(instruction)) instruction.eraseFromParent();
@@ -74,7 +95,10 @@ void prepare_for_lanes(Function& function, unsigned lanes, Optimizer& optimizer)
   }
   removeUnreachableBlocks(function);
 
-  if (local_bytes(function) * lanes > most_private_bytes) throw Illegal("its local arrays are too large");
+  if (local_bytes(function) * lanes > most_private_bytes)
+    throw Illegal(cat("its local arrays take ", byte_size(local_bytes(function)), ", and a lane may have ",
+                      byte_size(most_private_bytes / lanes), where_locals_are_used(function),
+                      ": make them smaller, or use a scratch tensor"));
   address_locals_by_lane(function, lanes);
   optimizer.run(function, "mergereturn,fix-irreducible,instsimplify,loop-simplify,lcssa");
 
@@ -82,10 +106,12 @@ void prepare_for_lanes(Function& function, unsigned lanes, Optimizer& optimizer)
   const LoopInfo loops(dominators);
   if (has_other_cycles(function, loops) ||
       !all_of(loops.getLoopsInPreorder(), [](const Loop* loop) { return loop->isLoopSimplifyForm(); }))
-    throw Illegal("it jumps into the middle of a loop");
+    throw Illegal("it jumps into the middle of a loop: enter each loop at its top");
   for (const BasicBlock& block : function)
     for (const PHINode& phi : block.phis())
-      if (!fits_in_lanes(phi.getType())) throw Illegal("it carries a struct or a vector through a branch");
+      if (!fits_in_lanes(phi.getType()))
+        throw Illegal(cat("it carries a value that has no vector form through a branch",
+                          where(*phi.getParent()->getTerminator()), ": keep its members in variables of their own"));
 }
 
 }  // namespace vcc::compiler

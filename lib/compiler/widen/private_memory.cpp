@@ -110,8 +110,11 @@ void interleave(Instruction& access, AllocaInst& local, std::uint64_t size, unsi
   setLoadStoreAlignment(&access, Align(size));
   if (fixed && constant >= 0 &&
       static_cast<std::uint64_t>(constant + static_cast<std::int64_t>(size)) * lanes <=
-          *local.getAllocationSize(access.getDataLayout()))
+          *local.getAllocationSize(access.getDataLayout())) {
     mark_valid(&access);
+  } else if (size * lanes <= *local.getAllocationSize(access.getDataLayout())) {
+    access.setMetadata(whole_row_mark, MDNode::get(access.getContext(), {}));
+  }
 }
 
 }  // namespace

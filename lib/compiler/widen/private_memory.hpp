@@ -16,6 +16,9 @@ namespace vcc::compiler {
 // On an access whose address is valid in every lane, so that a mask can be applied in registers.
 inline constexpr llvm::StringLiteral always_valid_mark = "vcc.valid";
 
+// On any other access to a local whose lanes are interleaved. If it is consecutive, it touches one whole row of them.
+inline constexpr llvm::StringLiteral whole_row_mark = "vcc.row";
+
 // For all the lanes and copies of a body together. They live on the stack of whichever thread runs it.
 inline constexpr std::uint64_t most_private_bytes = std::uint64_t{128} << 10;
 

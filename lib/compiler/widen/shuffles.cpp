@@ -8,7 +8,8 @@ using namespace llvm;
 
 namespace {
 
-unsigned length_of(const Value* vector) { return cast<FixedVectorType>(vector->getType())->getNumElements(); }
+// Up to this many fields, LLVM knows the best shuffles, or the processor has one instruction.
+constexpr unsigned most_known_fields = 4;
 
 // x86-64-v4 permutes 16-bit words across whole vectors, but bytes only within 16 of them.
 Value* pick_bytes(Builder& builder, Value* bytes, ArrayRef<int> picked) {
@@ -27,17 +28,48 @@ Value* pick_bytes(Builder& builder, Value* bytes, ArrayRef<int> picked) {
 
 }  // namespace
 
-Value* load_interleaved(Builder& builder, unsigned lanes, unsigned step,
-                        function_ref<Value*(unsigned, unsigned)> load) {
+unsigned length_of(const Value* vector) { return cast<FixedVectorType>(vector->getType())->getNumElements(); }
+
+SmallVector<Value*> load_fields(Builder& builder, unsigned lanes, unsigned step, unsigned count,
+                                function_ref<Value*(unsigned, unsigned)> load) {
+  if (count == step) return deinterleave(builder, load(0, lanes * step), step);
   // One load of an odd length would be cut into many small ones. These two overlap instead.
-  const unsigned span = (lanes - 1) * step + 1;
+  const unsigned span = (lanes - 1) * step + count;
   const unsigned half = bit_floor(span);
   Value* all = concatenateVectors(builder, {load(0, half), load(span - half, half)});
-  SmallVector<int> picked;
-  for (unsigned cell = 0; cell < span; cell += step)
-    picked.push_back(static_cast<int>(cell < half ? cell : cell + 2 * half - span));
-  if (all->getType()->isIntOrIntVectorTy(8) && lanes > 16) return pick_bytes(builder, all, picked);
-  return builder.CreateShuffleVector(all, picked);
+  SmallVector<Value*> fields;
+  for (unsigned field = 0; field < count; ++field) {
+    SmallVector<int> picked;
+    for (unsigned cell = field; cell < span; cell += step)
+      picked.push_back(static_cast<int>(cell < half ? cell : cell + 2 * half - span));
+    fields.push_back(all->getType()->isIntOrIntVectorTy(8) && lanes > 16 ? pick_bytes(builder, all, picked)
+                                                                         : builder.CreateShuffleVector(all, picked));
+  }
+  return fields;
+}
+
+SmallVector<Value*> deinterleave(Builder& builder, Value* cells, unsigned step) {
+  if (step == 1) return {cells};
+  const unsigned parts = step > most_known_fields && step % 2 == 0 ? 2 : step;
+  SmallVector<Value*> fields(step);
+  for (unsigned part = 0; part < parts; ++part) {
+    Value* picked = builder.CreateShuffleVector(cells, createStrideMask(part, parts, length_of(cells) / parts));
+    for (const auto& [position, field] : enumerate(deinterleave(builder, picked, step / parts)))
+      fields[position * parts + part] = field;
+  }
+  return fields;
+}
+
+Value* interleave(Builder& builder, ArrayRef<Value*> fields) {
+  if (fields.size() == 1) return fields.front();
+  if (fields.size() > most_known_fields && fields.size() % 2 == 0) {
+    std::array<SmallVector<Value*>, 2> halves;
+    for (const auto& [position, field] : enumerate(fields)) halves[position % 2].push_back(field);
+    return interleave(builder, {interleave(builder, halves[0]), interleave(builder, halves[1])});
+  }
+  return builder.CreateShuffleVector(
+      concatenateVectors(builder, fields),
+      createInterleaveMask(length_of(fields.front()), static_cast<unsigned>(fields.size())));
 }
 
 SmallVector<Value*> transpose(Builder& builder, ArrayRef<Value*> vectors) {
@@ -56,6 +88,48 @@ SmallVector<Value*> transpose(Builder& builder, ArrayRef<Value*> vectors) {
     rows = std::move(next);
   }
   return rows;
+}
+
+SmallVector<Value*> transpose_windows(Builder& builder, ArrayRef<Value*> windows) {
+  const unsigned count = length_of(windows.front());
+  const auto lanes = static_cast<unsigned>(windows.size());
+  SmallVector<Value*> rows;
+  for (unsigned row = 0; row < count; ++row) {
+    SmallVector<Value*> parts;
+    for (unsigned lane = row; lane < lanes; lane += count) parts.push_back(windows[lane]);
+    rows.push_back(parts.size() == 1 ? parts.front() : concatenateVectors(builder, parts));
+  }
+  // Each square of `count` elements is transposed where it is, by zipping the upper rows with the lower.
+  for (unsigned moved = 1; moved < count; moved *= 2) {
+    SmallVector<Value*> next;
+    for (unsigned row = 0; row < count; ++row) {
+      SmallVector<int> zipped;
+      for (unsigned lane = 0; lane < lanes; ++lane)
+        zipped.push_back(
+            static_cast<int>(lane - lane % count + row % 2 * count / 2 + lane % count / 2 + lane % 2 * lanes));
+      next.push_back(builder.CreateShuffleVector(rows[row / 2], rows[(row + count) / 2], zipped));
+    }
+    rows = std::move(next);
+  }
+  return rows;
+}
+
+Value* first_lanes(Builder& builder, unsigned lanes, Value* count) {
+  // As wide as the data, so that the comparison's result is already in the form of its mask.
+  IntegerType* position = builder.getIntNTy(std::clamp(512 / lanes, 8U, 32U));
+  Value* limit = builder.CreateTrunc(emit_min(builder, count, builder.getInt64(lanes)), position);
+  return builder.CreateICmpSLT(builder.CreateStepVector(FixedVectorType::get(position, lanes)),
+                               builder.CreateVectorSplat(lanes, limit));
+}
+
+Value* count_before(Builder& builder, Value* mask, Type* type) {
+  const unsigned lanes = length_of(mask);
+  Value* own = builder.CreateZExt(mask, type);
+  Value* count = own;
+  for (unsigned distance = 1; distance < lanes; distance *= 2)
+    count = builder.CreateAdd(count, builder.CreateShuffleVector(Constant::getNullValue(type), count,
+                                                                 createSequentialMask(lanes - distance, lanes, 0)));
+  return builder.CreateSub(count, own);
 }
 
 }  // namespace vcc::compiler

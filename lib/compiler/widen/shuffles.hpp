@@ -1,16 +1,32 @@
-// Strided cells reach their lanes by whole-vector loads and shuffles, which cost a fraction of a gather.
+// Moves cells between the order in which memory has them and the order of lanes.
 #pragma once
 
 #include "compiler/ir/builder.hpp"
 
 namespace vcc::compiler {
 
-// Gives the vector whose lane n is cell n * step. `load` is asked for no cell past the last lane's.
-llvm::Value* load_interleaved(Builder& builder, unsigned lanes, unsigned step,
-                              llvm::function_ref<llvm::Value*(unsigned first, unsigned count)> load);
+unsigned length_of(const llvm::Value* vector);
+
+// Gives `count` vectors, in which lane n of vector f is cell n * step + f. `load` is asked for no cell past the last of
+// those.
+llvm::SmallVector<llvm::Value*> load_fields(Builder& builder, unsigned lanes, unsigned step, unsigned count,
+                                            llvm::function_ref<llvm::Value*(unsigned first, unsigned count)> load);
+
+// The same for all `step` fields of `cells`, and back.
+llvm::SmallVector<llvm::Value*> deinterleave(Builder& builder, llvm::Value* cells, unsigned step);
+llvm::Value* interleave(Builder& builder, llvm::ArrayRef<llvm::Value*> fields);
 
 // Element n of result r is element r of vector n. Both sizes are powers of two, and there are at least as many vectors
 // as each has elements.
 llvm::SmallVector<llvm::Value*> transpose(Builder& builder, llvm::ArrayRef<llvm::Value*> vectors);
+
+// The same for vectors of up to 16 bytes, by shuffles that stay within 16 bytes, which every processor has.
+llvm::SmallVector<llvm::Value*> transpose_windows(Builder& builder, llvm::ArrayRef<llvm::Value*> windows);
+
+// True for lanes below `count`.
+llvm::Value* first_lanes(Builder& builder, unsigned lanes, llvm::Value* count);
+
+// For each lane, the number of active lanes before it.
+llvm::Value* count_before(Builder& builder, llvm::Value* mask, llvm::Type* type);
 
 }  // namespace vcc::compiler

@@ -8,29 +8,13 @@
 
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/instructions.hpp"
-#include "compiler/widen/private_memory.hpp"
+#include "compiler/ir/lane_builtins.hpp"
+#include "compiler/widen/access_methods.hpp"
 #include "compiler/widen/shuffles.hpp"
-#include "edf/machine.hpp"
 
 namespace vcc::compiler {
 
 using namespace llvm;
-
-namespace {
-
-// Alias facts hold for all the lanes, as they did for each. Facts about the loaded value do not hold in idle ones.
-Instruction* with_alias_facts(Instruction* wide, const Instruction& original) {
-  wide->copyMetadata(original, {LLVMContext::MD_tbaa, LLVMContext::MD_alias_scope, LLVMContext::MD_noalias});
-  return wide;
-}
-
-void emit_prefetch(Builder& builder, Value* address, std::uint64_t ahead) {
-  builder.CreateIntrinsic(builder.getVoidTy(), Intrinsic::prefetch,
-                          {builder.CreatePtrAdd(address, builder.getInt64(ahead)), builder.getInt32(0),
-                           builder.getInt32(3), builder.getInt32(1)});
-}
-
-}  // namespace
 
 Type* WideValues::vector_type(Type* element) const {
   if (fits_in_lanes(element)) return FixedVectorType::get(element, grid_.lanes);
@@ -93,15 +77,18 @@ Value* WideValues::any(const Copies& mask) {
 
 void WideValues::emit(Instruction& instruction, const Copies& mask) {
   if (callee_name(instruction) == fail_if_name) return emit_failure(cast<CallInst>(instruction), mask);
-  if (streaming_ != nullptr && mask.empty() && isa<StoreInst>(instruction) &&
-      instruction.hasMetadata(LLVMContext::MD_nontemporal))
-    return emit_streaming_store(cast<StoreInst>(instruction));
-  if (mask.empty() && instruction.hasMetadata(across_rows_mark))
-    return emit_transposed_load(cast<LoadInst>(instruction));
   const Variance variance = variances_.of(&instruction);
+  const LaneBuiltin builtin = lane_builtin(instruction);
   define(&instruction, for_copies(variance, [&](unsigned copy) {
+    if (builtin == LaneBuiltin::AnyLane)
+      return builder_.CreateFreeze(lane(instruction.getOperand(0), 0, builder_.getInt32(0)));
+    if (builtin == LaneBuiltin::FirstLane || builtin == LaneBuiltin::Greatest)
+      return emit_key(cast<CallInst>(instruction), mask);
+    if (builtin == LaneBuiltin::NonNegative)
+      return variance.varying ? vector(instruction.getOperand(0), copy) : held(instruction.getOperand(0), copy);
     if (!variance.varying) return emit_scalar(instruction, copy);
     Value* active = !mask.empty() && needs_mask(instruction) ? mask[copy] : nullptr;
+    if (is_ticket(&instruction, variances_)) return emit_tickets(cast<AtomicRMWInst>(instruction), copy, active);
     return is_per_lane(instruction) ? emit_per_lane(instruction, copy, active) : emit_vector(instruction, copy, active);
   }));
 }
@@ -157,8 +144,6 @@ Value* WideValues::emit_per_lane(Instruction& instruction, unsigned copy, Value*
 }
 
 Value* WideValues::emit_vector(Instruction& instruction, unsigned copy, Value* mask) {
-  if (auto* load = dyn_cast<LoadInst>(&instruction)) return emit_load(*load, copy, mask);
-  if (auto* store = dyn_cast<StoreInst>(&instruction)) return emit_store(*store, copy, mask);
   if (auto* call = dyn_cast<CallInst>(&instruction)) return emit_call(*call, copy);
   if (instruction.isIntDivRem() && needs_mask(instruction)) return emit_division(instruction, copy, mask);
 
@@ -213,120 +198,91 @@ Value* WideValues::emit_division(Instruction& division, unsigned copy, Value* ma
   return builder_.CreateSub(dividend, builder_.CreateMul(quotient, divisor));
 }
 
-Value* WideValues::lowest_address(Instruction& access, unsigned copy) {
-  Value* address = getLoadStorePointerOperand(&access);
-  const std::int64_t stride = variances_.of(address).stride;
-  if (stride > 0) return held(address, copy);
-  return builder_.CreatePtrAdd(held(address, copy),
-                               ConstantInt::getSigned(builder_.getInt64Ty(), stride * (grid_.lanes - 1)));
-}
-
-Value* WideValues::emit_load(LoadInst& load, unsigned copy, Value* mask) {
-  Type* type = vector_type(load.getType());
-  const std::uint64_t size = access_size(load);
-  const Align alignment = commonAlignment(load.getAlign(), size);
-  const Access access = variances_.access(load);
-  if (access == Access::Gather)
-    return with_alias_facts(builder_.CreateMaskedGather(type, vector(load.getPointerOperand(), copy), alignment, mask,
-                                                        Constant::getNullValue(type)),
-                            load);
-
-  // Element n of the span belongs to lane n / step, if to any. What lies between two lanes' cells is safe to read.
-  const auto step =
-      static_cast<unsigned>(std::abs(variances_.of(load.getPointerOperand()).stride) / static_cast<std::int64_t>(size));
-  Value* address = lowest_address(load, copy);
-  if (access == Access::Interleaved && mask == nullptr) {
-    return load_interleaved(builder_, grid_.lanes, step, [&](unsigned first, unsigned count) {
-      Value* piece = builder_.CreatePtrAdd(address, builder_.getInt64(first * size));
-      return with_alias_facts(builder_.CreateAlignedLoad(FixedVectorType::get(load.getType(), count), piece, alignment),
-                              load);
-    });
-  }
-  const unsigned span = (grid_.lanes - 1) * step + 1;
-  SmallVector<int> element_of_lane;
-  SmallVector<int> lane_of_element(span, static_cast<int>(grid_.lanes));
-  for (unsigned position = 0; position < grid_.lanes; ++position) {
-    element_of_lane.push_back(static_cast<int>(access == Access::Reversed ? span - 1 - position : position * step));
-    lane_of_element[element_of_lane.back()] = static_cast<int>(position);
-  }
-  Type* span_type = FixedVectorType::get(load.getType(), span);
-  Instruction* loaded = nullptr;
-  if (mask == nullptr || load.hasMetadata(always_valid_mark)) {
-    loaded = builder_.CreateAlignedLoad(span_type, address, alignment);
-  } else {
-    if (access != Access::Consecutive)
-      mask = builder_.CreateShuffleVector(mask, Constant::getNullValue(mask->getType()), lane_of_element);
-    loaded = builder_.CreateMaskedLoad(span_type, address, alignment, mask, Constant::getNullValue(span_type));
-  }
-  with_alias_facts(loaded, load);
-  const bool starts_line = copy % grid_.interleave * size * grid_.lanes % edf::cache_line == 0 &&
-                           size * grid_.lanes * grid_.interleave >= edf::cache_line;
-  if (options_.prefetch != 0 && access == Access::Consecutive && starts_line && mask == nullptr &&
-      !load.hasMetadata(always_valid_mark) && variances_.flow().loops().getLoopFor(load.getParent()) == nullptr)
-    emit_prefetch(builder_, address, options_.prefetch);
-  return access == Access::Consecutive ? loaded : builder_.CreateShuffleVector(loaded, element_of_lane);
-}
-
-// Each lane loads its cells of all the rows as one vector.
-void WideValues::emit_transposed_load(LoadInst& load) {
-  const std::uint64_t size = access_size(load);
-  Type* type = FixedVectorType::get(load.getType(), grid_.rows);
-  Copies copies(grid_.copies());
-  for (unsigned part = 0; part < grid_.interleave; ++part) {
-    SmallVector<Value*> columns;
-    for (unsigned position = 0; position < grid_.lanes; ++position) {
-      Value* address = lane(load.getPointerOperand(), part, builder_.getInt32(position));
-      columns.push_back(
-          with_alias_facts(builder_.CreateAlignedLoad(type, address, commonAlignment(load.getAlign(), size)), load));
-      if (options_.transposed_prefetch != 0) emit_prefetch(builder_, address, options_.transposed_prefetch);
-    }
-    for (const auto& [row, cells] : enumerate(transpose(builder_, columns)))
-      copies[row * grid_.interleave + part] = cells;
-  }
-  define(&load, copies);
-}
-
-Value* WideValues::emit_store(StoreInst& store, unsigned copy, Value* mask) {
-  Value* value = vector(store.getValueOperand(), copy);
-  const std::uint64_t size = access_size(store);
-  const Align alignment = commonAlignment(store.getAlign(), size);
-  const Access access = variances_.access(store);
-  if (access == Access::Gather)
-    return with_alias_facts(
-        builder_.CreateMaskedScatter(value, vector(store.getPointerOperand(), copy), alignment, mask), store);
-
-  Value* address = lowest_address(store, copy);
-  if (access == Access::Reversed) {
-    value = builder_.CreateVectorReverse(value);
-    if (mask != nullptr) mask = builder_.CreateVectorReverse(mask);
-  }
-  if (mask != nullptr) {
-    if (!store.hasMetadata(always_valid_mark))
-      return with_alias_facts(builder_.CreateMaskedStore(value, address, alignment, mask), store);
-    value = builder_.CreateSelect(mask, value, builder_.CreateAlignedLoad(value->getType(), address, alignment));
-  }
-  return with_alias_facts(builder_.CreateAlignedStore(value, address, alignment), store);
-}
-
-// One test serves all the copies, since a branch between them would keep their work from overlapping.
-void WideValues::emit_streaming_store(StoreInst& store) {
-  const std::uint64_t bytes = std::min<std::uint64_t>(access_size(store) * grid_.lanes, edf::cache_line);
-  Value* address = builder_.getInt64(0);
-  for (unsigned row = 0; row < grid_.rows; ++row)
-    address = builder_.CreateOr(
-        builder_.CreatePtrToInt(held(store.getPointerOperand(), row * grid_.interleave), builder_.getInt64Ty()),
-        address);
-  const auto emit_all = [&](bool streamed) {
-    for_copies(variances_.of(&store), [&](unsigned copy) {
-      auto* wide = cast<StoreInst>(emit_store(store, copy, nullptr));
-      if (streamed) wide->setAlignment(Align(bytes));
-      if (streamed) wide->copyMetadata(store, {LLVMContext::MD_nontemporal});
-      return wide;
-    });
+// One atomic takes the numbers of all the active lanes, which get them in order.
+Value* WideValues::emit_tickets(AtomicRMWInst& atomic, unsigned copy, Value* mask) {
+  Type* type = atomic.getType();
+  Value* step = held(atomic.getValOperand(), copy);
+  const auto take = [&](Value* count) {
+    Value* counter = held(atomic.getPointerOperand(), copy);
+    Value* amount = builder_.CreateMul(count, step);
+    if (atomic.getSyncScopeID() != SyncScope::SingleThread)
+      return static_cast<Value*>(builder_.CreateAtomicRMW(AtomicRMWInst::Add, counter, amount, atomic.getAlign(),
+                                                          atomic.getOrdering(), atomic.getSyncScopeID()));
+    Value* before = builder_.CreateAlignedLoad(type, counter, atomic.getAlign());
+    builder_.CreateAlignedStore(builder_.CreateAdd(before, amount), counter, atomic.getAlign());
+    return before;
   };
-  emit_if(
-      builder_, builder_.CreateAnd(streaming_, builder_.CreateIsNull(builder_.CreateAnd(address, bytes - 1))),
-      [&] { emit_all(true); }, [&] { emit_all(false); });
+  Value* first = nullptr;
+  if (mask == nullptr) {
+    first = take(ConstantInt::get(type, grid_.lanes));
+    mask = Constant::getAllOnesValue(vector_type(builder_.getInt1Ty()));
+  } else {
+    Value* bits = builder_.CreateBitCast(mask, builder_.getIntNTy(grid_.lanes));
+    Value* count = builder_.CreateZExtOrTrunc(builder_.CreateUnaryIntrinsic(Intrinsic::ctpop, bits), type);
+    // With no lane here, the counter's address may be no address at all.
+    first = isa<AllocaInst, Argument>(atomic.getPointerOperand()) && atomic.getSyncScopeID() == SyncScope::SingleThread
+                ? take(count)
+                : emit_choice(
+                      builder_, builder_.CreateIsNotNull(bits), [&] { return Values{take(count)}; },
+                      [&] { return Values{Constant::getNullValue(type)}; })
+                      .front();
+  }
+  Value* offsets = builder_.CreateMul(count_before(builder_, mask, vector_type(type)),
+                                      builder_.CreateVectorSplat(grid_.lanes, step));
+  Value* tickets = builder_.CreateAdd(builder_.CreateVectorSplat(grid_.lanes, first), offsets);
+  first_tickets_[{&atomic, copy}] = first;
+  return tickets;
+}
+
+Value* WideValues::first_active(Value* vector, Value* mask) {
+  if (mask == nullptr) return builder_.CreateExtractElement(vector, std::uint64_t{0});
+  Value* bits = builder_.CreateBitCast(mask, builder_.getIntNTy(grid_.lanes));
+  Value* position =
+      builder_.CreateAnd(builder_.CreateBinaryIntrinsic(Intrinsic::cttz, bits, builder_.getFalse()), grid_.lanes - 1);
+  return builder_.CreateFreeze(builder_.CreateExtractElement(vector, position));
+}
+
+// The guess is tested by a branch, so the processor goes ahead with it long before the lanes' values are known.
+Value* WideValues::emit_key(CallInst& call, const Copies& mask) {
+  Value* value = call.getArgOperand(0);
+  const bool greatest = lane_builtin(call) == LaneBuiltin::Greatest;
+  const auto search = [&] { return Values{greatest ? emit_greatest(value, mask) : emit_first_lane(value, mask)}; };
+  if (call.arg_size() == 1) return search().front();
+  Value* guess = builder_.CreateFreeze(held(call.getArgOperand(1), 0));
+  const auto any_is = [&](CmpInst::Predicate predicate) {
+    return any(for_copies({true, 0, true, true}, [&](unsigned copy) {
+      Value* lanes =
+          builder_.CreateICmp(predicate, vector(value, copy), builder_.CreateVectorSplat(grid_.lanes, guess));
+      return mask.empty() ? lanes : builder_.CreateAnd(mask[copy], lanes);
+    }));
+  };
+  Value* is_right = any_is(CmpInst::ICMP_EQ);
+  if (greatest) is_right = builder_.CreateAnd(is_right, builder_.CreateNot(any_is(CmpInst::ICMP_SGT)));
+  BasicBlock* before = builder_.GetInsertBlock();
+  Value* key = emit_choice(builder_, is_right, [&] { return Values{guess}; }, search).front();
+  before->getTerminator()->setMetadata(LLVMContext::MD_prof, MDBuilder(call.getContext()).createLikelyBranchWeights());
+  return key;
+}
+
+Value* WideValues::emit_first_lane(Value* value, const Copies& mask) {
+  if (mask.empty()) return first_active(vector(value, 0), nullptr);
+  Value* first = first_active(vector(value, 0), mask.front());
+  for (unsigned copy = 1; copy < grid_.copies(); ++copy)
+    first = builder_.CreateSelect(any({mask[copy]}), first_active(vector(value, copy), mask[copy]), first);
+  return first;
+}
+
+Value* WideValues::emit_greatest(Value* value, const Copies& mask) {
+  Value* greatest = nullptr;
+  for (unsigned copy = 0; copy < grid_.copies(); ++copy) {
+    Value* each = vector(value, copy);
+    if (!mask.empty())
+      each = builder_.CreateSelect(
+          mask[copy], each,
+          ConstantInt::get(each->getType(), APInt::getSignedMinValue(value->getType()->getIntegerBitWidth())));
+    greatest = copy == 0 ? each : builder_.CreateBinaryIntrinsic(Intrinsic::smax, greatest, each);
+  }
+  return builder_.CreateIntMaxReduce(greatest, true);
 }
 
 // The first failing lane speaks for all.

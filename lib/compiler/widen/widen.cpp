@@ -6,7 +6,8 @@
 
 #include "compiler/analysis/costs.hpp"
 #include "compiler/ir/builtins.hpp"
-#include "compiler/widen/wide_values.hpp"
+#include "compiler/widen/wide_groups.hpp"
+#include "compiler/widen/wide_memory.hpp"
 
 namespace vcc::compiler {
 
@@ -59,7 +60,10 @@ class Widener {
         grid_(grid),
         options_(options),
         variances_(scalar, grid),
-        values_(builder, variances_, grid, options, streaming) {}
+        plan_(scalar, variances_, grid.lanes, options.machine, options.extra == Extra::Mask),
+        values_(builder, variances_, grid),
+        memory_(builder, values_, variances_, grid, options, streaming),
+        groups_(builder, values_, variances_, plan_, grid.lanes, options.machine) {}
 
   void run(Function& scalar, Function& wide, Value* mask) {
     for (Argument& parameter : scalar.args()) {
@@ -116,15 +120,20 @@ class Widener {
     BranchInst::Create(inside, after, condition, before)->setMetadata(LLVMContext::MD_prof, weights);
 
     builder_.SetInsertPoint(after);
+    const SmallPtrSet<BasicBlock*, 16> guarded(
+        from_range, make_pointer_range(make_range(inside->getIterator(), after->getIterator())));
     DenseMap<Value*, PHINode*> merged;
     for (Value** result : results) {
-      if (!isa<Instruction>(*result)) continue;
+      if (!isa<Instruction>(*result) || !guarded.contains(cast<Instruction>(*result)->getParent())) continue;
       PHINode*& phi = merged[*result];
       if (phi == nullptr) {
         Type* type = (*result)->getType();
         phi = builder_.CreatePHI(type, 2);
         phi->addIncoming(*result, last);
-        phi->addIncoming(type->isIntOrIntVectorTy(1) ? Constant::getNullValue(type) : PoisonValue::get(type), before);
+        // What a register happens to hold may be subnormal, and some processors take 100 cycles to compute with that.
+        phi->addIncoming(type->isIntOrIntVectorTy(1) || type->isFPOrFPVectorTy() ? Constant::getNullValue(type)
+                                                                                 : PoisonValue::get(type),
+                         before);
       }
       *result = phi;
     }
@@ -137,16 +146,72 @@ class Widener {
   void emit_level(const Loop* loop, const Presence& at_header) {
     const FlowLevel& level = variances_.flow().level(loop);
     std::vector<Presence> presences;
-    for (const FlowNode& node : level.nodes) {
-      Presence presence = presences.empty() ? at_header : arrive(level, node, presences);
-      if (node.loop != nullptr) {
-        emit_guarded_loop(node, presence);
-      } else {
-        if (!presences.empty()) merge_phis(node);
-        emit_block(*node.block, presence);
+    emit_node(level, at_header, presences);
+    emit_nodes(level, level.nodes.size(), presences);
+  }
+
+  // From the first node that has no presence yet. A node and those that it dominates are skipped as one.
+  void emit_nodes(const FlowLevel& level, std::size_t end, std::vector<Presence>& presences) {
+    while (presences.size() < end) {
+      const FlowNode& node = level.nodes[presences.size()];
+      Presence presence = arrive(level, node, presences);
+      if (node.loop == nullptr) merge_phis(node);
+      const ArrayRef<FlowNode> nest = level.dominated_run(presences.size());
+      if (nest.size() > 1 && should_skip_when_empty(nest)) require_a_lane(presence);
+      if (nest.size() == 1 || presence.on == builder_.getTrue() || !should_skip_when_empty(nest)) {
+        emit_node(level, presence, presences);
+        continue;
       }
-      presences.push_back(presence);
+      guard_crossings(nest, presence, [&] {
+        const std::size_t last = presences.size() + nest.size();
+        emit_node(level, {builder_.getTrue(), presence.mask}, presences);
+        emit_nodes(level, last, presences);
+      });
     }
+  }
+
+  void emit_node(const FlowLevel& level, Presence presence, std::vector<Presence>& presences) {
+    const FlowNode& node = level.nodes[presences.size()];
+    if (node.loop != nullptr) {
+      require_a_lane(presence);
+      guard_crossings(node, presence, [&] { emit_loop(node, presence.mask); });
+      for (const Edge& edge : node.out) crossings_.at(edge).superset = crossings_.at(edge).lanes;
+    } else {
+      emit_block(node, presence);
+    }
+    presences.push_back(presence);
+  }
+
+  // Emits these nodes under the presence's condition. All that outlives them is what crosses the edges out of them.
+  void guard_crossings(ArrayRef<FlowNode> nodes, const Presence& presence, function_ref<void()> emit) {
+    SmallVector<Edge> out;
+    for (const FlowNode& node : nodes)
+      copy_if(node.out, std::back_inserter(out), [&](const Edge& edge) {
+        return none_of(nodes, [&](const FlowNode& target) { return target.block == edge.second; });
+      });
+    guard(
+        presence.on,
+        [&] {
+          emit();
+          SmallVector<Value**> places;
+          for (const Edge& edge : out) {
+            Crossing& crossing = crossings_.at(edge);
+            for (Copies& copies : crossing.values) append_range(places, make_pointer_range(copies));
+            for (Presence* lanes : {&crossing.lanes, &crossing.superset}) {
+              append_range(places, make_pointer_range(lanes->mask));
+              places.push_back(&lanes->on);
+            }
+          }
+          return places;
+        },
+        weights_of(*nodes.front().block));
+    for (const Edge& edge : out)
+      for (Presence* lanes : {&crossings_.at(edge).lanes, &crossings_.at(edge).superset})
+        lanes->on = both(presence.on, lanes->on);
+  }
+
+  static MDNode* weights_of(const BasicBlock& block) {
+    return is_rare(block) ? MDBuilder(block.getContext()).createUnlikelyBranchWeights() : nullptr;
   }
 
   SmallVector<const Crossing*> crossings_into(const FlowNode& node) const {
@@ -186,20 +251,36 @@ class Widener {
     }
   }
 
-  bool should_skip_when_empty(const BasicBlock& block) const {
+  bool should_skip_when_empty(ArrayRef<FlowNode> nodes) const {
     double work = 0;
-    for (const Instruction& instruction : block) {
-      if (isa<PHINode>(instruction) || instruction.isTerminator()) continue;
-      const Variance variance = variances_.of(&instruction);
-      if (needs_mask(instruction) && (!variance.varying || is_per_lane(instruction))) return true;
-      const bool gathers = isa<LoadInst, StoreInst>(instruction) && variances_.access(instruction) == Access::Gather;
-      if (variance.varying) work += gathers ? grid_.lanes * cost::gathered_load : cost_of(instruction);
+    for (const FlowNode& node : nodes) {
+      if (node.loop != nullptr) return true;
+      for (const Instruction& instruction : *node.block) {
+        if (isa<PHINode>(instruction) || instruction.isTerminator() || plan_.is_unused(instruction)) continue;
+        const Variance variance = variances_.of(&instruction);
+        if (needs_mask(instruction) && (!variance.varying || is_per_lane(instruction))) return true;
+        const AccessGroup* group = plan_.group_of(&instruction);
+        if (variance.varying)
+          work += group == nullptr ? cost_of(instruction) : group->leader == &instruction ? group->cost : 0;
+      }
     }
-    return work >= options_.least_skipped || is_rare(block);
+    return work >= options_.least_skipped || is_rare(*nodes.front().block);
   }
 
-  void emit_block(BasicBlock& block, Presence& presence) {
-    if (should_skip_when_empty(block)) require_a_lane(presence);
+  void emit_instruction(Instruction& instruction, const Copies& mask) {
+    if (const AccessGroup* group = plan_.group_of(&instruction)) {
+      if (group->leader == &instruction) groups_.emit(*group, mask);
+    } else if (isa<LoadInst, StoreInst>(instruction) && variances_.of(&instruction).varying &&
+               !is_per_lane(instruction)) {
+      memory_.emit(instruction, mask);
+    } else {
+      values_.emit(instruction, mask);
+    }
+  }
+
+  void emit_block(const FlowNode& node, Presence& presence) {
+    BasicBlock& block = *node.block;
+    if (should_skip_when_empty(node)) require_a_lane(presence);
     SmallVector<std::pair<Instruction*, Copies>> results;
     const auto body = make_range(block.getFirstNonPHIIt(), block.getTerminator()->getIterator());
     const bool harmless = range_size(body) <= options_.most_speculated && none_of(body, needs_mask) && !is_rare(block);
@@ -207,11 +288,13 @@ class Widener {
         harmless ? builder_.getTrue() : presence.on,
         [&] {
           for (Instruction& instruction : body) {
-            values_.emit(instruction, presence.mask);
-            const bool used_later = any_of(instruction.users(), [&](const User* user) {
-              return cast<Instruction>(user)->getParent() != &block || isa<PHINode, BranchInst>(user) ||
-                     (block.getTerminator()->getNumOperands() != 0 && user == block.getTerminator()->getOperand(0));
-            });
+            if (plan_.is_unused(instruction)) continue;
+            emit_instruction(instruction, presence.mask);
+            const bool used_later =
+                plan_.is_read_directly(instruction) || any_of(instruction.users(), [&](const User* user) {
+                  return cast<Instruction>(user)->getParent() != &block || isa<PHINode, BranchInst>(user) ||
+                         (block.getTerminator()->getNumOperands() != 0 && user == block.getTerminator()->getOperand(0));
+                });
             if (used_later && !isa<AllocaInst>(instruction))
               results.emplace_back(&instruction,
                                    in_copies([&](unsigned copy) { return values_.held(&instruction, copy); }));
@@ -220,7 +303,7 @@ class Widener {
           for (auto& result : results) append_range(places, make_pointer_range(result.second));
           return places;
         },
-        is_rare(block) ? MDBuilder(block.getContext()).createUnlikelyBranchWeights() : nullptr);
+        weights_of(block));
     for (const auto& [instruction, copies] : results) values_.define(instruction, copies);
     if (auto* branch = dyn_cast<BranchInst>(block.getTerminator())) emit_branch(*branch, presence);
   }
@@ -275,26 +358,6 @@ class Widener {
     }
   }
 
-  void emit_guarded_loop(const FlowNode& node, Presence& presence) {
-    require_a_lane(presence);
-    guard(presence.on, [&] {
-      emit_loop(node, presence.mask);
-      SmallVector<Value**> places;
-      for (const Edge& edge : node.out) {
-        Crossing& crossing = crossings_.at(edge);
-        append_range(places, make_pointer_range(crossing.lanes.mask));
-        for (Copies& copies : crossing.values) append_range(places, make_pointer_range(copies));
-        places.push_back(&crossing.lanes.on);
-      }
-      return places;
-    });
-    for (const Edge& edge : node.out) {
-      Crossing& crossing = crossings_.at(edge);
-      crossing.lanes.on = both(presence.on, crossing.lanes.on);
-      crossing.superset = crossing.lanes;
-    }
-  }
-
   void emit_loop(const FlowNode& node, const Copies& entering_mask) {
     const bool divergent = variances_.flow().level(node.loop).divergent;
     const Crossing& entering = *crossings_into(node).front();
@@ -346,6 +409,7 @@ class Widener {
         if (cast<PHINode>(phi)->getNumIncomingValues() == 1)
           cast<PHINode>(phi)->addIncoming(value, builder_.GetInsertBlock());
     };
+    if (divergent) quiet_idle_lanes(*node.block, again.values, mask);
     for (const auto& [phis, next] : zip(variables, again.values)) close(phis, next);
     if (divergent) close(mask, again.lanes.mask);
     for (const auto& [exit, edge] : zip(collected, node.out)) {
@@ -355,6 +419,19 @@ class Widener {
     BasicBlock* after = new_block();
     builder_.CreateCondBr(again.lanes.on, header, after);
     builder_.SetInsertPoint(after);
+  }
+
+  // A lane that has left goes on computing, and a value that converges would sink into the subnormals. Clearing it is
+  // free with mask registers, and the mask of the trip's start keeps that off the critical path.
+  void quiet_idle_lanes(BasicBlock& header, MutableArrayRef<Copies> carried, const Copies& mask) {
+    if (!options_.machine.has(edf::Feature::MaskRegisters)) return;
+    for (const auto& [phi, copies] : zip(header.phis(), carried)) {
+      // A value that copies share has no one mask.
+      const Variance own{true, 0, grid_.interleave > 1, grid_.rows > 1};
+      if (!phi.getType()->isFloatingPointTy() || variances_.of(&phi) != own) continue;
+      for (const auto& [value, active] : zip(copies, mask))
+        value = builder_.CreateSelect(active, value, Constant::getNullValue(value->getType()));
+    }
   }
 
   std::optional<Counter> counter_for(const PHINode& handed_out, const Edge& exit, const Loop& loop) const {
@@ -385,7 +462,10 @@ class Widener {
   const Grid& grid_;
   const WidenOptions& options_;
   Variances variances_;
+  AccessPlan plan_;
   WideValues values_;
+  WideMemory memory_;
+  WideGroups groups_;
   std::map<Edge, Crossing> crossings_;
 };
 

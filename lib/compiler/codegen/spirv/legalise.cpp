@@ -34,24 +34,6 @@ void legalise_control(Module& module, Optimizer& optimizer) {
   optimizer.run(module, "require<libcall-lowering-info>,function(expand-ir-insts<O1>,lower-switch,fix-irreducible)");
 }
 
-void take_aggregates_apart(Function& kernel, Optimizer& optimizer) {
-  for (Instruction* instruction : snapshot(kernel)) {
-    if (!instruction->getType()->isAggregateType() || !isa<PHINode, SelectInst>(instruction)) continue;
-    if (auto* phi = dyn_cast<PHINode>(instruction)) {
-      DemotePHIToStack(phi);
-      continue;
-    }
-    Builder builder(instruction);
-    std::array<Value*, 2> locals{};
-    for (const auto& [position, local] : enumerate(locals))
-      builder.CreateStore(instruction->getOperand(position + 1), local = emit_local(builder, instruction->getType()));
-    Value* chosen = builder.CreateSelect(instruction->getOperand(0), locals[0], locals[1]);
-    instruction->replaceAllUsesWith(builder.CreateLoad(instruction->getType(), chosen));
-    instruction->eraseFromParent();
-  }
-  optimizer.run(kernel, "sroa,instsimplify,adce");
-}
-
 void expose_shared_memory(Module& module, Optimizer& optimizer) {
   for (GlobalVariable& shared : module.globals()) shared.setInitializer(UndefValue::get(shared.getValueType()));
   for (Function& kernel : module) {

@@ -17,9 +17,6 @@ void legalise_control(llvm::Module& module, Optimizer& optimizer);
 // Leaves the intrinsics that are one instruction of OpenCL's, and turns NVPTX's into calls of OpenCL's functions.
 void legalise_intrinsics(llvm::Function& kernel);
 
-// Where an aggregate is chosen, each member is. Nothing then needs the whole.
-void take_aggregates_apart(llvm::Function& kernel, Optimizer& optimizer);
-
 // After the layout is frozen. Leaves shared memory with no first value, and makes instructions of its addresses.
 void expose_shared_memory(llvm::Module& module, Optimizer& optimizer);
 

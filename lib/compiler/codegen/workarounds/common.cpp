@@ -7,16 +7,6 @@ namespace vcc::compiler {
 
 using namespace llvm;
 
-void replace_instructions(Function& function, function_ref<Value*(Builder&, Instruction&)> replacement) {
-  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
-    Builder builder(&instruction);
-    if (Value* result = replacement(builder, instruction)) {
-      instruction.replaceAllUsesWith(result);
-      instruction.eraseFromParent();
-    }
-  }
-}
-
 Value* select_bits(Builder& builder, SelectInst& select) {
   Type* bits = select.getType()->getWithNewType(builder.getIntNTy(select.getType()->getScalarSizeInBits()));
   return builder.CreateBitCast(

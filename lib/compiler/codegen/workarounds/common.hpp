@@ -6,10 +6,6 @@
 
 namespace vcc::compiler {
 
-// Replaces each instruction for which `replacement` writes another.
-void replace_instructions(llvm::Function& function,
-                          llvm::function_ref<llvm::Value*(Builder&, llvm::Instruction&)> replacement);
-
 // The same choice between two reals, made on their bits, so that it cannot become a minimum or a maximum.
 llvm::Value* select_bits(Builder& builder, llvm::SelectInst& select);
 

@@ -1,4 +1,4 @@
-; RUN: vcc-opt %s -p lower-scales --level x86-64-v4 | FileCheck %s
+; RUN: vcc-opt %s -p lower-math-instructions --level x86-64-v4 | FileCheck %s
 
 ; CHECK: @llvm.x86.avx512.mask.scalef.ps.512(
 define <16 x float> @f(<16 x float> %x, <16 x float> %n) {
