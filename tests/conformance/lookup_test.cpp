@@ -1,12 +1,12 @@
 // Loads from places that the data picks, which lanes make with permutes and gathers.
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <cstdint>
-#include <cstdlib>
 #include <limits>
 #include <memory>
+#include <numeric>
 #include <span>
-#include <string_view>
 
 #include "conformance/original.hpp"
 
@@ -55,6 +55,24 @@ TEST_CASE("small tables are read at each lane's index, and not at an idle lane's
                    (key >= 0 && key < 5 ? 7 * signs[key] : 0);
           }));
   }
+}
+
+inline constexpr vcc::Axis<"Short", 5> Short;
+inline constexpr vcc::Axis<"Whole", 8> Whole;
+using Padded = vcc::HbmTensor<int, m<pad(Short, 8)>>;
+
+[[device]] void look_up_padding(Out y, Padded& table) {
+  const auto whole = table.as<m<Whole>>();
+  for (int i = 0; i < 8; ++i) whole(i) = 10 + i;
+  vcc::parallel_for(y.extent(N), [&](Index i) { y(i) = whole(y(i)); });
+}
+
+TEST_CASE("a table may reach into its tensor's padding") {
+  vcc::Context ctx;
+  auto table = ctx.alloc<int, m<pad(Short, 8)>>();
+  auto y = upload(ctx, hashed_cells<int>(200, 8));
+  launch<look_up_padding>(y, table);
+  CHECK(cells(y) == tabulate<int>(200, [](Index i) { return 10 + hashed(i, 8); }));
 }
 
 // Enough arithmetic for lanes to be worth their gathers.
@@ -123,11 +141,6 @@ TEST_CASE("the butterflies of an FFT are right for spans shorter and longer than
 }
 
 // Another device would copy the whole span.
-bool is_native() {
-  const char* device = std::getenv("VCC_DEVICE");
-  return device == nullptr || std::string_view(device) == "native";
-}
-
 TEST_CASE("a gather reaches cells that lie more than 2 GiB apart" * doctest::skip(!is_native())) {
   constexpr Index rows = 4;
   constexpr Index columns = 50;
@@ -155,6 +168,26 @@ TEST_CASE("a gather reaches cells that lie more than 2 GiB apart" * doctest::ski
           }));
     ctx.sync();
   }
+}
+
+[[device]] void look_up_part(Out y, View<const int, m<resize(Entry, 5)>> table) {
+  vcc::parallel_for(y.extent(N), [&](Index i) { y(i) = table(y(i)); });
+}
+
+TEST_CASE("a table that holds part of an axis is not read past its end") {
+  const auto page = static_cast<std::size_t>(getpagesize());
+  auto* mapped =
+      static_cast<char*>(mmap(nullptr, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  REQUIRE(mprotect(mapped + page, page, PROT_NONE) == 0);
+  const std::shared_ptr<void> owner(mapped, [=](void* start) { munmap(start, 2 * page); });
+  const std::span memory(reinterpret_cast<int*>(mapped + page) - 5, 5);
+  std::iota(memory.begin(), memory.end(), 10);
+
+  vcc::Context ctx;
+  auto y = upload(ctx, hashed_cells<int>(200, 5));
+  launch<look_up_part>(y, ctx.share(HostTensor<int, m<resize(Entry, 5)>>::borrow(memory)));
+  CHECK(cells(y) == tabulate<int>(200, [](Index i) { return 10 + hashed(i, 5); }));
+  ctx.sync();
 }
 
 }  // namespace lookups

@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
+#include <string_view>
 #include <tuple>
 #include <type_traits>
 #include <utility>
@@ -18,6 +20,11 @@ inline constexpr vcc::Axis<"C"> C;
 
 template <class T, auto Axis>
 using Input = View<const T, m<Axis>>;
+
+inline bool is_native() {
+  const char* device = std::getenv("VCC_DEVICE");
+  return device == nullptr || std::string_view(device) == "native";
+}
 
 // Less than a vector, whole vectors, and many vectors with an edge.
 inline constexpr Index lane_counts[] = {1, 15, 64, 131, 4099};

@@ -170,6 +170,15 @@ TEST_CASE_TEMPLATE("complex products and quotients hold for zero, infinite, huge
   }
 }
 
+TEST_CASE("a complex quotient keeps a part that is far smaller than the other" * doctest::skip(!is_native())) {
+  using Z = std::complex<double>;
+  vcc::Context ctx;
+  const std::vector<Z> dividends(40, {1, 0x1p-960});
+  const std::vector<Z> divisors(40, {0x1p-130, 0});
+  CHECK(output_on<multiply_and_divide<double>>(ctx, std::vector<Z>(80), dividends, divisors, Index{40}).at(50) ==
+        Z(0x1p130, 0x1p-830));
+}
+
 [[device]] void raise_each(View<double, m<N>> out, Input<float, A> bases, Input<int, B> exponents) {
   vcc::parallel_for(bases.extent(A), [&](Index i) {
     out(2 * i) = __builtin_powi(bases(i), exponents(i));

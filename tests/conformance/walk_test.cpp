@@ -218,6 +218,21 @@ TEST_CASE("a plain loop appends to two lists in order, and writes nothing past t
   }
 }
 
+[[device]] void list_places(Out list, In x) {
+  const Index count = x.extent(A) / 2;
+  int length = 0;
+  for (Index i = 0; i < count; ++i) {
+    if (visited(0, x(i), 1) % 2 == 0) continue;
+    int value = length;
+    if (x(i) > 40) value = x(i + count);
+    list(length++) = value;
+  }
+}
+
+TEST_CASE("what is appended may be the list's own length") {
+  check_as_original<list_places>(Ints(300), hashed_cells<int>(600, 100));
+}
+
 [[device]] void list_by_ticket(Out list, View<int, m<>> count, In x, int limit) {
   vcc::parallel_for(x.extent(A), [&](Index i) {
     if (x(i) < limit) list(vcc::atomic_add(count(), 1)) = static_cast<int>(i);

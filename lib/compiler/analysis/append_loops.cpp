@@ -5,6 +5,7 @@
 
 #include "compiler/analysis/alias_scopes.hpp"
 #include "compiler/ir/instructions.hpp"
+#include "compiler/ir/lane_builtins.hpp"
 #include "compiler/ir/region.hpp"
 
 namespace vcc::compiler {
@@ -28,7 +29,7 @@ BasicBlock* raising_block(PHINode& length, const Loop& loop) {
   const auto is_read_only_in = [&](const Value* value, const BasicBlock* allowed) {
     return all_of(value->users(), [&](const User* user) {
       return user == next || user == &length || !loop.contains(cast<Instruction>(user)) ||
-             cast<Instruction>(user)->getParent() == allowed;
+             (cast<Instruction>(user)->getParent() == allowed && !isa<PHINode>(user));
     });
   };
   return block->getSingleSuccessor() != nullptr && is_read_only_in(&length, block) &&
@@ -54,6 +55,7 @@ bool only_appends(const AppendLoop& found) {
   SmallVector<const Instruction*> accesses;
   for (const BasicBlock* block : found.loop->blocks()) {
     for (const Instruction& instruction : *block) {
+      if (lane_builtin(instruction) != LaneBuiltin::None) return false;
       if (!instruction.mayReadFromMemory() && !instruction.mayHaveSideEffects()) continue;
       if (!isa<LoadInst, StoreInst>(instruction) || instruction.isAtomic() || instruction.isVolatile()) return false;
       accesses.push_back(&instruction);

@@ -60,8 +60,8 @@ void check_lane_settings(const Region& region, const Schedule& schedule, const M
   check_axis(region, schedule.axis);
   if (schedule.form != Form::Lanes || schedule.square != 0) check_axis(region, schedule.row_axis);
   refuse_unless(schedule.square == 0 || (has_single_bit(schedule.square) && !schedule.masked_edges &&
-                                         schedule.align == 0 && schedule.stream == 0 && schedule.keep == 0),
-                "'square' must be a power of two, and excludes 'masked-edges', 'align', 'stream' and 'keep'");
+                                         schedule.align == 0 && schedule.stream == 0),
+                "'square' must be a power of two, and excludes 'masked-edges', 'align' and 'stream'");
   refuse_unless((schedule.square == 0 && !schedule.converge) || machine.has(Feature::LaneMoves), machine.level,
                 " cannot choose among its lanes");
   refuse_unless(schedule.inner.empty(), "the regions inside it run in its lanes, and take no schedule");

@@ -28,13 +28,17 @@ StringRef mark_of(const Value* pointer, StringRef name) {
   return parameter->getParent()->getAttributes().getParamAttr(parameter->getArgNo(), name).getValueAsString();
 }
 
-// One stride for each axis.
+// Its extents and one stride for each axis say which cells it reaches. A tensor, unlike a view, reaches its padding
+// too.
 bool is_plain(const edf::TensorUse& tensor) {
   const layout::Form& form = *tensor.form;
-  return form.regular && form.stride_count == tensor.axes.size() &&
+  const bool is_padded =
+      std::ranges::count(std::span(form.nodes, form.length), detail::Op::Pad, &detail::Node::op) != 0;
+  return form.regular && form.stride_count == tensor.axes.size() && (tensor.is_view || !is_padded) &&
          all_of(seq(form.stride_count), [&](std::size_t digit) {
-           return !form.digits[digit].repeats() && form.digits_of(form.digits[digit].axis) == 1 &&
-                  form.digits[digit].step == 1;
+           const std::size_t axis = form.digits[digit].axis;
+           return !form.digits[digit].repeats() && form.digits_of(axis) == 1 && form.digits[digit].step == 1 &&
+                  form.holds_all(axis);
          });
 }
 
@@ -156,8 +160,7 @@ Value* emit_is_small(Builder& builder, const edf::TensorUse& tensor) {
   Value* cells = builder.getInt64(1);
   for (std::size_t digit = 0; digit < tensor.stride_count(); ++digit) {
     Value* steps = slot(tensor.extent_slot(tensor.form->digits[digit].axis));
-    // A tensor, unlike a view, can reach the padding after its last cell.
-    if (tensor.is_view) steps = builder.CreateBinaryIntrinsic(Intrinsic::usub_sat, steps, builder.getInt64(1));
+    steps = builder.CreateBinaryIntrinsic(Intrinsic::usub_sat, steps, builder.getInt64(1));
     Value* stride = builder.CreateBinaryIntrinsic(Intrinsic::abs, slot(tensor.stride_slot(digit)), builder.getFalse());
     cells = builder.CreateAdd(cells, builder.CreateMul(steps, stride));
   }

@@ -73,7 +73,7 @@ std::optional<Walk> as_walk(Loop& loop, const Variances& variances) {
     const auto depth = find_if(header->phis(), [&](const PHINode& phi) {
       Keys roots;
       add_roots(pop->getOperand(0), variances, roots);
-      return roots.contains(const_cast<PHINode*>(&phi)) &&
+      return phi.getType()->isIntOrPtrTy() && roots.contains(const_cast<PHINode*>(&phi)) &&
              variances.of(phi.getIncomingValueForBlock(loop.getLoopPreheader())).same_in_lanes();
     });
     if (depth == header->phis().end()) continue;
