@@ -44,33 +44,64 @@ void remark_on_slow_loops(BuiltKernel& kernel, const edf::Image& image) {
   }
 }
 
-}  // namespace
+// The most steps of a product that share a lane, or 0 if it has no product.
+unsigned dot_steps(const edf::Image& image) {
+  unsigned most = 0;
+  for (const edf::LoopNote& note : image.variants.front().loops)
+    if (const compiler::Schedule schedule = compiler::parse_schedule(note.schedule);
+        schedule.form == compiler::Form::Product)
+      most = std::max(most, schedule.dot);
+  return most;
+}
+
+// Null unless it could help. Where a level has dot products of pairs, a product without those has no bytes either.
+const edf::Machine* extension_for(const edf::Image& image) {
+  const bool has_pairs = edf::machine_named(image.level).has(edf::Feature::DotPairs);
+  return dot_steps(image) > (has_pairs ? 1 : 0) ? edf::extension_of(image.level) : nullptr;
+}
+
+struct Wanted {
+  BuiltKernel* kernel;
+  std::string level;
+};
 
 // The key holds no source, so an edit that leaves a kernel's bitcode alone costs it no code generation.
-void generate_code(Session& session, std::vector<BuiltKernel>& kernels, const std::vector<std::string>& levels) {
-  std::vector<BuiltKernel*> owners;
+// Returns the extensions that are worth a try.
+std::vector<Wanted> add_images(Session& session, const std::vector<Wanted>& images) {
   std::vector<Task> tasks;
-  for (BuiltKernel& kernel : kernels) {
-    if (!kernel.problems.empty()) continue;
-    const edf::Entry& entry = kernel.entry;
-    for (const std::string& level : levels) {
-      owners.push_back(&kernel);
-      tasks.push_back({cat(hash_text(entry.bitcode), level, ' ', entry.identity.name, entry.signature, entry.fast_math,
-                           entry.checked),
-                       "compiling " + entry.identity.name,
-                       [&] { return to_bytes(compiler::compile(entry, level)); },
-                       {},
-                       &kernel.seconds});
-    }
+  for (const Wanted& wanted : images) {
+    const edf::Entry& entry = wanted.kernel->entry;
+    tasks.push_back({cat(hash_text(entry.bitcode), wanted.level, ' ', entry.identity.name, entry.signature,
+                         entry.fast_math, entry.checked),
+                     "compiling " + entry.identity.name,
+                     [&] { return to_bytes(compiler::compile(entry, wanted.level)); },
+                     {},
+                     &wanted.kernel->seconds});
   }
-  for (const auto& [kernel, result] : llvm::zip(owners, session.perform(tasks))) {
-    kernel->compiled |= result.fresh;
+  std::vector<Wanted> extensions;
+  for (const auto& [wanted, result] : llvm::zip(images, session.perform(tasks))) {
+    BuiltKernel& kernel = *wanted.kernel;
+    kernel.compiled |= result.fresh;
     if (result.failed) {
-      kernel->problems = {kernel->compiler_fault(result.text)};
-    } else {
-      remark_on_slow_loops(*kernel, kernel->entry.images.emplace_back(from_bytes<edf::Image>(result.text)));
+      kernel.problems = {kernel.compiler_fault(result.text)};
+      continue;
     }
+    auto image = from_bytes<edf::Image>(result.text);
+    if (edf::machine_named(image.level).extends != nullptr && dot_steps(image) < 4) continue;
+    if (const edf::Machine* extension = extension_for(image)) extensions.push_back({&kernel, extension->level});
+    remark_on_slow_loops(kernel, kernel.entry.images.emplace_back(std::move(image)));
   }
+  return extensions;
+}
+
+}  // namespace
+
+void generate_code(Session& session, std::vector<BuiltKernel>& kernels, const std::vector<std::string>& levels) {
+  std::vector<Wanted> images;
+  for (BuiltKernel& kernel : kernels)
+    for (const std::string& level : levels)
+      if (kernel.problems.empty()) images.push_back({&kernel, level});
+  while (!images.empty()) images = add_images(session, images);
 }
 
 }  // namespace vcc::build

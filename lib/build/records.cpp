@@ -1,4 +1,5 @@
 #include "build/records.hpp"
+#include "compiler/image.hpp"
 
 #include <cereal/archives/binary.hpp>
 #include <cereal/types/map.hpp>
@@ -38,6 +39,7 @@ VCC_RECORD(edf::Guard, slot, value)
 VCC_RECORD(edf::LoopNote, location, schedule, rank, reason, remarks, sentence)
 VCC_RECORD(edf::Variant, name, symbol, guards, disjoint, loops)
 VCC_RECORD(edf::Image, target, level, code, variants)
+VCC_RECORD(compiler::Exploration, image, plans)
 VCC_RECORD(edf::WorkTerm, factor, slots)
 VCC_RECORD(edf::Entry, identity, location, signature, parameter_names, sources, fast_math, checked, work, controlling,
            depends_on_order, bitcode, images)
@@ -84,10 +86,12 @@ template std::string to_bytes(const frontend::ParseOptions&);
 template std::string to_bytes(const frontend::Unit&);
 template std::string to_bytes(const Portable&);
 template std::string to_bytes(const edf::Image&);
+template std::string to_bytes(const compiler::Exploration&);
 template std::string to_bytes(const Manifest&);
 template frontend::Unit from_bytes(std::string_view);
 template Portable from_bytes(std::string_view);
 template edf::Image from_bytes(std::string_view);
+template compiler::Exploration from_bytes(std::string_view);
 template Manifest from_bytes(std::string_view);
 
 }  // namespace vcc::build

@@ -7,6 +7,7 @@
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/callbacks.hpp"
 #include "compiler/ir/illegal.hpp"
+#include "compiler/schedule/fusion.hpp"
 #include "compiler/schedule/plan.hpp"
 #include "compiler/transform/strip_mine_loops.hpp"
 
@@ -40,18 +41,24 @@ void Compilation::report(const std::vector<std::string>& locations, Form form) {
 }
 
 void Compilation::plan() {
+  const std::vector<Region> regions = Region::in(entry());
+  std::vector<Candidate> chosen;
   schedules.clear();
-  for (const auto& [number, region] : enumerate(Region::in(entry()))) {
-    const Candidate chosen = chooser ? forced(region, chooser(number, region, planning()), planning())
-                                     : candidates(region, planning()).front();
-    schedules.push_back(chosen.schedule);
-    reports.push_back(report_on(region, chosen));
+  for (const auto& [number, region] : enumerate(regions)) {
+    chosen.push_back(chooser ? forced(region, chooser(number, region, planning()), planning())
+                             : candidates(region, planning()).front());
+    schedules.push_back(chosen.back().schedule);
+    if (!chooser) ask_for_fusion(schedules.back(), planning());
+  }
+  settle_fusion(regions, schedules, planning());
+  for (const auto& [region, candidate, schedule] : zip(regions, chosen, schedules)) {
+    candidate.schedule = schedule;
+    reports.push_back(report_on(region, candidate));
   }
 }
 
 void Compilation::emit_for_cpu() {
-  for (const auto& [number, region, schedule] : enumerate(planned_regions(*this), schedules))
-    append_range(tasks, emit_cpu_region(region, schedule, planning(), signature, symbol + ".loop" + Twine(number + 1)));
+  append_range(tasks, emit_cpu_regions(planned_regions(*this), schedules, planning(), signature, symbol));
 }
 
 void Compilation::emit_for_gpu() {

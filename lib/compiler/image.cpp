@@ -1,16 +1,20 @@
 // Which variants an image gets.
 #include "compiler/image.hpp"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "compiler/analysis/append_loops.hpp"
 #include "compiler/analysis/fingerprint.hpp"
 #include "compiler/analysis/neighbours.hpp"
+#include "compiler/analysis/stages.hpp"
 #include "compiler/codegen/targets.hpp"
 #include "compiler/gpu/modules.hpp"
 #include "compiler/ir/bitcode.hpp"
+#include "compiler/ir/illegal.hpp"
 #include "compiler/ir/plain_loops.hpp"
 #include "compiler/pipeline.hpp"
+#include "compiler/schedule/search.hpp"
 #include "compiler/transform/specialise.hpp"
 
 namespace vcc::compiler {
@@ -31,12 +35,28 @@ struct Draft {
   Compilation compilation;
 };
 
+using Plan = std::vector<Schedule>;
+
+std::string text_of(const Plan& plan) {
+  std::string text;
+  for (const Schedule& schedule : plan) text += to_text(schedule) + '\n';
+  return text;
+}
+
+Plan parse_plan(StringRef text) {
+  Plan plan;
+  for (const StringRef line : split(text, '\n'))
+    if (!line.empty()) plan.push_back(parse_schedule(line));
+  return plan;
+}
+
 class ImageBuilder {
  public:
   ImageBuilder(const edf::Entry& entry, std::unique_ptr<Target> target, const ImageOptions& options)
       : entry_(entry),
         signature_(edf::parse_signature(entry.signature)),
         options_(options),
+        chooser_(options.chooser),
         target_(std::move(target)),
         machine_(target_->machine()),
         code_(machine_.is_gpu() ? "kernels" : "kernel", context_),
@@ -65,6 +85,36 @@ class ImageBuilder {
     return finish();
   }
 
+  Exploration explore(const std::vector<edf::Guard>& guards, const std::string& start, std::set<std::string> tried,
+                      std::size_t count) && {
+    const Preconditions preconditions{guards, disjointness_pays(guards)};
+    const Draft usual = planned("", preconditions, Sizing::Usual);
+    const Plan centre = start.empty() ? usual.compilation.schedules : parse_plan(start);
+    std::vector<std::string> plans;
+    const auto add_plan = [&](const Plan& plan) {
+      chooser_ = [&](std::size_t number, const Region&, const Planning&) { return plan[number]; };
+      tried.insert(text_of(plan));
+      if (is_legal([&] { add(cat("searched-", plans.size()), preconditions, Sizing::Usual); }))
+        plans.push_back(text_of(plan));
+    };
+    add_plan(centre);
+
+    std::vector<std::vector<Schedule>> nearby;
+    std::size_t most = 0;
+    for (const auto& [region, schedule] : zip_equal(Region::in(usual.compilation.entry()), centre))
+      most =
+          std::max(most, nearby.emplace_back(nearby_schedules(region, schedule, usual.compilation.planning())).size());
+    // The regions take turns.
+    for (std::size_t turn = 0; turn < most * centre.size() && plans.size() <= count; ++turn) {
+      const std::size_t region = turn % centre.size();
+      if (turn / centre.size() >= nearby[region].size()) continue;
+      Plan plan = centre;
+      plan[region] = nearby[region][turn / centre.size()];
+      if (!tried.contains(text_of(plan))) add_plan(plan);
+    }
+    return {finish(), plans};
+  }
+
  private:
   Draft specialised(const Preconditions& preconditions, const Observer& observer) {
     std::unique_ptr<Module> module = read_bitcode(entry_.bitcode, context_);
@@ -76,7 +126,7 @@ class ImageBuilder {
                             .disjoint = preconditions.disjoint,
                             .fast_math = entry_.fast_math,
                             .target = target_.get(),
-                            .chooser = options_.chooser,
+
                             .gpu_image = &gpu_image_};
     run_stage(Stage::Specialise, compilation);
     return {std::move(module), std::move(compilation)};
@@ -90,12 +140,13 @@ class ImageBuilder {
   }
 
   // Lanes need no promise about overlap, since iterations are independent. It is asked for only where it let LLVM
-  // simplify the body, as by keeping a sum in a register, or where it lets vcc move a record's fields together, or run
-  // a plain loop in lanes.
+  // simplify the body, as by keeping a sum in a register, or where it lets vcc move a record's fields together, run
+  // a plain loop in lanes, or fuse regions.
   bool disjointness_pays(const std::vector<edf::Guard>& guards) {
     const auto outlook = [&](bool disjoint) {
       Function& entry = specialised_once({guards, disjoint}).compilation.entry();
-      return std::tuple(Fingerprinter().definition(entry), count_neighbour_sets(entry), count_append_loops(entry));
+      return std::tuple(Fingerprinter().definition(entry), count_neighbour_sets(entry), count_append_loops(entry),
+                        count_fusions(entry));
     };
     return outlook(false) != outlook(true);
   }
@@ -115,6 +166,7 @@ class ImageBuilder {
     draft.compilation.module = draft.module.get();
     draft.compilation.symbol = symbol_of(name);
     draft.compilation.sizing = sizing;
+    draft.compilation.chooser = chooser_;
     run_stage(Stage::Plan, draft.compilation);
     return draft;
   }
@@ -204,6 +256,7 @@ class ImageBuilder {
   const edf::Entry& entry_;
   edf::Signature signature_;
   const ImageOptions& options_;
+  Chooser chooser_;
   std::unique_ptr<Target> target_;
   const Machine& machine_;
   LLVMContext context_;
@@ -225,6 +278,12 @@ edf::Image compile(const edf::Entry& entry, const std::string& level, const Imag
 
 edf::Image specialise(const edf::Entry& entry, const std::string& level, const std::vector<edf::Guard>& guards) {
   return ImageBuilder(entry, target_for(edf::machine_named(level), Audience::ThisProcessor), {}).build_for(guards);
+}
+
+Exploration explore(const edf::Entry& entry, const std::string& level, const std::vector<edf::Guard>& guards,
+                    const std::string& centre, const std::set<std::string>& tried, std::size_t count) {
+  return ImageBuilder(entry, target_for(edf::machine_named(level), Audience::ThisProcessor), {})
+      .explore(guards, centre, tried, count);
 }
 
 std::string disassemble(const edf::Image& image) {

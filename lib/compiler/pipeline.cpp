@@ -3,6 +3,7 @@
 #include <llvm/IR/DebugInfo.h>
 
 #include "compiler/analysis/alias_scopes.hpp"
+#include "compiler/codegen/dot_instructions.hpp"
 #include "compiler/codegen/freeze_layout.hpp"
 #include "compiler/codegen/lane_instructions.hpp"
 #include "compiler/codegen/merge_prefetches.hpp"
@@ -33,6 +34,7 @@
 #include "compiler/transform/collapse_nests.hpp"
 #include "compiler/transform/expand_powers.hpp"
 #include "compiler/transform/expand_quotients.hpp"
+#include "compiler/transform/expose_products.hpp"
 #include "compiler/transform/flatten_for_gpu.hpp"
 #include "compiler/transform/ignore_nan.hpp"
 #include "compiler/transform/invariant_loads.hpp"
@@ -131,6 +133,8 @@ std::vector<Pass> list_passes() {
       {"simplify", Specialise, always, [](C& c) { simplify_kernel(c.entry(), *c.optimizer); }},
       {"collapse-nests", Specialise, always,
        [](C& c) { c.report(collapse_nests(c.entry(), *c.optimizer), Form::Collapsed); }},
+      {"expose-products", Specialise, on_cpu,
+       [](C& c) { c.report(expose_products(c.entry(), *c.optimizer), Form::Collapsed); }},
       {"merge-channels", Specialise, on_native, [](C& c) { merge_channels(c.entry(), *c.optimizer); }},
       {"tag-plain-loops", Specialise, always, functions(tag_plain_loops)},
       {"report-ordered-loops", Specialise, always, &C::report_ordered_loops},
@@ -163,6 +167,7 @@ std::vector<Pass> list_passes() {
       {"drop-control-code", Finish, on_gpu, module(gpu::drop_control_code)},
       {"aim", Finish, always, [](C& c) { c.target->aim(*c.module); }},
 
+      {"lower-dot-products", Finish, on_cpu, functions([](Function& f, C& c) { lower_dot_products(f, c.machine()); })},
       {"lower-math-instructions", Finish, with_scale, functions(lower_math_instructions)},
       {"clean-up", Finish, on_native, functions([](Function& f, C& c) { c.target->optimizer().clean_up(f); })},
       {"merge-prefetches", Finish, on_native, functions(merge_prefetches)},

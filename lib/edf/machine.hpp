@@ -26,8 +26,11 @@ enum class Feature {
   MaskedWords,  // loads and stores of 4 or 8 bytes in each lane, under a mask
   MaskedBytes,  // and of 1 or 2
   MaskRegisters,
-  Permute,       // picks 4-byte cells from one vector, by the indices in another
-  PermutePairs,  // and from two
+  Permute,        // picks 4-byte cells from one vector, by the indices in another
+  PermutePairs,   // and from two
+  DotPairs,       // adds the products of the two signed 16-bit halves of each lane
+  DotSameBytes,   // of its four bytes, where both operands are signed or both unsigned
+  DotMixedBytes,  // and where one is each
   StreamingStores,
   PrefetchPays,  // for consecutive inputs. On Zen 3, it took a quarter off the speed of a triad.
   Warps,         // of 32 threads, with shuffles and barriers of their own
@@ -61,6 +64,7 @@ struct Machine {
   unsigned vector_registers = 0;
   unsigned largest_team = 0;             // of a GPU, in threads
   std::array<unsigned, 3> tile_cells{};  // a GPU's register tiles that are worth compiling, largest first; then zeros
+  const char* extends = nullptr;         // the level that this one adds dot products to, for the kernels that use them
 
   bool has(Feature feature) const { return features.contains(feature); }
   bool is_gpu() const { return largest_team != 0; }
@@ -72,7 +76,10 @@ struct Machine {
 // Throws vcc::Error for an unknown level.
 const Machine& machine_named(std::string_view level);
 
-// Lowest first. The pointers last as long as the process.
+// Null if the level has no extension.
+const Machine* extension_of(std::string_view level);
+
+// Lowest first, without the extensions. The pointers last as long as the process.
 std::vector<const char*> levels_of(Architecture architecture);
 
 // Of a host's processor, from "x86_64" or "aarch64".

@@ -13,6 +13,7 @@ namespace {
 
 // Nobody is waiting for an answer, so this takes more samples than a program's own tuning does.
 constexpr tuning::Budget patient_budget{1500, 0.04, 0.7};
+constexpr tuning::Budget search_budget{200, 0.04, 2};
 // Every contender runs and is compared, however long that takes, and a few more runs end the race.
 constexpr tuning::Budget comparison_only{0, 0, HUGE_VAL};
 
@@ -42,6 +43,29 @@ struct WarmLaunch::State {
     tuning::make_up(tensor.element, stage.address, cells, limit);
     chip.device().write(buffer.address(), stage.address, buffer.bytes());
   }
+
+  // Those that these arguments allow, of the artifact and then of `special`.
+  std::vector<Code> contenders(const std::optional<Module>& special) const {
+    std::vector<Code> all = launcher.program.module()->all();
+    if (special) std::ranges::copy(special->all(), std::back_inserter(all));
+    const Fit fit(launcher.program.kernel().signature, arguments);
+    std::erase_if(all, [&](const Code& code) { return !fit.allows(code.variant()); });
+    return all;
+  }
+
+  tuning::Verdict race(const std::vector<Code>& contenders, const tuning::Budget& budget) {
+    return Rehearsal(chip, launcher.program, {arguments, buffers}, contenders).race(budget);
+  }
+
+  Winner winner_of(const std::vector<Code>& contenders, const tuning::Verdict& verdict) const {
+    Winner winner{contenders[verdict.winner].variant().name,
+                  verdict.gain,
+                  {},
+                  find_disagreement(launcher.program, chip.settings(), contenders, verdict),
+                  verdict.seconds};
+    for (const std::size_t wrong : verdict.wrong) winner.wrong.push_back(contenders[wrong].variant().name);
+    return winner;
+  }
 };
 
 WarmLaunch::WarmLaunch(std::string_view device, const edf::Entry& entry, std::vector<Slot> arguments)
@@ -62,27 +86,26 @@ void WarmLaunch::issue() {
 }
 
 WarmLaunch::Winner WarmLaunch::race(const edf::Image& specialised, const std::string& wanted) {
-  const Program& program = state_->launcher.program;
-  std::vector<Code> contenders = program.module()->all();
   std::optional<Module> special;
   if (!specialised.variants.empty())
-    special.emplace(state_->chip.device(), state_->chip.settings(), program.name(), specialised);
-  if (special) std::ranges::copy(special->all(), std::back_inserter(contenders));
-  const Fit fit(program.kernel().signature, state_->arguments);
-  std::erase_if(contenders, [&](const Code& code) { return !fit.allows(code.variant()); });
+    special.emplace(state_->chip.device(), state_->chip.settings(), state_->launcher.program.name(), specialised);
+  std::vector<Code> contenders = state_->contenders(special);
   const auto named = std::ranges::find(contenders, wanted, [](const Code& code) { return code.variant().name; });
   const bool is_named = named != contenders.end();
   if (is_named) contenders = {contenders.front(), *named};
 
-  Rehearsal rehearsal(state_->chip, program, {state_->arguments, state_->buffers}, contenders);
-  tuning::Verdict verdict = rehearsal.race(is_named ? comparison_only : patient_budget);
+  tuning::Verdict verdict = state_->race(contenders, is_named ? comparison_only : patient_budget);
   if (is_named && verdict.wrong.empty()) verdict = {.winner = 1, .wrong = {}};
-  Winner winner{contenders[verdict.winner].variant().name,
-                verdict.gain,
-                {},
-                find_disagreement(program, state_->chip.settings(), contenders, verdict)};
-  for (const std::size_t wrong : verdict.wrong) winner.wrong.push_back(contenders[wrong].variant().name);
-  return winner;
+  return state_->winner_of(contenders, verdict);
+}
+
+WarmLaunch::Winner WarmLaunch::race_searched(const edf::Image& searched) {
+  std::optional<Module> special;
+  special.emplace(state_->chip.device(), state_->chip.settings(), state_->launcher.program.name(), searched);
+  std::vector<Code> contenders = state_->contenders(special);
+  const auto is_built = [&](const Code& code) { return code.module != &*special; };
+  contenders.erase(std::remove_if(contenders.begin() + 1, contenders.end(), is_built), contenders.end());
+  return state_->winner_of(contenders, state_->race(contenders, search_budget));
 }
 
 }  // namespace vcc::detail

@@ -27,11 +27,15 @@ class VCC_API WarmLaunch {
     double gain = 1;
     std::vector<std::string> wrong;  // the variants whose output was not the default's
     std::optional<Disagreement> disagreement;
+    double seconds = 0;  // of the default
   };
 
   // Races the artifact's variants and those of `specialised`, if that has any, at this very shape. If one is named
   // `wanted`, it races the default alone, and wins unless it is wrong.
   Winner race(const edf::Image& specialised, const std::string& wanted);
+
+  // The same for the default and the variants of `searched` alone.
+  Winner race_searched(const edf::Image& searched);
 
  private:
   struct State;

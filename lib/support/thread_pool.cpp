@@ -11,7 +11,6 @@
 #include <array>
 #include <charconv>
 #include <chrono>
-#include <climits>
 #include <system_error>
 #include <utility>
 
@@ -28,8 +27,9 @@ constexpr std::chrono::microseconds spin_time{400};
 
 constexpr unsigned most_threads = 1024;
 
-constexpr std::uint32_t job_is_open = 1;
-constexpr std::uint32_t one_inside = 2;
+constexpr unsigned invited_by_each = 4;
+
+enum Presence : std::uint32_t { Waiting, Asleep, Invited, Working };
 
 std::array<std::atomic<ThreadPool*>, most_threads> pools;
 
@@ -55,6 +55,32 @@ bool claim(std::atomic<std::uint64_t>& range, bool from_front, std::int64_t& tas
     task = static_cast<std::int64_t>(from_front ? begin : end - 1);
     const std::uint64_t rest = from_front ? seen + 1 : seen - (std::uint64_t{1} << 32);
     if (range.compare_exchange_weak(seen, rest, std::memory_order_relaxed)) return true;
+  }
+}
+
+// Until the thread is invited and has accepted.
+void await_job(std::atomic<std::uint32_t>& state, bool may_spin) {
+  auto deadline = std::chrono::steady_clock::now() + spin_time;
+  for (unsigned spins = 1;; ++spins) {
+    std::uint32_t seen = state.load(std::memory_order_relaxed);
+    if (seen == Invited && state.compare_exchange_strong(seen, Working, std::memory_order_acquire)) return;
+    if (may_spin && (spins % 64 != 0 || std::chrono::steady_clock::now() < deadline)) {
+      spin_pause();
+    } else if (seen == Asleep || state.compare_exchange_strong(seen, Asleep, std::memory_order_relaxed)) {
+      futex(state, FUTEX_WAIT_PRIVATE, Asleep);
+      // It may be too late for the job that woke it, and others are likely to follow.
+      if (may_spin) deadline = std::chrono::steady_clock::now() + spin_time;
+    }
+  }
+}
+
+// Only a thread that has accepted is waited for. One that is still waking finds its invitation gone.
+void dismiss(std::atomic<std::uint32_t>& state) {
+  for (unsigned spins = 0;; ++spins) {
+    std::uint32_t seen = state.load(std::memory_order_acquire);
+    if (seen < Invited || (seen == Invited && state.compare_exchange_strong(seen, Waiting, std::memory_order_relaxed)))
+      return;
+    spins < 4096 ? spin_pause() : std::this_thread::yield();
   }
 }
 
@@ -101,99 +127,58 @@ void ThreadPool::run(unsigned threads, Work work, void* state, std::int64_t coun
 }
 
 void ThreadPool::grow(unsigned threads) {
-  if (shares_.size() >= threads) return;
-  shares_ = std::vector<Share>(threads);
+  while (seats_.size() < threads) seats_.emplace_back();
   try {
     for (; workers_ + 1 < threads; ++workers_)
-      start_thread("vcc-worker", [this, worker = workers_ + 1, jobs = generation_.load(), calls = spare_calls_.load()] {
-        const IeeeArithmetic arithmetic;
-        worker < cores_ ? serve(worker, jobs) : serve_as_spare(calls);
+      start_thread("vcc-worker", [this, thread = workers_ + 1, seat = &seats_[workers_ + 1]] {
+        serve(thread, *seat);
       }).detach();
   } catch (const std::system_error&) {
-    // At the process's thread limit, the shares without an owner are stolen.
+    // At the process's thread limit, the tasks without an owner are stolen.
     return;
   }
 }
 
 void ThreadPool::lead(unsigned threads, Work work, void* state, std::uint64_t begin, std::uint64_t end) {
-  grow(threads);
+  if (seats_.size() < threads) grow(threads);
   work_ = work;
   state_ = state;
   threads_ = static_cast<unsigned>(std::min<std::uint64_t>(threads, end - begin));
   cancelled_.store(false, std::memory_order_relaxed);
   const auto boundary = [&](unsigned thread) { return begin + (end - begin) * thread / threads_; };
   for (unsigned thread = 0; thread < threads_; ++thread)
-    shares_[thread].range.store(boundary(thread) | boundary(thread + 1) << 32, std::memory_order_relaxed);
+    seats_[thread].range.store(boundary(thread) | boundary(thread + 1) << 32, std::memory_order_relaxed);
 
-  next_spare_share_.store(cores_, std::memory_order_relaxed);
-  admission_.store(job_is_open, std::memory_order_release);
-  ++generation_;
-  if (sleepers_ != 0) futex(generation_, FUTEX_WAKE_PRIVATE, INT_MAX);
-  call_spare();
-  take_tasks(0, false);
-
-  // Only workers that came in are waited for. One that is still waking finds the job closed.
-  admission_.fetch_and(~job_is_open, std::memory_order_relaxed);
-  for (unsigned spins = 0; admission_.load(std::memory_order_acquire) != 0; ++spins) {
-    if (spins < 4096) {
-      spin_pause();
-    } else {
-      std::this_thread::yield();
-    }
-  }
+  invite(cores_);
+  take_tasks(0);
+  // A thread invites only later ones, so in this order none is missed.
+  for (unsigned thread = 1; thread < threads_; ++thread) dismiss(seats_[thread].state);
 }
 
-void ThreadPool::take_tasks(unsigned thread, bool calls_spare) {
+void ThreadPool::invite(unsigned thread) {
+  if (thread < threads_ && seats_[thread].state.exchange(Invited, std::memory_order_release) == Asleep)
+    futex(seats_[thread].state, FUTEX_WAKE_PRIVATE, 1);
+}
+
+void ThreadPool::take_tasks(unsigned thread) {
+  for (unsigned next = invited_by_each * thread + 1; next <= invited_by_each * (thread + 1) && next < cores_; ++next)
+    invite(next);
+  bool invites_spare = thread >= cores_;
   for (unsigned step = 0; step < threads_; ++step) {
-    auto& range = shares_[(thread + step) % threads_].range;
+    auto& range = seats_[(thread + step) % threads_].range;
     for (std::int64_t task = 0; !cancelled_.load(std::memory_order_relaxed) && claim(range, step == 0, task);) {
       if (!work_(state_, task)) cancelled_.store(true, std::memory_order_relaxed);
-      if (std::exchange(calls_spare, false)) call_spare();
+      if (std::exchange(invites_spare, false)) invite(thread + 1);
     }
   }
 }
 
-void ThreadPool::call_spare() {
-  if (next_spare_share_.load(std::memory_order_relaxed) >= threads_) return;
-  ++spare_calls_;
-  futex(spare_calls_, FUTEX_WAKE_PRIVATE, 1);
-}
-
-std::uint32_t ThreadPool::await_job(std::uint32_t seen) {
-  const auto deadline = std::chrono::steady_clock::now() + spin_time;
-  for (unsigned spins = 1; generation_.load(std::memory_order_acquire) == seen; ++spins) {
-    spin_pause();
-    if (spins % 64 != 0 || std::chrono::steady_clock::now() < deadline) continue;
-    ++sleepers_;
-    while (generation_ == seen) futex(generation_, FUTEX_WAIT_PRIVATE, seen);
-    --sleepers_;
-  }
-  return generation_.load(std::memory_order_acquire);
-}
-
-bool ThreadPool::enter() {
-  std::uint32_t admission = admission_.load(std::memory_order_relaxed);
-  while ((admission & job_is_open) != 0 &&
-         !admission_.compare_exchange_weak(admission, admission + one_inside, std::memory_order_acquire)) {
-  }
-  return (admission & job_is_open) != 0;
-}
-
-void ThreadPool::serve(unsigned worker, std::uint32_t seen) {
+void ThreadPool::serve(unsigned thread, Seat& seat) {
+  const IeeeArithmetic arithmetic;
   for (;;) {
-    seen = await_job(seen);
-    if (!enter()) continue;
-    if (worker < threads_) take_tasks(worker, false);
-    admission_.fetch_sub(one_inside, std::memory_order_release);
-  }
-}
-
-void ThreadPool::serve_as_spare(std::uint32_t seen) {
-  for (;; seen = spare_calls_.load()) {
-    futex(spare_calls_, FUTEX_WAIT_PRIVATE, seen);
-    if (!enter()) continue;
-    if (const unsigned share = next_spare_share_++; share < threads_) take_tasks(share, true);
-    admission_.fetch_sub(one_inside, std::memory_order_release);
+    await_job(seat.state, thread < cores_);
+    take_tasks(thread);
+    seat.state.store(Waiting, std::memory_order_release);
   }
 }
 

@@ -101,6 +101,7 @@ Verdict race(Track& track, const std::vector<bool>& may_be_slow, const Budget& b
   for (Runner& runner : runners)
     if (runner.gain_over(*winner) > 1.02 + 0.5 * runner.doubt() * runner.doubt()) winner = &runner;
   verdict.winner = winner->contender;
+  verdict.seconds = runners.front().estimate();
   verdict.gain = std::max(winner->gain_over(runners.front()), 1.0);
   return verdict;
 }

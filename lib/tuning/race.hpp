@@ -34,6 +34,7 @@ struct Verdict {
   std::size_t winner = 0;
   double gain = 1;                 // the default's time over the winner's
   std::vector<std::size_t> wrong;  // those that failed, or whose output was not the default's
+  double seconds = 0;              // of the default
 };
 
 // `may_be_slow` has a flag for each contender. Those so marked take part only if the default is quick, since a run

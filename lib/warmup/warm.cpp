@@ -22,6 +22,32 @@ namespace {
 
 constexpr double compile_timeout = 60;
 
+constexpr std::size_t plans_in_round = 6;
+
+// The time of a shorter launch is largely that of launching, which no schedule changes.
+constexpr double least_searched_seconds = 200e-6;
+
+// A kernel may write anywhere in the process that runs it. So that process sends back a name, and the code that is
+// stored has never been in its hands. What went wrong goes into `outcome`.
+detail::WarmLaunch::Winner race_in_child(const std::function<detail::WarmLaunch::Winner()>& race, double timeout,
+                                         Outcome& outcome) {
+  const auto report = [&] {
+    const auto [variant, gain, wrong, disagreement, seconds] = race();
+    return edf::dump({{"variant", variant},
+                      {"gain", gain},
+                      {"seconds", seconds},
+                      {"wrong", wrong},
+                      {"disagreement", disagreement ? disagreement->message : ""},
+                      {"is_error", disagreement && disagreement->is_error}});
+  };
+  const edf::Json winner = edf::parse(contained(report, timeout));
+  if (const std::string message = winner.at("disagreement"); !message.empty())
+    outcome.disagreement = {message, winner.at("is_error")};
+  if (const std::vector<std::string> wrong = winner.at("wrong"); !wrong.empty())
+    outcome.notes.push_back("left out, since their output was not the default's: " + join(wrong, ", "));
+  return {winner.at("variant"), winner.at("gain"), {}, {}, winner.at("seconds")};
+}
+
 }  // namespace
 
 Warmer::Warmer(detail::DeviceListing device, const Options& options) : device_(std::move(device)), options_(options) {
@@ -45,8 +71,40 @@ edf::Image Warmer::specialise(const Launch& launch, const std::string& level, Ou
   return image;
 }
 
-// A kernel may write anywhere in the process that runs it. So that process sends back a name, and the code that is
-// stored has never been in its hands.
+// Each round races some plans near the best so far, and moves to the winner.
+void Warmer::search(const Launch& launch, const std::string& level, tuning::Choice& choice, edf::Image& code,
+                    Outcome& outcome) const try {
+  const edf::Entry& entry = launch.kernel->entry;
+  const std::vector<edf::Guard> guards = edf::shape_guards(launch.kernel->signature, launch.arguments);
+  std::string centre;
+  std::set<std::string> tried;
+  for (const Stopwatch stopwatch; stopwatch.seconds() < options_.search && !outcome.disagreement;) {
+    const auto compile = [&] {
+      return build::to_bytes(compiler::explore(entry, level, guards, centre, tried, plans_in_round));
+    };
+    const auto round = build::from_bytes<compiler::Exploration>(contained(compile, compile_timeout));
+    if (round.plans.size() < 2) return;
+    tried.insert(round.plans.begin(), round.plans.end());
+    outcome.searched = tried.size();
+
+    const auto race = [&] {
+      detail::WarmLaunch warm(device_.name, entry, launch.arguments);
+      const DryRun dry;
+      return warm.race_searched(round.image);
+    };
+    const detail::WarmLaunch::Winner winner = race_in_child(race, options_.timeout, outcome);
+    const auto variant = std::ranges::find(round.image.variants, winner.variant, &edf::Variant::name);
+    if (variant == round.image.variants.end()) continue;
+    centre = round.plans[static_cast<std::size_t>(variant - round.image.variants.begin())];
+    if (winner.gain <= choice.gain) continue;
+    choice.variant = winner.variant;
+    choice.gain = winner.gain;
+    code = round.image;
+  }
+} catch (const std::exception& error) {
+  outcome.notes.push_back(cat("the search for schedules stopped: ", error.what()));
+}
+
 tuning::Choice Warmer::tune(const Launch& launch, const edf::Image& image, const tuning::Key& key,
                             Outcome& outcome) const {
   const edf::Entry& entry = launch.kernel->entry;
@@ -54,26 +112,21 @@ tuning::Choice Warmer::tune(const Launch& launch, const edf::Image& image, const
   const auto race = [&] {
     detail::WarmLaunch warm(device_.name, entry, launch.arguments);
     const DryRun dry;
-    const auto [variant, gain, wrong, disagreement] = warm.race(specialised, options_.variant);
+    const detail::WarmLaunch::Winner winner = warm.race(specialised, options_.variant);
     // This tunes the bucket, and would fail for the same disagreement.
-    if (!disagreement || !disagreement->is_error) warm.issue();
-    return edf::dump({{"variant", variant},
-                      {"gain", gain},
-                      {"wrong", wrong},
-                      {"disagreement", disagreement ? disagreement->message : ""},
-                      {"is_error", disagreement && disagreement->is_error}});
+    if (!winner.disagreement || !winner.disagreement->is_error) warm.issue();
+    return winner;
   };
 
   tuning::Choice choice{key, entry.identity.name, image.variants.front().name};
   const Stopwatch stopwatch;
   try {
-    const edf::Json winner = edf::parse(contained(race, options_.timeout));
-    choice.variant = winner.at("variant");
-    choice.gain = winner.at("gain");
-    if (const std::string message = winner.at("disagreement"); !message.empty())
-      outcome.disagreement = {message, winner.at("is_error")};
-    if (const std::vector<std::string> wrong = winner.at("wrong"); !wrong.empty())
-      outcome.notes.push_back("left out, since their output was not the default's: " + join(wrong, ", "));
+    const detail::WarmLaunch::Winner winner = race_in_child(race, options_.timeout, outcome);
+    choice.variant = winner.variant;
+    choice.gain = winner.gain;
+    if (image.target == "native" && !specialised.variants.empty() && options_.variant.empty() &&
+        winner.seconds >= least_searched_seconds)
+      search(launch, image.level, choice, specialised, outcome);
   } catch (const std::exception& error) {
     choice.untimed = cat("on made-up data: ", error.what());
   }

@@ -16,6 +16,7 @@ struct Options {
   bool force = false;
   std::string variant;  // stored in place of the winner, wherever it takes part and agrees with the default
   double timeout = 10;  // seconds, for a launch's tuning and again for its execution
+  double search = 5;    // seconds, after which a launch's search for schedules starts no further round
 };
 
 struct Outcome {
@@ -27,6 +28,7 @@ struct Outcome {
   std::optional<detail::Disagreement> disagreement;
   double tuning_seconds = 0;
   double compile_seconds = 0;
+  std::size_t searched = 0;  // plans that the search tried
 };
 
 class Warmer {
@@ -44,6 +46,8 @@ class Warmer {
  private:
   edf::Image specialise(const Launch& launch, const std::string& level, Outcome& outcome) const;
   tuning::Choice tune(const Launch& launch, const edf::Image& image, const tuning::Key& key, Outcome& outcome) const;
+  void search(const Launch& launch, const std::string& level, tuning::Choice& choice, edf::Image& code,
+              Outcome& outcome) const;
   void execute(const Launch& launch, Outcome& outcome) const;
 
   detail::DeviceListing device_;

@@ -20,7 +20,9 @@ bool is_modest(const Schedule& schedule) {
 
 Schedule RandomSchedules::next(const Region& region, const Planning& planning) {
   candidates_ = candidates(region, planning);
-  Schedule current = candidates_[below(candidates_.size())].schedule;
+  const bool keeps_sum = candidates_.front().schedule.takes_sum_apart() && below(4) != 0;
+  Schedule current = candidates_[keeps_sum ? 0 : below(candidates_.size())].schedule;
+  if (keeps_sum) current.least_rows = current.least_columns = current.least_steps = 0;
   if (parse_schedule(to_text(current)) != current) throw std::logic_error("it parses otherwise: " + to_text(current));
   check_schedule(region, current, planning);
 
@@ -39,6 +41,10 @@ Schedule RandomSchedules::next(const Region& region, const Planning& planning) {
       continue;
     }
   }
+  if (current.form != Form::Product && !planning.machine.is_gpu()) {
+    current.fuse = among({0, 1, 8, 8, 8});
+    current.window = among({64, 512, 4096, 1 << 16});
+  }
   return current;
 }
 
@@ -55,6 +61,7 @@ Schedule RandomSchedules::in_lanes() {
 }
 
 void RandomSchedules::change(Schedule& schedule) {
+  if (schedule.takes_sum_apart()) return change_sum(schedule);
   if (below(3) == 0) return change_form(schedule);
   schedule.is_in_lanes() ? change_lanes(schedule) : change_serial(schedule);
 }
@@ -63,9 +70,23 @@ void RandomSchedules::change_tasks(Schedule& schedule) {
   schedule.threads = below(8) != 0;
   schedule.tasks = among({1, 2, 7, 64});
   schedule.task_work = among({1, 1, 300, 150'000});
+  if (schedule.takes_sum_apart()) return;
   for (std::int64_t& size : schedule.granule) size = among({1, 1, 3, 16});
   schedule.tables = among({0, 1, 4});
   schedule.table_cells = schedule.tables == 0 ? 0 : among({1, 5, 4096});
+}
+
+void RandomSchedules::change_sum(Schedule& schedule) {
+  switch (below(schedule.form == Form::Product ? 8 : 4)) {
+    case 0: schedule.lanes = among({2, 4, 8, 16}); break;
+    case 1: schedule.rows = among({2, 3, 4, 8}); break;
+    case 2: schedule.task_rows = among({1, 5, 16}); break;
+    case 3: schedule.chunk = among({0, 100, 5000}); break;
+    case 4: schedule.interleave = among({1, 2, 3}); break;
+    case 5: schedule.steps = among({1, 7, 32}); break;
+    case 6: schedule.pack = among({20'000, 200'000}); break;
+    default: schedule.dot = among({1, 2, 4});
+  }
 }
 
 void RandomSchedules::change_serial(Schedule& schedule) {

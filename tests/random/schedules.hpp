@@ -24,6 +24,7 @@ class RandomSchedules {
   Schedule in_lanes();
   void change(Schedule& schedule);
   void change_tasks(Schedule& schedule);
+  void change_sum(Schedule& schedule);
   void change_serial(Schedule& schedule);
   void change_lanes(Schedule& schedule);
   void change_form(Schedule& schedule);

@@ -135,6 +135,11 @@ CLI::App* add_warmup(CLI::App& app, WarmupArguments& arguments) {
       ->type_name("SECONDS")
       ->check(CLI::Range(0.001, 1e6).description(""));
   command
+      ->add_option("--search", arguments.options.search,
+                   "How long to look for faster schedules of each launch (default: 5)")
+      ->type_name("SECONDS")
+      ->check(CLI::Range(0.0, 1e6).description(""));
+  command
       ->add_option("--variant", arguments.options.variant,
                    "Store this variant, such as specialised, and not the fastest")
       ->type_name("NAME");

@@ -61,6 +61,7 @@ void print_json(const std::vector<Row>& rows, const warmup::Plan& plan, const fs
                         {"cached", outcome.cached},
                         {"executed", outcome.executed},
                         {"notes", outcome.notes},
+                        {"searched", outcome.searched},
                         {"tuning_seconds", outcome.tuning_seconds},
                         {"compile_seconds", outcome.compile_seconds}});
   }

@@ -111,6 +111,16 @@ Polynomial Polynomial::without_constant() const {
   return rest;
 }
 
+Polynomial Polynomial::substituted(function_ref<Polynomial(const Value*)> replacement) const {
+  Polynomial sum;
+  for (const auto& [product, factor] : terms_) {
+    Polynomial term(static_cast<std::int64_t>(factor));
+    for (const Value* variable : product) term = term * replacement(variable);
+    sum = sum + term;
+  }
+  return sum;
+}
+
 std::size_t Polynomial::size() const {
   std::size_t count = terms_.size();
   for (const auto& [product, factor] : terms_) count += product.size();

@@ -44,6 +44,11 @@ class Polynomial {
   Polynomial operator*(const Polynomial& other) const;
   Polynomial operator-(const Polynomial& other) const { return *this + other * Polynomial(-1); }
   bool operator<(const Polynomial& other) const { return terms_ < other.terms_; }
+  bool operator==(const Polynomial& other) const = default;
+
+  // Each product with its factor, in an order that differs from run to run.
+  const std::map<Product, std::uint64_t>& terms() const { return terms_; }
+  Polynomial substituted(llvm::function_ref<Polynomial(const llvm::Value*)> replacement) const;
 
   std::optional<std::int64_t> constant() const;
   Polynomial without_constant() const;

@@ -20,9 +20,11 @@ struct Processor {
 };
 
 Processor any_processor(const Machine& machine) {
+  const bool is_extension = machine.extends != nullptr;
   if (machine.architecture == Architecture::AArch64)
-    return {"aarch64-unknown-linux-gnu", "generic", "+neon,-outline-atomics"};
-  return {"x86_64-unknown-linux-gnu", machine.level, machine.vector_bytes == 64 ? "-prefer-256-bit" : ""};
+    return {"aarch64-unknown-linux-gnu", "generic", cat("+neon,-outline-atomics", is_extension ? ",+dotprod" : "")};
+  return {"x86_64-unknown-linux-gnu", is_extension ? machine.extends : machine.level,
+          cat(machine.vector_bytes == 64 ? "-prefer-256-bit" : "", is_extension ? ",+avx512vnni" : "")};
 }
 
 Processor this_processor(const Machine& machine) {

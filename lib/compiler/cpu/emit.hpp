@@ -1,4 +1,4 @@
-// Replaces a top-level region with the loops and the tasks that its schedule describes.
+// Replaces a kernel's top-level regions with the loops and the tasks that their schedules describe.
 #pragma once
 
 #include "compiler/ir/region.hpp"
@@ -7,9 +7,9 @@
 
 namespace vcc::compiler {
 
-// `schedule` must be legal. Returns the functions of its tasks.
-llvm::SmallVector<llvm::Function*, 2> emit_cpu_region(const Region& region, const Schedule& schedule,
-                                                      const Planning& planning, const edf::Signature* signature,
-                                                      const llvm::Twine& task_name);
+// The schedules must be legal. Returns the functions of the tasks, whose names begin with `symbol`.
+llvm::SmallVector<llvm::Function*> emit_cpu_regions(llvm::ArrayRef<Region> regions, llvm::ArrayRef<Schedule> schedules,
+                                                    const Planning& planning, const edf::Signature* signature,
+                                                    const std::string& symbol);
 
 }  // namespace vcc::compiler

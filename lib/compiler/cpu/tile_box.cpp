@@ -1,9 +1,7 @@
 #include "compiler/cpu/tile_box.hpp"
 
-#include <llvm/IR/Module.h>
-
+#include "compiler/cpu/emission.hpp"
 #include "compiler/cpu/lane_box.hpp"
-#include "compiler/ir/builtins.hpp"
 #include "compiler/widen/shuffles.hpp"
 
 namespace vcc::compiler {
@@ -107,10 +105,7 @@ class Tiler {
 
   void write_panels(Span columns, Span rows, Value* tiled_rows_end) {
     Value* buffer = frame_.total;
-    if (packing_)
-      buffer = builder_.CreateCall(
-          frame_.function->getParent()->getOrInsertFunction(scratch_name, builder_.getPtrTy(), builder_.getInt64Ty()),
-          buffer_bytes_);
+    if (packing_) buffer = emit_scratch(builder_, buffer_bytes_);
     emit_for(builder_, columns.begin, columns.end, parts_ * body_.lanes, [&](Value* column) {
       if (packing_) write_packing(rows.begin, column, buffer);
       for (const auto& [span, step] :

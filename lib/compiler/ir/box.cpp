@@ -138,7 +138,7 @@ bool serialise_regions(Function& function) {
     serialise_regions(*body);
     run_in_place(region, serial_box(region, *body));
   }
-  if (!regions.empty()) inline_calls(function);
+  if (!regions.empty()) inline_bodies(function);
   return !regions.empty();
 }
 

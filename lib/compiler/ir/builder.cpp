@@ -7,6 +7,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
+#include <llvm/ADT/SetVector.h>
 #include <stdexcept>
 
 namespace vcc::compiler {
@@ -115,6 +116,10 @@ Value* emit_max(Builder& builder, Value* left, Value* right) {
   return builder.CreateBinaryIntrinsic(Intrinsic::smax, left, right);
 }
 
+Value* emit_divide_up(Builder& builder, Value* amount, Value* divisor) {
+  return builder.CreateUDiv(builder.CreateAdd(amount, builder.CreateSub(divisor, builder.getInt64(1))), divisor);
+}
+
 SmallVector<Type*> types_of(ArrayRef<Value*> values) {
   return SmallVector<Type*>(map_range(values, [](const Value* value) { return value->getType(); }));
 }
@@ -182,6 +187,31 @@ void inline_calls(Function& function) {
       throw std::logic_error(std::string("cannot inline: ") + result.getFailureReason());
     calls.append(info.InlinedCallSites);
   }
+}
+
+void inline_bodies(Function& function) {
+  SmallSetVector<Function*, 8> functions;
+  functions.insert(&function);
+  for (std::size_t next = 0; next < functions.size(); ++next)
+    for (Instruction& instruction : instructions(*functions[next]))
+      if (auto* call = dyn_cast<CallBase>(&instruction); call != nullptr && call->getCalledFunction() != nullptr)
+        functions.insert(call->getCalledFunction());
+
+  const auto swap_names = [&] {
+    for (const auto& [kind, name] :
+         {std::pair{LLVMContext::MD_alias_scope, "vcc.scope"}, {LLVMContext::MD_noalias, "vcc.apart"}}) {
+      for (Function* each : functions) {
+        for (Instruction& instruction : instructions(*each)) {
+          MDNode* hidden = instruction.getMetadata(name);
+          instruction.setMetadata(name, instruction.getMetadata(kind));
+          instruction.setMetadata(kind, hidden);
+        }
+      }
+    }
+  };
+  swap_names();
+  inline_calls(function);
+  swap_names();
 }
 
 }  // namespace vcc::compiler

@@ -39,6 +39,9 @@ llvm::AllocaInst* emit_local_bytes(Builder& builder, std::uint64_t bytes, llvm::
 llvm::Value* emit_min(Builder& builder, llvm::Value* left, llvm::Value* right);
 llvm::Value* emit_max(Builder& builder, llvm::Value* left, llvm::Value* right);
 
+// Of an amount that is not negative.
+llvm::Value* emit_divide_up(Builder& builder, llvm::Value* amount, llvm::Value* divisor);
+
 llvm::SmallVector<llvm::Type*> types_of(llvm::ArrayRef<llvm::Value*> values);
 llvm::SmallVector<llvm::Value*> parameters_of(llvm::Function& function, unsigned first = 0);
 
@@ -63,5 +66,8 @@ void forbid_loop_vectorizer(llvm::Function& function);
 
 // Inlines every direct call to a function that has a body, and those that this uncovers.
 void inline_calls(llvm::Function& function);
+
+// The same for the bodies of regions. LLVM would rename their alias scopes, which hold for the whole kernel.
+void inline_bodies(llvm::Function& function);
 
 }  // namespace vcc::compiler

@@ -10,9 +10,9 @@ using namespace llvm;
 
 namespace {
 
-constexpr std::array<StringLiteral, 8> names{
+constexpr std::array<StringLiteral, 9> names{
     "",           "vcc.non_negative", "vcc.any_lane", "vcc.first_lane", "vcc.greatest",
-    "vcc.gather", "vcc.permute",      "vcc.compress"};
+    "vcc.gather", "vcc.permute",      "vcc.compress", "vcc.dot"};
 
 }  // namespace
 

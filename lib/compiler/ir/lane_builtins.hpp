@@ -14,8 +14,12 @@ enum class LaneBuiltin {
   Greatest,     // (x): the greatest x of the active lanes. These two may have a guess as a second operand.
   Gather,       // (ptr base, <n x i32> indices, i32 scale, <n x i1> mask): zero in idle lanes
   Permute,      // (<m x i32> table, <n x i32> indices): an index past the table gives any of its cells
-  Compress      // (<n x i32> values, <n x i1> mask): the active lanes' values first, for at most one register
+  Compress,     // (<n x i32> values, <n x i1> mask): the active lanes' values first, for at most one register
+  Dot           // (<n x i32> sums, left, right, i32 DotKind): adds the products of the fields of each lane, exactly
 };
+
+// What the lanes of a Dot's left and right operands hold.
+enum class DotKind { SignedPairs, SignedBytes, UnsignedBytes, UnsignedBySignedBytes, SignedByUnsignedBytes };
 
 LaneBuiltin lane_builtin(const llvm::Value& value);
 

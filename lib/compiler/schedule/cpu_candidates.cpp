@@ -8,6 +8,7 @@
 #include "compiler/schedule/cpu_legality.hpp"
 #include "compiler/schedule/cpu_tasks.hpp"
 #include "compiler/schedule/lane_sizes.hpp"
+#include "compiler/schedule/sum_forms.hpp"
 
 namespace vcc::compiler {
 
@@ -258,6 +259,8 @@ std::vector<Candidate> cpu_candidates(const Region& region, const Planning& plan
     if (!tables.empty()) candidate.schedule.table_cells = task_tables.cells;
     plan_tasks(region, tables, candidate.schedule);
   }
+  if (const std::optional<Schedule> large = plan_sum(region, all.front().schedule, planning))
+    all.insert(all.begin(), Candidate(all.front()))->schedule = *large;
   return all;
 }
 

@@ -6,6 +6,7 @@
 #include "compiler/ir/illegal.hpp"
 #include "compiler/ir/source_map.hpp"
 #include "compiler/schedule/cpu_body.hpp"
+#include "compiler/schedule/sum_forms.hpp"
 #include "compiler/widen/access_plan.hpp"
 
 namespace vcc::compiler {
@@ -82,7 +83,7 @@ void check_lane_settings(const Region& region, const Schedule& schedule, const M
 void check_lanes(const Region& region, const Schedule& schedule, const Planning& planning) {
   check_lane_settings(region, schedule, planning.machine);
   const LaneBody body = lane_body(region, schedule, planning);
-  const unsigned least = least_lanes(body, planning.machine);
+  const unsigned least = least_lanes(*body.unclamped, planning.machine);
   refuse_unless(schedule.lanes >= least, "it needs at least ", least, " lanes on ", planning.machine.level);
   refuse_unless(schedule.interleave * schedule.rows <= most_copies(body), "its local arrays are too large");
   refuse_unless(!schedule.whole_strips || (schedule.strip[schedule.axis] != 0 && !body.has_edges()),
@@ -95,6 +96,8 @@ void check_loops(const Region& region, const Schedule& schedule, const Planning&
 
 void check_part(const Region& region, const Schedule& schedule, const Planning& planning) {
   refuse_unless(!schedule.threads && schedule.tables == 0, "only a top-level schedule has threads or tables");
+  refuse_unless(schedule.fuse == 0 && !schedule.takes_sum_apart(),
+                "only a top-level schedule fuses, or takes a sum apart");
   check_loops(region, schedule, planning);
 }
 
@@ -123,11 +126,11 @@ void check_loops(const Region& region, const Schedule& schedule, const Planning&
 
 }  // namespace
 
-unsigned least_lanes(const LaneBody& body, const Machine& machine) {
+unsigned least_lanes(const Function& body, const Machine& machine) {
   // HVX has no short vectors, so LLVM pads them, and gets that wrong for masks.
   if (!machine.has(Feature::LaneMoves)) return machine.vector_bytes / 4;
   // A masked access of 8 bytes needs its mask padded with zeros, and LLVM 22 drops the padding if it spills that mask.
-  const bool accesses_bytes = any_of(instructions(*body.unclamped), [](const Instruction& access) {
+  const bool accesses_bytes = any_of(instructions(body), [](const Instruction& access) {
     return isa<LoadInst, StoreInst>(access) && getLoadStoreType(&access)->isIntegerTy(8);
   });
   return machine.has(Feature::MaskedBytes) && accesses_bytes ? 16 : 2;
@@ -154,6 +157,10 @@ std::string obstacle_of(const LaneBody& body, const Schedule& schedule, const Ma
 }
 
 void check_cpu_schedule(const Region& region, const Schedule& schedule, const Planning& planning) {
+  if (schedule.takes_sum_apart()) {
+    check_sum_schedule(region, schedule, planning);
+    return check_cpu_schedule(region, schedule.otherwise.front(), planning);
+  }
   check_tasks(region, schedule);
   private_tables(region, schedule, planning.optimizer);
   check_loops(region, schedule, planning);

@@ -10,7 +10,7 @@ namespace vcc::compiler {
 inline constexpr std::uint64_t most_partial_bytes = 64 << 10;
 
 // The fewest lanes that the machine's code generator is trusted with, for this body.
-unsigned least_lanes(const LaneBody& body, const Machine& machine);
+unsigned least_lanes(const llvm::Function& body, const Machine& machine);
 
 // How many copies of the body's local arrays fit on the stack.
 unsigned most_copies(const LaneBody& body);

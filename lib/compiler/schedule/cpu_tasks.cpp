@@ -35,8 +35,9 @@ Schedule::PerAxis granule_of(const Schedule& schedule) {
 void plan_tasks(const Region& region, llvm::ArrayRef<PrivateTable> tables, Schedule& schedule) {
   schedule.threads = true;
   schedule.granule = granule_of(schedule);
-  if (region.is_reduction())
-    schedule.tasks = std::clamp<std::uint64_t>(most_partial_bytes / region.traits().total_size, 1, schedule.tasks);
+  schedule.tasks = region.is_reduction()
+                       ? std::clamp<std::uint64_t>(most_partial_bytes / region.traits().total_size, 1, schedule.tasks)
+                       : most_tasks;
   std::uint64_t fixed_work = 0;
   for (const PrivateTable& table : tables)
     fixed_work += static_cast<std::uint64_t>(cost::merged_table_cell) * table.cells;

@@ -16,9 +16,13 @@ class Describer {
     if (schedule_.threads) say(schedule_.tables == 0 ? "threads" : "threads, each with private copies for its atomics");
     say_form();
     say_memory();
-    if (schedule_.least_rows != 0 && !schedule_.otherwise.empty())
-      say("under ", schedule_.least_rows, " rows, ",
-          join(Describer(schedule_.otherwise.front(), note_).clauses(), ", "));
+    if (schedule_.fuse != 0)
+      say("when large, ",
+          schedule_.fuse == 1 ? "the loop before it runs" : cat("the ", schedule_.fuse, " loops before it run"),
+          " in its tasks");
+    for (const Schedule& otherwise : schedule_.otherwise)
+      say(schedule_.takes_sum_apart() ? "when small, " : cat("under ", schedule_.least_rows, " rows, "),
+          join(Describer(otherwise, note_).clauses(), ", "));
     return std::move(clauses_);
   }
 
@@ -49,6 +53,12 @@ class Describer {
     if (schedule_.form == Form::Transpose) say("strided loads transposed in registers");
   }
 
+  void say_product() {
+    say("a matrix product of packed operands, in tiles of ", schedule_.rows, " rows by ", schedule_.interleave, " x ",
+        schedule_.lanes, " lanes");
+    if (schedule_.dot > 1) say("dot products of ", schedule_.dot, " steps in each lane");
+  }
+
   void say_gpu_threads() {
     say("GPU threads", cells_at_a_time());
     if (schedule_.tables != 0) say("its atomics go to shared memory first");
@@ -62,6 +72,9 @@ class Describer {
       case Form::Tile:
       case Form::Stencil:
       case Form::Transpose: return say_lanes();
+      case Form::Product: return say_product();
+      case Form::Sweep:
+        return say("sums of blocks of rows, ", schedule_.rows, " rows at a time in ", schedule_.lanes, " lanes");
       case Form::GpuThreads: return say_gpu_threads();
       case Form::GpuTeams: return say("a warp or a block for each iteration");
       case Form::GpuTile:
@@ -81,7 +94,7 @@ class Describer {
   }
 
   void say_memory() {
-    if (schedule_.pack != 0) say("shared loads packed");
+    if (schedule_.form == Form::Tile && schedule_.pack != 0) say("shared loads packed");
     if (schedule_.keep != 0) say("strided loads packed on their first pass");
     std::vector<std::string> sides;
     for (unsigned axis = 0; axis < schedule_.strip.size(); ++axis) {

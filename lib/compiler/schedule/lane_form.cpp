@@ -20,7 +20,7 @@ constexpr unsigned largest_transpose = 32;
 void choose_lanes(LaneBody& body, const Machine& machine) {
   body.prepare_steady_state(machine.vector_bytes / 4);
   const unsigned element = typical_element_bytes(*body.steady, Variances(*body.steady, body.grid(1)));
-  const unsigned lanes = std::clamp(machine.vector_bytes / element, least_lanes(body, machine), most_lanes);
+  const unsigned lanes = std::clamp(machine.vector_bytes / element, least_lanes(*body.unclamped, machine), most_lanes);
   if (lanes != body.lanes) body.prepare_steady_state(lanes);
 }
 

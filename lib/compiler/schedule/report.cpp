@@ -34,7 +34,7 @@ void add_notes(ArrayRef<LoopReport> reports, std::vector<edf::LoopNote>& notes) 
 LoopReport report_on(const Region& region, const Candidate& chosen) {
   const Schedule& schedule = chosen.schedule;
   LoopReport report{region.traits().location, schedule, region.traits().rank, chosen.reason, chosen.remarks};
-  if (schedule.is_in_lanes()) {
+  if (schedule.is_in_lanes() || schedule.takes_sum_apart()) {
     report_lanes(region, chosen, report.inner);
     return report;
   }

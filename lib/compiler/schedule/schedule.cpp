@@ -11,9 +11,9 @@
 namespace vcc::compiler {
 namespace {
 
-constexpr std::array<std::string_view, 15> form_names{"serial",      "lanes",     "tile",     "stencil", "transpose",
-                                                      "gpu-threads", "gpu-teams", "gpu-tile", "in-team", "in-lane",
-                                                      "in-thread",   "collapsed", "ordered",  "plain",   "on-host"};
+constexpr std::array<std::string_view, 17> form_names{
+    "serial",   "lanes",   "tile",    "stencil",   "transpose", "product", "sweep", "gpu-threads", "gpu-teams",
+    "gpu-tile", "in-team", "in-lane", "in-thread", "collapsed", "ordered", "plain", "on-host"};
 
 constexpr unsigned in(auto... forms) { return ((1U << static_cast<unsigned>(forms)) | ...); }
 
@@ -21,6 +21,7 @@ constexpr unsigned in_rows = in(Form::Tile, Form::Stencil, Form::Transpose);
 constexpr unsigned in_lanes = in_rows | in(Form::Lanes);
 constexpr unsigned row_by_row = in_lanes & ~in(Form::Tile);
 constexpr unsigned on_cpu = in_lanes | in(Form::Serial);
+constexpr unsigned of_sum = in(Form::Product, Form::Sweep);
 
 struct Setting {
   std::string_view name;
@@ -32,14 +33,14 @@ struct Setting {
 
 // In the order in which they print.
 constexpr Setting settings[] = {
-    {"threads", &Schedule::threads, on_cpu},
+    {"threads", &Schedule::threads, on_cpu | of_sum},
     {"axis", &Schedule::axis, in_lanes | in(Form::GpuThreads), 0, 2},
-    {"lanes", &Schedule::lanes, in_lanes | in(Form::Plain), 2, 64},
-    {"interleave", &Schedule::interleave, in_lanes, 1, 16},
+    {"lanes", &Schedule::lanes, in_lanes | of_sum | in(Form::Plain), 2, 64},
+    {"interleave", &Schedule::interleave, in_lanes | in(Form::Product), 1, 16},
     {"row-axis", &Schedule::row_axis, in_lanes, 0, 2},
     {"square", &Schedule::square, in(Form::Lanes), 2, 8},
     {"converge", &Schedule::converge, in(Form::Lanes)},
-    {"rows", &Schedule::rows, in_rows, 2, 16},
+    {"rows", &Schedule::rows, in_rows | of_sum, 2, 16},
     {"unroll", &Schedule::unroll, in(Form::Serial), 1, 16},
     {"jam", &Schedule::jam, in(Form::Serial), 1, 8},
     {"unrolled", &Schedule::unrolled, in(Form::Stencil), 0, 2000},
@@ -55,7 +56,11 @@ constexpr Setting settings[] = {
     {"prefetch", &Schedule::prefetch, row_by_row},
     {"transposed-prefetch", &Schedule::transposed_prefetch, in(Form::Transpose)},
     {"keep", &Schedule::keep, in_lanes, 32},
-    {"pack", &Schedule::pack, in(Form::Tile)},
+    {"dot", &Schedule::dot, in(Form::Product), 1, 4},
+    {"steps", &Schedule::steps, in(Form::Product), 1},
+    {"task-rows", &Schedule::task_rows, of_sum, 1, 4096},
+    {"chunk", &Schedule::chunk, of_sum},
+    {"pack", &Schedule::pack, in(Form::Tile, Form::Product)},
     {"pack-interleave", &Schedule::pack_interleave, in(Form::Tile), 1, 16},
     {"cells", &Schedule::cells, in(Form::GpuThreads, Form::GpuTile, Form::InTeam), 1, 16},
     {"vectors", &Schedule::vectors, in(Form::GpuThreads, Form::InTeam)},
@@ -67,9 +72,13 @@ constexpr Setting settings[] = {
     {"tables", &Schedule::tables, on_cpu | in(Form::GpuThreads), 0, 16},
     {"table-cells", &Schedule::table_cells, on_cpu | in(Form::GpuThreads)},
     {"granule", &Schedule::granule, on_cpu, 1},
-    {"tasks", &Schedule::tasks, on_cpu, 1},
-    {"task-work", &Schedule::task_work, on_cpu, 1},
-    {"least-rows", &Schedule::least_rows, in(Form::Tile)},
+    {"tasks", &Schedule::tasks, on_cpu | of_sum, 1},
+    {"task-work", &Schedule::task_work, on_cpu | of_sum, 1},
+    {"fuse", &Schedule::fuse, on_cpu | in(Form::Sweep), 0, 8},
+    {"window", &Schedule::window, on_cpu | in(Form::Sweep)},
+    {"least-rows", &Schedule::least_rows, in(Form::Tile) | of_sum},
+    {"least-columns", &Schedule::least_columns, in(Form::Product)},
+    {"least-steps", &Schedule::least_steps, in(Form::Product)},
     {"heavy", &Schedule::heavy, in(Form::Serial)},
     {"vectorized", &Schedule::vectorized, in(Form::Plain)},
     {"copies-cells", &Schedule::copies_cells, in(Form::OnHost)},

@@ -22,6 +22,10 @@ enum class Form {
   Stencil,    // and several rows together, which share their neighbours' cells
   Transpose,  // and several rows together, whose strided loads become one block that is transposed in registers
 
+  // Of a top-level region there, whose loops add up one sum. Small launches take the schedule `otherwise`.
+  Product,  // both operands are packed, and multiplied as matrices
+  Sweep,    // the loop of the sum goes outside, and blocks of its trips become tasks
+
   // Of a region on a GPU.
   GpuThreads,  // a thread for each iteration
   GpuTeams,    // a warp or a block for each iteration
@@ -79,9 +83,21 @@ struct Schedule {
   unsigned stream = 0;    // an output of at least so many bytes bypasses the cache
   unsigned prefetch = 0;  // bytes ahead
   unsigned transposed_prefetch = 0;
-  unsigned keep = 0;             // bytes of strided loads that each lane keeps from an outer loop's first pass
-  unsigned pack = 0;             // the largest buffer for the loads that a tile's rows share, in bytes
+  unsigned keep = 0;  // bytes of strided loads that each lane keeps from an outer loop's first pass
+  unsigned pack = 0;  // the largest buffer for the loads that the rows of a tile or a product share, in bytes
   unsigned pack_interleave = 1;  // vectors that are packed together
+
+  // Products and sweeps. A sweep's rows are the trips of its sum.
+  unsigned task_rows = 128;
+  unsigned steps = 256;  // of a product's sum, taken for all the rows of a task before the next
+  unsigned dot = 1;      // steps that share a lane
+  unsigned chunk = 0;    // bytes of a product's row operands that are packed at a time, or of a row of a sweep's task
+  unsigned least_columns = 0;  // with fewer of either, `otherwise` runs
+  unsigned least_steps = 0;
+
+  // Fusion.
+  unsigned fuse = 0;    // so many regions before this one run inside its tasks
+  unsigned window = 0;  // the bytes of their rows that a task works on at a time
 
   // GPUs.
   unsigned cells = 1;            // that a thread takes at a time: along `axis`, or on each side of a tile
@@ -106,6 +122,7 @@ struct Schedule {
   bool operator==(const Schedule&) const = default;
 
   bool is_in_lanes() const;
+  bool takes_sum_apart() const { return form == Form::Product || form == Form::Sweep; }
   unsigned width() const { return lanes * interleave; }
 };
 

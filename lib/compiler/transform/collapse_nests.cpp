@@ -1,13 +1,9 @@
 #include "compiler/transform/collapse_nests.hpp"
 
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
-#include "compiler/analysis/alias_scopes.hpp"
-#include "compiler/ir/builtins.hpp"
+#include "compiler/analysis/effects.hpp"
 #include "compiler/ir/hoist.hpp"
-#include "compiler/ir/instructions.hpp"
 #include "compiler/ir/region.hpp"
 #include "compiler/transform/specialise.hpp"
 
@@ -19,36 +15,6 @@ namespace {
 
 // A loop this short, as over a pixel's channels, is better unrolled in each lane than made the innermost index.
 constexpr std::int64_t longest_unrolled = 16;
-
-bool writes(const Instruction& instruction) {
-  return instruction.mayWriteToMemory() && !isa<LifetimeIntrinsic>(instruction) &&
-         callee_name(instruction) != fail_name;
-}
-
-bool writes_captures(Function& merge) {
-  const auto is_own = [&](const Value* object) {
-    return isa<AllocaInst>(object) || object == merge.getArg(0) || object == merge.getArg(1);
-  };
-  return any_of(instructions(merge), [&](Instruction& instruction) {
-    Value* address = written_address(instruction);
-    return writes(instruction) && (address == nullptr || !all_of(objects_of(address), is_own));
-  });
-}
-
-bool may_change(Function& body, const Instruction& load) {
-  const auto is_own = [&](const Value* object) {
-    return isa<AllocaInst>(object) || object == body.getArg(region_axes);
-  };
-  return any_of(instructions(body), [&](Instruction& instruction) {
-    if (callee_name(instruction) == region_name) {
-      const Region region(cast<CallInst>(&instruction));
-      return may_change(region.body(), load) || (region.is_reduction() && writes_captures(region.merge()));
-    }
-    if (!writes(instruction)) return false;
-    Value* address = written_address(instruction);
-    return address == nullptr || !(are_apart(instruction, load) || all_of(objects_of(address), is_own));
-  });
-}
 
 bool is_perfect_nest(const Region& outer, const Region& inner) {
   if (outer.is_reduction() || inner.is_reduction() || outer.traits().rank + inner.traits().rank > region_axes ||

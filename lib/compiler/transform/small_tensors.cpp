@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Module.h>
 
 #include "compiler/ir/builtins.hpp"
@@ -68,6 +69,34 @@ bool trace(const Value* source, Tensors& tensors) {
   for (const StringRef number : split(list, ','))
     if (std::size_t tensor = 0; to_integer(number, tensor)) tensors.insert(tensor);
   return !list.empty();
+}
+
+Value* emit_slot(Builder& builder, std::size_t number) {
+  Value* arguments = builder.GetInsertBlock()->getParent()->getArg(1);
+  return builder.CreateLoad(builder.getInt64Ty(), builder.CreateConstGEP1_64(builder.getInt64Ty(), arguments, number));
+}
+
+Value* object_of(const Value* pointer, const Region& region) {
+  if (is_capture(pointer)) pointer = region.operand_for(*cast<Argument>(pointer));
+  return const_cast<Value*>(getUnderlyingObject(pointer, 0));
+}
+
+std::pair<Value*, Value*> emit_tensor_bounds(Builder& builder, const edf::TensorUse& tensor) {
+  Value* zero = builder.getInt64(0);
+  Value* size = builder.getInt64(static_cast<std::uint64_t>(tensor.cell_size));
+  Value* begin = emit_slot(builder, tensor.first_slot);
+  Value* end = builder.CreateAdd(begin, size);
+  Value* is_empty = builder.getFalse();
+  for (std::size_t digit = 0; digit < tensor.stride_count(); ++digit) {
+    Value* steps =
+        builder.CreateSub(emit_slot(builder, tensor.extent_slot(tensor.form->digits[digit].axis)), builder.getInt64(1));
+    Value* step = builder.CreateMul(emit_slot(builder, tensor.stride_slot(digit)), size);
+    Value* reach = builder.CreateMul(steps, step);
+    begin = builder.CreateAdd(begin, emit_min(builder, reach, zero));
+    end = builder.CreateAdd(end, emit_max(builder, reach, zero));
+    is_empty = builder.CreateOr(builder.CreateIsNeg(steps), is_empty);
+  }
+  return {begin, builder.CreateSelect(is_empty, begin, end)};
 }
 
 class Marker {
@@ -152,19 +181,34 @@ std::set<std::size_t> take_small_tensors(Module& module) {
 }
 
 Value* emit_is_small(Builder& builder, const edf::TensorUse& tensor) {
-  const auto slot = [&](std::size_t number) {
-    Value* arguments = builder.GetInsertBlock()->getParent()->getArg(1);
-    return builder.CreateLoad(builder.getInt64Ty(),
-                              builder.CreateConstGEP1_64(builder.getInt64Ty(), arguments, number));
-  };
   Value* cells = builder.getInt64(1);
   for (std::size_t digit = 0; digit < tensor.stride_count(); ++digit) {
-    Value* steps = slot(tensor.extent_slot(tensor.form->digits[digit].axis));
+    Value* steps = emit_slot(builder, tensor.extent_slot(tensor.form->digits[digit].axis));
     steps = builder.CreateBinaryIntrinsic(Intrinsic::usub_sat, steps, builder.getInt64(1));
-    Value* stride = builder.CreateBinaryIntrinsic(Intrinsic::abs, slot(tensor.stride_slot(digit)), builder.getFalse());
+    Value* stride = builder.CreateBinaryIntrinsic(Intrinsic::abs, emit_slot(builder, tensor.stride_slot(digit)),
+                                                  builder.getFalse());
     cells = builder.CreateAdd(cells, builder.CreateMul(steps, stride));
   }
   return builder.CreateICmpULE(cells, builder.getInt64(largest_small / static_cast<std::uint64_t>(tensor.cell_size)));
+}
+
+bool has_bounds(const Value* pointer, const Region& region) {
+  const Value* object = object_of(pointer, region);
+  return callee_name(*object) == allocate_name || (isa<GlobalVariable>(object) && table_bytes(object)) ||
+         (argument_slot(*object) && is_capture(pointer) &&
+          can_be_small(region.body().getArg(cast<Argument>(pointer)->getArgNo())));
+}
+
+std::pair<Value*, Value*> emit_bounds(Builder& builder, Value* pointer, const Region& region,
+                                      const edf::Signature* signature) {
+  Value* object = object_of(pointer, region);
+  if (const std::optional<std::size_t> slot = argument_slot(*object))
+    return emit_tensor_bounds(builder,
+                              *std::ranges::find(signature->parameters.tensors, *slot, &edf::TensorUse::first_slot));
+  Value* begin = builder.CreatePtrToInt(object, builder.getInt64Ty());
+  Value* bytes = isa<CallInst>(object) ? cast<CallInst>(object)->getArgOperand(1)
+                                       : builder.getInt64(table_bytes(object).value_or(0));
+  return {begin, builder.CreateAdd(begin, bytes)};
 }
 
 std::optional<std::uint64_t> table_bytes(const Value* pointer) {

@@ -31,6 +31,8 @@ int missing_levels() {
   return __builtin_cpu_supports("x86-64-v2") ? 2 : 3;
 }
 
+bool has_dot_products() { return __builtin_cpu_supports("avx512vnni"); }
+
 // The words of CPUID that list instructions, and the registers that the operating system saves.
 std::string feature_words() {
   const auto leaf = [](unsigned number, unsigned part) {
@@ -49,6 +51,7 @@ std::string feature_words() {
 
 constexpr edf::Architecture this_architecture = edf::Architecture::AArch64;
 int missing_levels() { return 0; }
+bool has_dot_products() { return (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0; }
 std::string feature_words() { return cat(getauxval(AT_HWCAP), ' ', getauxval(AT_HWCAP2)); }
 
 #else
@@ -65,8 +68,9 @@ std::vector<const char*> supported_levels() {
     const auto named = std::ranges::find(all_levels, *cap);
     if (named == all_levels.end())
       throw Error(cat("VCC_CPU_LEVEL is '", *cap, "', which is not one of: ", join(all_levels, ", ")));
-    best = std::max(best, named);
+    return {std::max(best, named), all_levels.end()};
   }
+  if (best == all_levels.begin() && has_dot_products()) best = all_levels.insert(best, edf::extension_of(*best)->level);
   return {best, all_levels.end()};
 }
 

@@ -1,0 +1,173 @@
+#include "compiler/transform/expose_products.hpp"
+
+#include <llvm/IR/InstIterator.h>
+
+#include "compiler/analysis/alias_scopes.hpp"
+#include "compiler/analysis/effects.hpp"
+#include "compiler/analysis/product.hpp"
+#include "compiler/ir/box.hpp"
+#include "compiler/ir/builtins.hpp"
+#include "compiler/ir/hoist.hpp"
+#include "compiler/ir/illegal.hpp"
+#include "compiler/ir/instructions.hpp"
+#include "compiler/transform/specialise.hpp"
+
+namespace vcc::compiler {
+
+using namespace llvm;
+
+namespace {
+
+constexpr unsigned last_axis = region_axes - 1;
+
+// Each new iteration repeats what the body does around its regions.
+bool can_repeat(Function& body) {
+  return all_of(instructions(body), [&](const Instruction& instruction) {
+    if (callee_name(instruction) == region_name) return true;
+    return !isa<AllocaInst>(instruction) && !instruction.mayHaveSideEffects() &&
+           (!instruction.mayReadFromMemory() || !may_change(body, instruction));
+  });
+}
+
+// Whether all that a write may touch is one cell for each value of the last index, on any trip of any loop.
+bool keeps_to_own_cells(Function& body) {
+  const LoopInfo loops{DominatorTree(body)};
+  Addresses addresses(loops);
+  return all_of(writes_of(body), [&](const Instruction* write) {
+    if (!isa<StoreInst>(write)) return false;
+    const Polynomial cell = addresses.of(write->getOperand(1));
+    const std::optional<Polynomial> step = addresses.step(*write, *body.getArg(last_axis));
+    if (!step || static_cast<std::uint64_t>(std::abs(step->constant().value_or(0))) < access_size(*write) ||
+        cell.mentions(
+            [](const Value* part) { return isa<BasicBlock>(part) || !Formulas::needs_only(part, Axes().set()); }))
+      return false;
+    return all_of(instructions(body), [&](const Instruction& other) {
+      if (!other.mayReadOrWriteMemory() || are_apart(*write, other)) return true;
+      return isa<LoadInst, StoreInst>(other) && access_size(other) == access_size(*write) &&
+             addresses.of(getLoadStorePointerOperand(&other)) == cell;
+    });
+  });
+}
+
+class Exposer {
+ public:
+  Exposer(const Region& outer, Optimizer& optimizer)
+      : outer_(outer), inner_(Region::in(outer.body())), optimizer_(optimizer) {}
+
+  bool has_chance() {
+    if (inner_.empty() || outer_.is_reduction() || outer_.traits().rank == region_axes) return false;
+    Value* count = inner_.front().count(last_axis);
+    const auto is_alike = [&](const Region& inner) {
+      return !inner.is_reduction() && inner.traits().rank == 1 && inner.count(last_axis) == count;
+    };
+    if (!all_of(inner_, is_alike) || !can_repeat(outer_.body())) return false;
+    const LoopInfo loops{DominatorTree(outer_.body())};
+    runs_once_ = inner_.size() == 1 && loops.empty();
+    if (loops.empty() && none_of(inner_, [](const Region& inner) { return has_loops(inner.body()); })) return false;
+    if (Formulas::needs_only(count, {})) return true;
+
+    // A count that is linear is largest at one end.
+    const Argument* index = outer_.body().getArg(last_axis);
+    is_ragged_ = true;
+    const Polynomial length = Addresses(loops).of(count);
+    const std::optional<Polynomial> slope = length.step(index);
+    return outer_.traits().rank == 1 && slope && slope->constant() && !length.mentions([&](const Value* part) {
+      return part != index && (isa<BasicBlock>(part) || !Formulas::needs_only(part, {}));
+    }) && Formulas::needs_only(count, Axes().set(last_axis));
+  }
+
+  bool run() { return try_with(false) || (is_ragged_ && try_with(true)); }
+
+ private:
+  // With `from_diagonal`, row i has the new indices from i on.
+  bool try_with(bool from_diagonal) {
+    Function& body = merged_body(from_diagonal);
+    if (!runs_once_ && !keeps_to_own_cells(body)) return false;
+    optimizer_.simplify(body);
+
+    Builder builder(&outer_.call());
+    auto* call = cast<CallInst>(outer_.call().clone());
+    call->setArgOperand(0, &body);
+    for (unsigned axis = 0; axis < region_axes; ++axis)
+      call->setArgOperand(Region::first_count + axis,
+                          axis < last_axis ? outer_.count(axis + 1) : longest_row(builder, from_diagonal));
+    const Region merged(builder.Insert(call));
+    const bool is_product = is_legal([&] { Product(merged, optimizer_); });
+    (is_product ? outer_ : merged).call().eraseFromParent();
+    return is_product;
+  }
+
+  Value* longest_row(Builder& builder, bool from_diagonal) const {
+    const auto end_of = [&](Value* row) {
+      Values arguments{nullptr, nullptr, row, nullptr};
+      arguments.append(outer_.captures());
+      Value* count = Hoister(builder, arguments).hoist(inner_.front().count(last_axis));
+      return from_diagonal ? builder.CreateAdd(count, row) : count;
+    };
+    Value* first = end_of(builder.getInt64(0));
+    return emit_max(builder, first, end_of(builder.CreateSub(outer_.count(last_axis), builder.getInt64(1))));
+  }
+
+  Function& merged_body(bool from_diagonal) const {
+    Function& body = *copy_of(outer_.body());
+    RegionTraits traits = outer_.traits();
+    ++traits.rank;
+    Region::describe(body, traits);
+    for (unsigned axis = 1; axis < region_axes; ++axis) body.getArg(axis)->replaceAllUsesWith(body.getArg(axis - 1));
+
+    const std::vector<Region> regions = Region::in(body);
+    BasicBlock* start = &body.getEntryBlock();
+    Builder builder(BasicBlock::Create(body.getContext(), "", &body, start));
+    Value* index = body.getArg(last_axis);
+    if (from_diagonal) index = builder.CreateSub(index, body.getArg(last_axis - 1));
+    Value* is_inside = builder.getTrue();
+    if (is_ragged_) {
+      Value* count = Hoister(builder, parameters_of(body)).hoist(regions.front().count(last_axis));
+      is_inside = builder.CreateICmpSLT(index, count);
+      is_inside = builder.CreateAnd(builder.CreateIsNotNeg(index), is_inside);
+    }
+    BasicBlock* outside = BasicBlock::Create(body.getContext(), "", &body);
+    builder.CreateCondBr(is_inside, start, outside);
+    Builder(outside).CreateRetVoid();
+
+    for (const Region& region : regions) {
+      Function* iteration = copy_of(region.body());
+      serialise_regions(*iteration);
+      Values arguments{builder.getInt64(0), builder.getInt64(0), index, region.total()};
+      arguments.append(region.captures());
+      Builder(&region.call()).CreateCall(iteration, arguments);
+      region.call().eraseFromParent();
+    }
+    inline_bodies(body);
+    optimizer_.run(body, "sroa,early-cse");
+    return body;
+  }
+
+  Region outer_;
+  std::vector<Region> inner_;
+  Optimizer& optimizer_;
+  bool runs_once_ = false;
+  bool is_ragged_ = false;
+};
+
+}  // namespace
+
+std::vector<std::string> expose_products(Function& entry, Optimizer& optimizer) {
+  std::vector<std::string> locations;
+  bool has_tried = false;
+  for (const Region& outer : Region::in(entry)) {
+    Function& body = outer.body();
+    Exposer exposer(outer, optimizer);
+    if (!exposer.has_chance()) continue;
+    has_tried = true;
+    if (exposer.run())
+      for (const Region& inner : Region::in(body)) locations.push_back(inner.traits().location);
+  }
+  if (has_tried) {
+    optimizer.run(*entry.getParent(), "globaldce");
+    simplify_kernel(entry, optimizer);
+  }
+  return locations;
+}
+
+}  // namespace vcc::compiler
