@@ -1,6 +1,7 @@
-add_executable(random_kernels appends.cpp csmith.cpp expressions.cpp families.cpp gathers.cpp helpers.cpp indices.cpp
-               kernel.cpp launch.cpp loads.cpp loops.cpp main.cpp narrow.cpp records.cpp regions.cpp small_values.cpp
-               statements.cpp trial.cpp updates.cpp walks.cpp)
+add_executable(random_kernels appends.cpp columns.cpp csmith.cpp expressions.cpp families.cpp gathers.cpp helpers.cpp
+               indices.cpp kernel.cpp launch.cpp loads.cpp loops.cpp main.cpp narrow.cpp nested_loops.cpp nests.cpp
+               pipelines.cpp products.cpp records.cpp regions.cpp small_values.cpp statements.cpp trial.cpp updates.cpp
+               walks.cpp)
 target_link_libraries(random_kernels PRIVATE vcc::runtime vcc_edf vcc_schedule_text CLI11::CLI11 ${CMAKE_DL_LIBS})
 target_compile_definitions(random_kernels PRIVATE
   RESCHEDULE_COMMAND="$<TARGET_FILE:reschedule>"
@@ -26,6 +27,13 @@ random_run(opencl 101 --count 10 --level spirv-1.2 LAUNCHER ${with_pocl})
 random_run(schedules 201 --count 12 --random-schedules)
 random_run(schedules_narrow 1000100 --count 10 --random-schedules --level hexagon-v67)
 random_run(schedules_opencl 301 --count 8 --random-schedules --level spirv-1.2 LAUNCHER ${with_pocl})
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  set(nest_level x86-64-v3)
+else()
+  set(nest_level aarch64)
+endif()
+random_run(nests 500000 --count 16 --level ${nest_level})
+random_run(nests_fast_math 500100 --count 8 --level ${nest_level} --build-option=--fast-math)
 random_run(csmith 2000000 --count 25)
 if(NOT VCC_CSMITH)
   set_tests_properties(random_kernels.csmith PROPERTIES DISABLED ON)

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <stdexcept>
 
 namespace random_kernels {
 namespace {
@@ -27,12 +28,13 @@ char FamilyGenerator::derived_axis(DerivedAxis axis) {
   if (axis.base != 0 && axis.times == axis.over && axis.plus == 0) return axis.base;
   for (const DerivedAxis& known : derived_axes_) {
     axis.name = known.name;
-    if (axis == known) return axis.name;
+    if (axis == known && axis.most == 0) return axis.name;
   }
   axis.name = free_letters.at(derived_axes_.size());
   derived_axes_.push_back(axis);
   const std::string name{axis.name};
-  helpers_ += fill("inline constexpr vcc::Axis<\"$\"$> $;\n", {name, axis.base ? "" : fill(", $", {axis.plus}), name});
+  helpers_ +=
+      fill("inline constexpr vcc::Axis<\"$\"$> $;\n", {name, axis.is_fixed() ? fill(", $", {axis.plus}) : "", name});
   return axis.name;
 }
 
@@ -167,6 +169,7 @@ Kernel FamilyGenerator::kernel_of(Family family) {
         case Family::Walks: return walks();
         case Family::Appends: return appends();
         case Family::Updates: return updates();
+        default: throw std::logic_error("a loop nest has its own generator");
       }
     });
   }

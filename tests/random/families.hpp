@@ -18,17 +18,14 @@ struct Cells {
   Value field(const Piece& record, const Piece& number) const;
 };
 
-class FamilyGenerator : Generator {
+class FamilyGenerator : protected Generator {
  public:
   using Generator::Generator;
 
   Kernel kernel_of(Family family);
 
- private:
+ protected:
   using Role = Tensor::Role;
-
-  struct SmallValue;
-  struct AppendPlan;
 
   // families.cpp
   Type cell_type();
@@ -52,6 +49,12 @@ class FamilyGenerator : Generator {
   std::string lane_test();
   void braces(const std::string& head, const Action& body, const std::string& tail = "");
   void for_each_index(const Action& body, int channel_count = 0);
+
+  std::vector<DerivedAxis> derived_axes_;
+
+ private:
+  struct SmallValue;
+  struct AppendPlan;
 
   // small_values.cpp
   SmallValue define_small_value();
@@ -101,7 +104,6 @@ class FamilyGenerator : Generator {
   void power();
   void updates();
 
-  std::vector<DerivedAxis> derived_axes_;
   Type index_ = Type::I64;  // of `i`, the index of the axis I
   bool has_rows_ = false;   // the shape is repeated for each `row` of the axis K, which its tensors then have too
 };

@@ -208,6 +208,7 @@ class Generator {
   int budget_ = 0;  // of statements
   int regions_ = 0;
   int most_trips_ = 1;
+  bool allocates_ = false;
 };
 
 }  // namespace random_kernels

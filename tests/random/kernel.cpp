@@ -1,7 +1,7 @@
 // Which generator a seed goes to, and the file around the kernels.
 #include <algorithm>
 
-#include "families.hpp"
+#include "nests.hpp"
 
 namespace random_kernels {
 namespace {
@@ -50,6 +50,8 @@ struct Range {
   T low, high;
 };
 
+inline i64 mirrored(i64 i, i64 n) { return i < 0 ? -i : i >= n ? 2 * n - 2 - i : i; }
+
 template <class... Ts>
 u64 mix(Ts... values) {
   u64 hash = 0;
@@ -63,13 +65,17 @@ u64 mix(Ts... values) {
 }  // namespace
 
 std::optional<Family> family_of(std::uint64_t seed) {
+  constexpr int first_nest = static_cast<int>(Family::Products);
+  if (seed >= first_narrow_seed) return std::nullopt;
+  if (seed >= first_nest_seed) return static_cast<Family>(first_nest + seed % (family_names.size() - first_nest));
   Random random(~seed);
-  if (seed >= first_narrow_seed || !random.chance(40)) return std::nullopt;
-  return static_cast<Family>(random.between(0, static_cast<int>(family_names.size()) - 1));
+  if (!random.chance(40)) return std::nullopt;
+  return static_cast<Family>(random.between(0, first_nest - 1));
 }
 
 Kernel generate(std::uint64_t seed) {
-  if (const auto family = family_of(seed)) return FamilyGenerator(seed).kernel_of(*family);
+  if (const auto family = family_of(seed))
+    return seed >= first_nest_seed ? NestGenerator(seed).nest_of(*family) : FamilyGenerator(seed).kernel_of(*family);
   if (seed >= first_csmith_seed) return generate_with_csmith(seed);
   return seed >= first_narrow_seed ? generate_narrow(seed) : Generator(seed).kernel();
 }

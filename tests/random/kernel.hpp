@@ -45,6 +45,9 @@ struct Tensor {
   std::optional<std::size_t> overlaps = std::nullopt;
   bool may_be_shifted = false;  // otherwise it then has that output's very cells
   char target = 0;
+  int limit = 0;                 // if set, no cell starts with a larger magnitude
+  bool has_extremes = false;     // many of its integers are the least or the greatest of their type
+  bool may_be_infinite = false;  // in some trials, a few cells are infinities or NaNs
 };
 
 // An axis of one kernel's own. Its size follows from an earlier axis, so that a tensor can end at its last used cell.
@@ -54,29 +57,52 @@ struct DerivedAxis {
   int times = 1;
   int plus = 0;
   int over = 1;  // the size is (base * times + plus) / over, or else 0
+  // If `most` is set, the axis has no base, and each trial chooses its size. Most trials keep to this range.
+  int least = 0;
+  int most = 0;
 
+  bool is_fixed() const { return base == 0 && most == 0; }
   bool operator==(const DerivedAxis&) const = default;
 };
 
 // Its signature is `u64 kernel(i32 p, i64 q, f32 x, <tensors>...)`, in the namespace `generated::seed_<seed>`.
+// If it allocates, a `vcc::Context&` comes last.
 struct Kernel {
   std::uint64_t seed = 0;
   std::string source;
   std::vector<Tensor> tensors;
-  int most_points = 0;  // a limit on I * J * K that keeps the original body quick
+  int most_points =
+      0;  // a limit on I * J * K, or on the product of the chosen sizes, that keeps the original body quick
   std::vector<DerivedAxis> derived_axes = {};
 };
 
-// From the first of these on, kernels have only what fits the vectors of an NPU. From the second on, they are Csmith's.
+// From the first of these on, kernels are large loop nests. From the second on, they have only what fits the vectors of
+// an NPU. From the third on, they are Csmith's.
+inline constexpr std::uint64_t first_nest_seed = 500'000;
 inline constexpr std::uint64_t first_narrow_seed = 1'000'000;
 inline constexpr std::uint64_t first_csmith_seed = 2'000'000;
 
 // Two in five of the seeds below those belong to a family: shapes that one transformation of the vectorizer looks for,
-// and that the general grammar would seldom hit upon.
-enum class Family { SmallValues, Records, Indices, Gathers, Walks, Appends, Updates };
+// and that the general grammar would seldom hit upon. The loop nests take turns among the families from `Products` on.
+enum class Family {
+  SmallValues,
+  Records,
+  Indices,
+  Gathers,
+  Walks,
+  Appends,
+  Updates,
+  Products,
+  NestedLoops,
+  Pipelines,
+  Columns
+};
 
-inline constexpr std::array<std::string_view, 7> family_names{"small-values", "records", "indices", "gathers",
-                                                              "walks",        "appends", "updates"};
+inline constexpr std::array<std::string_view, 11> family_names{"small-values", "records",   "indices", "gathers",
+                                                               "walks",        "appends",   "updates", "products",
+                                                               "nested-loops", "pipelines", "columns"};
+
+inline bool is_nest(const Kernel& kernel) { return kernel.seed >= first_nest_seed && kernel.seed < first_narrow_seed; }
 
 std::optional<Family> family_of(std::uint64_t seed);
 

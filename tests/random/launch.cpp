@@ -33,6 +33,7 @@ std::uint64_t launch(Entry& entry, vcc::Context& context, const Arguments& argum
   std::vector<vcc::detail::Slot> slots(row.slots);
   const std::array<Index, 3> scalars{arguments.p, arguments.q, std::bit_cast<std::uint32_t>(arguments.x)};
   for (std::size_t i = 0; i < scalars.size(); ++i) slots[row.scalars.at(i).slot].bits = scalars[i];
+  for (const std::size_t chip : row.contexts) slots[chip + 1].bits = 1;
 
   std::vector<Bytes> shared;
   std::vector<vcc::detail::Buffer*> buffers;
@@ -52,8 +53,9 @@ std::uint64_t launch(Entry& entry, vcc::Context& context, const Arguments& argum
   const auto receive = [](vcc::detail::Task*, const vcc::detail::Slot* results) {
     return static_cast<std::uint64_t>(results->bits);
   };
+  auto* const state = row.contexts.empty() ? nullptr : Access::state(context);
   const std::uint64_t result =
-      vcc::Future<std::uint64_t>(vcc::detail::queue_launch(entry, {slots.data(), buffers.data(), nullptr, false}),
+      vcc::Future<std::uint64_t>(vcc::detail::queue_launch(entry, {slots.data(), buffers.data(), state, false}),
                                  receive)
           .get();
   context.sync();

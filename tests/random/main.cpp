@@ -130,6 +130,8 @@ class Runner {
 
     std::vector<std::string> host{HOST_COMPILER, "-std=c++20", "-w", "-shared", "-fPIC", "-I", VCC_INCLUDE_FOLDER};
     host.insert(host.end(), {folder / "module.cpp", "-o", folder / "module.so"});
+    // Otherwise their original bodies would take most of the time.
+    if (std::ranges::any_of(kernels, is_nest)) host.emplace_back("-O1");
     host.insert(host.end(), options_.host_flags.begin(), options_.host_flags.end());
     const pid_t host_compiler = spawn(host);
     const bool built = options_.original_only || build_kernels(folder);
@@ -218,10 +220,11 @@ class Runner {
     if (symbol == nullptr) throw vcc::Error(dlerror());
     auto* entry = *static_cast<Entry**>(symbol);
 
+    const bool is_fast_math = std::ranges::count(options_.build_options, "--fast-math") != 0;
     std::vector<Trial> trials;
     vcc::Context cpu{"cpu"};
     for (int number = 0; number < trials_per_kernel; ++number) {
-      Trial& trial = trials.emplace_back(kernel, number);
+      Trial& trial = trials.emplace_back(kernel, number, is_fast_math ? Trial::Floats::Finite : Trial::Floats::Any);
       announce(cat("original body, ", trial.description()));
       trial.run_original(entry, cpu);
     }
@@ -324,7 +327,8 @@ int main(int argc, char** argv) {
       "Compares every variant of random kernels, on every CPU level and on other devices, with the original body.");
   app.footer("Example: random_kernels 1000 --count 5000");
   app.add_option("seed", options.first,
-                 "The first seed. From 1000000, kernels fit an NPU; from 2000000, they are Csmith's")
+                 "The first seed. From 500000, kernels are large loop nests; from 1000000, they fit an NPU; from "
+                 "2000000, they are Csmith's")
       ->required();
   app.add_option("--count", options.count, "How many seeds (default 1)")->check(CLI::PositiveNumber);
   app.add_option("--batch", options.batch, "Kernels in one file (default 25)")->check(CLI::PositiveNumber);

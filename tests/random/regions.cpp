@@ -35,6 +35,7 @@ Variable Generator::overlapping_input(std::size_t output, const std::string& sub
   const Tensor written = tensors_[output];
   Tensor& input = tensors_[add_tensor(written.type, written.axes, Tensor::Role::Input)];
   input.overlaps = output;
+  input.limit = written.limit;
   input.may_be_shifted = may_be_shifted;
   return {.pattern = fill("$($)", {input.name, subscripts}), .type = input.type, .is_cell = true};
 }
@@ -393,6 +394,7 @@ Kernel Generator::end_kernel(int most_points) {
   }
   std::string parameters = "i32 p, i64 q, f32 x";
   for (const Tensor& tensor : tensors_) parameters += ",\n    " + declaration(tensor);
+  if (allocates_) parameters += ", vcc::Context& ctx";
   const std::string source = fill("namespace generated::seed_$ {\n\n$[[device]] u64 kernel($) {\n$$}\n\n}\n",
                                   {std::to_string(seed_), helpers_, parameters, extents, body_});
   return {seed_, source, tensors_, most_points};

@@ -4,10 +4,13 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
+#include <limits>
 #include <map>
 #include <numeric>
 
+#include "generator.hpp"
 #include "support/text.hpp"
 
 namespace random_kernels {
@@ -22,7 +25,7 @@ constexpr int farthest_shift = 40;  // in cells, of an input from the output tha
 enum class Layout { Dense, PaddedRows, Strided };
 
 // The first trial has an empty axis and the second is tiny. The last is large enough to be shared among threads.
-std::map<char, Index> choose_sizes(const Kernel& kernel, int number, Random& random) {
+std::map<char, Index> choose_common_sizes(const Kernel& kernel, int number, Random& random) {
   const bool is_large = number == trials_per_kernel - 1;
   std::map<char, Index> sizes;
   std::string axes;
@@ -49,7 +52,47 @@ std::map<char, Index> choose_sizes(const Kernel& kernel, int number, Random& ran
   }
   sizes['B'] = least_bins + random.pick({0, 0, 41});
   sizes['C'] = channels;
+  return sizes;
+}
+
+// The first trial has an empty axis, the second is tiny and the third is small. The others are large enough for a
+// transformation of the nest to apply, and some of their axes are long enough to be cut into blocks.
+std::map<char, Index> choose_nest_sizes(const Kernel& kernel, int number, Random& random) {
+  std::map<char, Index> sizes;
+  std::vector<DerivedAxis> varying;
   for (const DerivedAxis& axis : kernel.derived_axes) {
+    if (axis.most == 0) continue;
+    sizes[axis.name] = axis.most;
+    if (axis.least == axis.most) continue;
+    varying.push_back(axis);
+    const int middle = (axis.least + axis.most) / 2;
+    sizes[axis.name] = number == 1         ? random.between(1, 3)
+                       : number < 3        ? random.between(1, std::min(axis.most, 40))
+                       : random.chance(50) ? random.between(middle, axis.most)
+                                           : random.between(axis.least, std::min(middle, 2 * axis.least));
+    if (number >= 3 && axis.least >= 16 && random.chance(20)) sizes[axis.name] = (sizes[axis.name] + 15) / 16 * 16;
+  }
+  if (number == 0) sizes[random.pick(varying).name] = 0;
+
+  const auto points = [&] {
+    Index all = 1;
+    for (const auto& [axis, size] : sizes) all *= size;
+    return all;
+  };
+  while (points() > kernel.most_points && !varying.empty()) {
+    const auto axis = varying.begin() + random.between(0, static_cast<int>(varying.size()) - 1);
+    Index& size = sizes[axis->name];
+    size = std::min<Index>(size, axis->least + random.between(0, axis->least / 8));
+    varying.erase(axis);
+  }
+  return sizes;
+}
+
+std::map<char, Index> choose_sizes(const Kernel& kernel, int number, Random& random) {
+  auto sizes =
+      is_nest(kernel) ? choose_nest_sizes(kernel, number, random) : choose_common_sizes(kernel, number, random);
+  for (const DerivedAxis& axis : kernel.derived_axes) {
+    if (axis.most != 0) continue;
     const Index base = axis.base == 0 ? 0 : sizes.at(axis.base);
     sizes[axis.name] = std::max<Index>((base * axis.times + axis.plus) / axis.over, 0);
   }
@@ -57,7 +100,7 @@ std::map<char, Index> choose_sizes(const Kernel& kernel, int number, Random& ran
 }
 
 bool has_fixed_size(const Kernel& kernel, char name) {
-  const auto is_fixed = [&](const DerivedAxis& axis) { return axis.name == name && axis.base == 0; };
+  const auto is_fixed = [&](const DerivedAxis& axis) { return axis.name == name && axis.is_fixed(); };
   return name == 'C' || std::ranges::any_of(kernel.derived_axes, is_fixed);
 }
 
@@ -89,19 +132,40 @@ void write_indices(const Tensor& tensor, const Window& window, Index size, Rando
 }
 
 // `spread` is the share of integers that take any value. The rest are near zero, where guards matter.
-void write_random_cell(char* cell, Type type, int spread, Random& random) {
+void write_random_cell(char* cell, const Tensor& tensor, int spread, Random& random) {
+  const Type type = tensor.type;
+  const int limit = tensor.limit == 0 ? largest_input : tensor.limit;
   const auto write = [&](auto value) { std::memcpy(cell, &value, static_cast<std::size_t>(size_of(type))); };
   if (type == Type::Bool) return write(random.chance(50));
-  if (type == Type::F32) return write(static_cast<float>(random.between(-largest_input, largest_input)));
-  if (type == Type::F64) return write(static_cast<double>(random.between(-largest_input, largest_input)));
+  if (type == Type::F32) return write(static_cast<float>(random.between(-limit, limit)));
+  if (type == Type::F64) return write(static_cast<double>(random.between(-limit, limit)));
+  if (tensor.limit != 0) return write(std::int64_t{random.between(is_signed(type) ? -limit : 0, limit)});
+  if (tensor.has_extremes && random.chance(spread)) {
+    const std::uint64_t sign = std::uint64_t{1} << (8 * size_of(type) - 1);
+    return write(random.pick({sign, sign - 1, ~std::uint64_t{0}, random.bits()}));
+  }
   write(random.chance(spread) ? random.bits() : static_cast<std::uint64_t>(random.between(-2, 9)));
 }
 
-// The sign of a zero may depend on the order of a reduction, so it is left out.
+// Whether a sum with such terms is finite, infinite or NaN does not depend on its order.
+template <class T>
+void write_infinities(const Window& window, Random& random) {
+  constexpr T infinity = std::numeric_limits<T>::infinity();
+  for (int count = random.between(0, 3); count > 0; --count) {
+    Index offset = 0;
+    for (std::size_t axis = 0; axis < window.extents.size(); ++axis) {
+      const int last = static_cast<int>(window.extents[axis]) - 1;
+      offset += random.pick({0, last, random.between(0, last)}) * window.strides[axis];
+    }
+    static_cast<T*>(window.data)[offset] = random.pick({infinity, -infinity, std::numeric_limits<T>::quiet_NaN()});
+  }
+}
+
+// The sign of a zero or of a NaN may depend on the order of a reduction, so it is left out.
 std::string show_cell(const char* cell, Type type) {
   const auto read = [&](auto value) {
     std::memcpy(&value, cell, sizeof(value));
-    return std::to_string(value + 0);
+    return std::isnan(value) ? "nan" : std::to_string(value + 0);
   };
   switch (type) {
     case Type::F32: return read(float{});
@@ -132,7 +196,7 @@ std::string coordinates(const Window& window, Index offset) {
 
 }  // namespace
 
-Trial::Trial(const Kernel& kernel, int number) : kernel_(kernel) {
+Trial::Trial(const Kernel& kernel, int number, Floats floats) : kernel_(kernel) {
   Random random(~kernel.seed * trials_per_kernel + static_cast<std::uint64_t>(number));
   sizes_ = choose_sizes(kernel, number, random);
   arguments_.p = random.between(-3, 6);
@@ -141,12 +205,15 @@ Trial::Trial(const Kernel& kernel, int number) : kernel_(kernel) {
   const Layout layout = number % 4 == 3 ? Layout::PaddedRows : number == 5 ? Layout::Strided : Layout::Dense;
 
   for (const auto& [axis, size] : sizes_)
-    if (axis >= 'I' && axis <= 'K') description_ += cat(axis, " = ", size, ", ");
+    if (is_nest(kernel) || (axis >= 'I' && axis <= 'K')) description_ += cat(axis, " = ", size, ", ");
   description_ += cat("p = ", arguments_.p, ", q = ", arguments_.q, ", x = ", arguments_.x, ", ",
                       std::array{"dense", "padded rows", "strided"}[static_cast<std::size_t>(layout)]);
 
   const bool overlaps = number % 3 == 2 || number == trials_per_kernel - 1;
   if (overlaps) description_ += ", overlapping";
+  has_infinities_ = floats == Floats::Any && (number == 3 || number == 6) &&
+                    std::ranges::any_of(kernel.tensors, &Tensor::may_be_infinite);
+  if (has_infinities_) description_ += ", with infinities";
 
   for (const Tensor& tensor : kernel.tensors) {
     if (overlaps && tensor.overlaps) {
@@ -199,7 +266,7 @@ void Trial::add_tensor(const Tensor& tensor, Window window, bool has_margins, Ra
   // Where nearly all cells are alike, one lane alone takes a branch, or stays in a loop.
   const bool is_sparse = random.chance(20);
   for (std::size_t offset = 0; offset < usable; offset += cell_size) {
-    write_random_cell(start + offset, tensor.type, spread, random);
+    write_random_cell(start + offset, tensor, spread, random);
     if (is_sparse && offset != 0 && random.chance(97)) std::memcpy(start + offset, start, cell_size);
   }
   window.data = margin + (random.chance(65) ? start + usable - bytes : start);
@@ -212,6 +279,8 @@ void Trial::add_tensor(const Tensor& tensor, Window window, bool has_margins, Ra
       std::swap(cell(index), cell(random.between(0, index)));
     }
   }
+  if (has_infinities_ && tensor.may_be_infinite && bytes != 2 * margin)
+    (tensor.type == Type::F32 ? write_infinities<float> : write_infinities<double>)(window, random);
   if (tensor.target != 0) write_indices(tensor, window, sizes_.at(tensor.target), random);
   if (tensor.role == Tensor::Role::Output) {
     memory.initial.assign(start, usable);

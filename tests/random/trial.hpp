@@ -18,7 +18,9 @@ inline constexpr int trials_per_kernel = 10;
 // loads or stores is likely to fault. The gaps in and around an output are compared too.
 class Trial {
  public:
-  Trial(const Kernel& kernel, int number);
+  enum class Floats { Any, Finite };
+
+  Trial(const Kernel& kernel, int number, Floats floats);
 
   const std::string& description() const { return description_; }
 
@@ -41,6 +43,7 @@ class Trial {
 
   const Kernel& kernel_;
   std::map<char, vcc::Index> sizes_;
+  bool has_infinities_ = false;
   std::string description_;
   Arguments arguments_;
   std::vector<Memory> memories_;
