@@ -1,9 +1,10 @@
 # One suite, which knows only the public interface, run on every device and in every mode.
-set(kernel_sources atomic_test.cpp builtins_test.cpp constants_test.cpp dry_run_test.cpp failure_test.cpp histogram_test.cpp
-    identity_test.cpp interleaved_test.cpp lanes_test.cpp language_test.cpp layout_test.cpp library_test.cpp
-    llvm_faults_test.cpp lookup_test.cpp other_file.cpp packing_test.cpp parallel_test.cpp parameters_test.cpp reduce_test.cpp
-    share_test.cpp small_values_test.cpp stencil_test.cpp strip_test.cpp strided_test.cpp teams_test.cpp tiles_test.cpp
-    view_test.cpp walk_test.cpp)
+set(kernel_sources atomic_test.cpp builtins_test.cpp column_sum_test.cpp constants_test.cpp dry_run_test.cpp
+    failure_test.cpp histogram_test.cpp identity_test.cpp interleaved_test.cpp lanes_test.cpp language_test.cpp
+    layout_test.cpp library_test.cpp llvm_faults_test.cpp lookup_test.cpp other_file.cpp packing_test.cpp
+    parallel_test.cpp parameters_test.cpp pipeline_test.cpp product_test.cpp reduce_test.cpp share_test.cpp
+    small_values_test.cpp stencil_test.cpp strided_test.cpp strip_test.cpp teams_test.cpp tiles_test.cpp view_test.cpp
+    walk_test.cpp)
 file(GLOB headers CONFIGURE_DEPENDS *.hpp ${PROJECT_SOURCE_DIR}/tests/harness/*.hpp)
 set(kernels ${CMAKE_CURRENT_BINARY_DIR}/kernels)
 
