@@ -200,7 +200,9 @@ class ImageBuilder {
     if (!machine_.has(Feature::WorthTuning)) return;
     add(prefix + "narrow", preconditions, Sizing::Narrow, &usual);
     add(prefix + "wide", preconditions, Sizing::Wide, &usual);
-    add(prefix + "scalar", preconditions, Sizing::Scalar, &usual);
+    // A contraction is a hundred times slower in scalar code, and a race cannot cut a run short.
+    if (none_of(usual, [](const Schedule& each) { return each.form == Form::Tile || each.form == Form::Product; }))
+      add(prefix + "scalar", preconditions, Sizing::Scalar, &usual);
   }
 
   // These share the default's code, and differ in how the driver launches it.
