@@ -38,7 +38,7 @@ struct Call {
   Run (*bind)(vcc::Context& context, const Sizes& sizes, void* const* arguments) = nullptr;
 };
 
-enum class Group { Speed, More, Simulation };
+enum class Group { Speed, More, Simulation, Nests };
 
 struct Case {
   std::string name;  // the kernel's; a label for the shape may follow a space
@@ -52,9 +52,10 @@ struct Case {
 
 // The namespace of a group's kernels.
 inline std::string package_of(Group group) {
-  return std::array{"speed", "more", "simulation"}[static_cast<std::size_t>(group)];
+  return std::array{"speed", "more", "simulation", "nests"}[static_cast<std::size_t>(group)];
 }
 
+// Those of Group::Nests are in nests/cases.hpp.
 const std::vector<Case>& cases(Group group);
 
 struct Probes {
@@ -81,7 +82,7 @@ auto extents_of(const Sizes& sizes) {
 
 template <class T>
 struct Parameter {
-  static_assert(std::is_integral_v<T> || std::is_same_v<T, float>);
+  static_assert(std::is_arithmetic_v<T>);
 
   static Operand operand(Filler filler, bool is_output = false) {
     return {.cells = [](const Sizes&) { return Index{1}; },
@@ -124,11 +125,15 @@ struct Prototype<Result (*)(Parameters...)> {
     return all;
   }
 
-  template <auto Kernel>
-  static Run bind(vcc::Context& context, const Sizes& sizes, void* const* memory) {
-    const auto arguments = [&]<std::size_t... Places>(std::index_sequence<Places...>) {
+  static std::tuple<Parameters...> arguments_in(vcc::Context& context, const Sizes& sizes, void* const* memory) {
+    return [&]<std::size_t... Places>(std::index_sequence<Places...>) {
       return std::tuple<Parameters...>(Parameter<Parameters>::argument(context, sizes, memory[Places])...);
     }(std::index_sequence_for<Parameters...>{});
+  }
+
+  template <auto Kernel>
+  static Run bind(vcc::Context& context, const Sizes& sizes, void* const* memory) {
+    const auto arguments = arguments_in(context, sizes, memory);
     if constexpr (std::is_void_v<Result>) {
       return [arguments] { vcc::launch<Kernel>(arguments).get(); };
     } else {
@@ -138,9 +143,20 @@ struct Prototype<Result (*)(Parameters...)> {
   }
 };
 
+// A context, from which the kernel takes scratch tensors, is no operand.
+template <class... Parameters>
+struct Prototype<void (*)(vcc::Context&, Parameters...)> : Prototype<void (*)(Parameters...)> {
+  template <auto Kernel>
+  static Run bind(vcc::Context& context, const Sizes& sizes, void* const* memory) {
+    return [&context, arguments = Prototype::arguments_in(context, sizes, memory)] {
+      std::apply([&](const Parameters&... each) { vcc::launch<Kernel>(context, each...).get(); }, arguments);
+    };
+  }
+};
+
 }  // namespace detail
 
-// Takes one Filler for each parameter. The shapes come from the kernel's signature.
+// Takes one Filler for each parameter but a context. The shapes come from the kernel's signature.
 template <auto Kernel, class... Fillers>
 Call call(Fillers... fillers) {
   using Prototype = detail::Prototype<decltype(Kernel)>;

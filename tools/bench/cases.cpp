@@ -128,7 +128,7 @@ std::vector<Case> simulation_cases() {
 
 const std::vector<Case>& cases(Group group) {
   static const std::array all{speed_cases(), more_cases(), simulation_cases()};
-  return all[static_cast<std::size_t>(group)];
+  return all.at(static_cast<std::size_t>(group));
 }
 
 const Probes& probes() {

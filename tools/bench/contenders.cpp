@@ -16,20 +16,26 @@ namespace {
 
 using vcc::cat;
 
-Contender on_device(const char* device, const Problem& problem, Column column, std::string name, bool is_default) {
+Contender in_new_context(const char* device, const Problem& problem, const Call& call, Column column, std::string name,
+                         const std::string& variant) {
+  setenv("VCC_KERNEL_DIR", kernel_folder(column).c_str(), 1);
+  setenv("VCC_VARIANT", variant.c_str(), 1);
   const auto context = std::make_shared<vcc::Context>(device);
-  return {column, std::move(name), is_default, context,
-          problem.row().call.bind(*context, problem.sizes(), problem.arguments())};
+  return {column, std::move(name), variant.empty(), context, call.bind(*context, problem.sizes(), problem.arguments())};
 }
 
 }  // namespace
 
 std::string key_of(Column column) {
-  return std::array{"serial", "openmp", "ispc", "openblas", "vcc", "vcc_fast_math"}[static_cast<std::size_t>(column)];
+  constexpr std::array keys{"serial",      "openmp", "ispc",          "openblas", "halide",
+                            "onnxruntime", "vcc",    "vcc_fast_math", "spelling"};
+  return keys[static_cast<std::size_t>(column)];
 }
 
 std::string title_of(Column column) {
-  return std::array{"serial", "OpenMP", "ISPC", "OpenBLAS", "vcc", "vcc --fast-math"}[static_cast<std::size_t>(column)];
+  constexpr std::array titles{"serial",          "OpenMP",          "ISPC", "OpenBLAS", "Halide", "onnxruntime", "vcc",
+                              "vcc --fast-math", "another spelling"};
+  return titles[static_cast<std::size_t>(column)];
 }
 
 std::string kernel_folder(Column build) { return cat(BENCH_FOLDER "/", build == Column::Vcc ? "ieee" : "fast-math"); }
@@ -61,11 +67,11 @@ Peers::Peers(bool serial_only) {
   }
 }
 
-std::vector<Contender> Peers::contenders(const Problem& problem) const {
+std::vector<Contender> Peers::offering(const std::string& name, const Problem& problem) const {
   std::vector<Contender> found;
   for (const Module& module : modules_) {
     for (const PeerKernel& kernel : std::span(module.peer->kernels, module.peer->count)) {
-      if (kernel.kernel != problem.row().kernel()) continue;
+      if (kernel.kernel != name) continue;
       found.push_back({module.column, cat(module.build, *kernel.form == '\0' ? "" : ", ", kernel.form), false, nullptr,
                        [&problem, run = kernel.run] { run(&problem.sizes(), problem.arguments()); }});
     }
@@ -88,19 +94,21 @@ std::vector<Contender> vcc_contenders(const Problem& problem, Group group, Colum
   if (wanted == Variants::Default) names.resize(1);
   if (wanted == Variants::Tuned && names.size() > 1) names.pop_back();
 
-  setenv("VCC_KERNEL_DIR", kernel_folder(build).c_str(), 1);
   std::vector<Contender> found;
   for (const std::string& name : names) {
     // To ask for the first variant is the same as to ask for none.
-    const bool is_default = found.empty();
-    setenv("VCC_VARIANT", is_default ? "" : name.c_str(), 1);
-    found.push_back(on_device("native", problem, build, name, is_default));
+    const std::string variant = found.empty() ? "" : name;
+    found.push_back(in_new_context("native", problem, problem.row().call, build, name, variant));
   }
   return found;
 }
 
+Contender on_device(const char* device, const Problem& problem, const Call& call, Column column, std::string name) {
+  return in_new_context(device, problem, call, column, std::move(name), "");
+}
+
 Contender original_body(const Problem& problem) {
-  return on_device("cpu", problem, Column::Vcc, "original body", false);
+  return on_device("cpu", problem, problem.row().call, Column::Vcc, "original body");
 }
 
 std::string cpu_level() { return vcc::detail::find_device("native").levels().at(0); }

@@ -11,8 +11,12 @@
 
 namespace bench {
 
-enum class Column { Serial, OpenMp, Ispc, OpenBlas, Vcc, VccFastMath };
+// A `Spelling` is vcc's default variant, under --fast-math, of another way to write the kernel.
+enum class Column { Serial, OpenMp, Ispc, OpenBlas, Halide, OnnxRuntime, Vcc, VccFastMath, Spelling };
 
+inline bool is_peer(Column column) { return column < Column::Vcc; }
+
+// The peers that are shared modules.
 inline constexpr std::array peer_columns{Column::Serial, Column::OpenMp, Column::Ispc, Column::OpenBlas};
 
 // "openmp", for programs, and "OpenMP", for people.
@@ -41,7 +45,8 @@ class Peers {
   explicit Peers(bool serial_only);
 
   // The serial one comes first.
-  std::vector<Contender> contenders(const Problem& problem) const;
+  std::vector<Contender> contenders(const Problem& problem) const { return offering(problem.row().kernel(), problem); }
+  std::vector<Contender> offering(const std::string& name, const Problem& problem) const;
 
   // What each peer that is present says of itself.
   std::map<Column, std::string> versions() const;
@@ -60,6 +65,9 @@ class Peers {
 enum class Variants { Default, Tuned, All };
 
 std::vector<Contender> vcc_contenders(const Problem& problem, Group group, Column build, Variants wanted);
+
+// The default variant of `call`, which may be another kernel on the same arguments, in a context of its own.
+Contender on_device(const char* device, const Problem& problem, const Call& call, Column column, std::string name);
 
 Contender original_body(const Problem& problem);
 

@@ -1,6 +1,4 @@
 // Checks and times vcc beside serial C++, OpenMP, ISPC and OpenBLAS.
-#include <unistd.h>
-
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cmath>
@@ -109,15 +107,6 @@ class Session {
     for (const Column build : {Column::Vcc, Column::VccFastMath})
       std::ranges::move(vcc_contenders(problem, group, build, wanted), std::back_inserter(all));
     return all;
-  }
-
-  static void require_right(Problem& problem, const std::vector<Contender>& all) {
-    const std::vector<std::string> faults = check(problem, all);
-    if (!faults.empty()) throw vcc::Error(cat("WRONG RESULT\n  ", vcc::join(faults, "\n  ")));
-  }
-
-  static void show_progress(const std::string& name) {
-    if (isatty(STDERR_FILENO) != 0) std::cerr << "\r\33[K" << name << std::flush;
   }
 
   Row measure_case(const Case& row, Group group, double seconds) const {

@@ -63,6 +63,19 @@ double take_turn(const Run& run) {
   return median(samples);
 }
 
+double take_turn_on_fresh_inputs(Problem& problem, const Run& run) {
+  wait_until_others_sleep();
+  const auto sample = [&] {
+    problem.restore_inputs();
+    return seconds_of(run);
+  };
+  if (const double estimate = sample(); estimate > long_call) return estimate;
+  std::vector<double> samples;
+  for (const auto first = Clock::now(); samples.size() < least_samples || since(first) < sampling_seconds;)
+    samples.push_back(sample());
+  return median(samples);
+}
+
 bool is_hopeless(const Timing& timing, const std::vector<Timing>& all) {
   return !timing.is_default && std::ranges::any_of(all, [&](const Timing& other) {
     return other.column == timing.column && other.seconds * hopeless_ratio < timing.seconds;
@@ -84,6 +97,11 @@ std::vector<std::string> check(Problem& problem, const std::vector<Contender>& c
   return faults;
 }
 
+void require_right(Problem& problem, const std::vector<Contender>& contenders) {
+  const std::vector<std::string> faults = check(problem, contenders);
+  if (!faults.empty()) throw vcc::Error(vcc::cat("WRONG RESULT\n  ", vcc::join(faults, "\n  ")));
+}
+
 std::vector<Timing> measure(Problem& problem, const std::vector<Contender>& contenders, const Effort& effort) {
   std::vector<Timing> timings;
   timings.reserve(contenders.size());
@@ -101,7 +119,9 @@ std::vector<Timing> measure(Problem& problem, const std::vector<Contender>& cont
     for (const std::size_t place : order) {
       Timing& timing = timings[place];
       if (round > screening_rounds && timing.column == Column::Serial && timing.seconds > long_call) continue;
-      timing.seconds = std::fmin(timing.seconds, take_turn(contenders[place].run));
+      const Run& run = contenders[place].run;
+      timing.seconds =
+          std::fmin(timing.seconds, effort.restore_inputs ? take_turn_on_fresh_inputs(problem, run) : take_turn(run));
     }
   }
   return timings;

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,9 @@ class Problem {
   // Gives the outputs their first values, or else a pattern that no kernel computes.
   void reset_outputs();
 
+  // Gives their first values to the outputs that the kernel also reads.
+  void restore_inputs();
+
   // Takes what the outputs now hold as the right result.
   void keep_as_reference();
 
@@ -35,8 +39,10 @@ class Problem {
     std::size_t cells;
     std::shared_ptr<void> memory;
     std::vector<unsigned char> reference;
+    std::vector<unsigned char> first_values;  // of an output that has a filler
 
     std::size_t bytes() const { return cells * operand->cell_size; }
+    std::span<unsigned char> content() const { return {static_cast<unsigned char*>(memory.get()), bytes()}; }
   };
 
   void fill(std::size_t position);

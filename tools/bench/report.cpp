@@ -1,7 +1,10 @@
 #include "report.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cmath>
+#include <iostream>
 #include <nlohmann/json.hpp>
 
 #include "support/text.hpp"
@@ -50,16 +53,6 @@ void print_ratios(std::ostream& out, const std::string& file, const std::vector<
   print_table(out, cat(file, ": vcc's speed over the fastest peer's, and over OpenMP's"), lines, ratios.size());
 }
 
-void print_contenders(std::ostream& out, const Row& row) {
-  std::vector<Line> lines;
-  lines.reserve(row.timings.size());
-  for (const Timing& timing : row.timings)
-    lines.push_back({title_of(timing.column), milliseconds(timing.seconds),
-                     fixed(timing.seconds / row.best(timing.column).seconds, 2) + "x",
-                     timing.name + (timing.is_default ? " (default)" : "")});
-  print_table(out, cat(row.name, ": milliseconds, and time over the best of the kind"), lines, 2);
-}
-
 Json row_to_json(const Row& row) {
   Json json{{"name", row.name}};
   const auto describe = [](const Timing& timing) {
@@ -88,7 +81,7 @@ Timing Row::of(const Form& form) const {
 }
 
 Timing Row::fastest_peer() const {
-  return fastest(timings, [](const Timing& timing) { return std::ranges::count(peer_columns, timing.column) != 0; });
+  return fastest(timings, [](const Timing& timing) { return is_peer(timing.column); });
 }
 
 double geometric_mean(const std::vector<Row>& rows, const std::function<double(const Row&)>& value) {
@@ -100,6 +93,20 @@ double geometric_mean(const std::vector<Row>& rows, const std::function<double(c
 std::string milliseconds(double seconds) {
   const double value = seconds * 1e3;
   return fixed(value, value >= 100 ? 0 : value >= 10 ? 1 : value >= 1 ? 2 : value >= 0.1 ? 3 : 4);
+}
+
+void show_progress(const std::string& name) {
+  if (isatty(STDERR_FILENO) != 0) std::cerr << "\r\33[K" << name << std::flush;
+}
+
+void print_contenders(std::ostream& out, const Row& row) {
+  std::vector<Line> lines;
+  lines.reserve(row.timings.size());
+  for (const Timing& timing : row.timings)
+    lines.push_back({title_of(timing.column), milliseconds(timing.seconds),
+                     fixed(timing.seconds / row.best(timing.column).seconds, 2) + "x",
+                     timing.name + (timing.is_default ? " (default)" : "")});
+  print_table(out, cat(row.name, ": milliseconds, and time over the best of the kind"), lines, 2);
 }
 
 void print_tables(std::ostream& out, const Report& report, bool every_contender) {

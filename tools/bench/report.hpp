@@ -58,6 +58,10 @@ struct Report {
 
 std::string milliseconds(double seconds);
 
+// On a terminal only. An empty name clears the line.
+void show_progress(const std::string& name);
+
+void print_contenders(std::ostream& out, const Row& row);
 void print_tables(std::ostream& out, const Report& report, bool every_contender);
 std::string to_json(const Report& report);
 std::string to_svg(const Report& report);

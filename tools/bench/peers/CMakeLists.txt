@@ -1,6 +1,6 @@
 # Each build of a peer is a shared module, made by that peer's own compiler. `bench_peers` lists them as
 # <column>:<build>, and the module's file is <column>-<build>.so.
-file(GLOB peer_headers CONFIGURE_DEPENDS *.hpp ../simulation/*.hpp)
+file(GLOB peer_headers CONFIGURE_DEPENDS *.hpp ../simulation/*.hpp ../nests/kernels/factors.hpp)
 file(GLOB_RECURSE ispc_headers CONFIGURE_DEPENDS *.isph)
 add_custom_target(bench_peers)
 set(bench_peers)

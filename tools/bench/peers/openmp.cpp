@@ -4,6 +4,7 @@
 
 #include "openmp_kernels.hpp"
 #include "openmp_more_kernels.hpp"
+#include "openmp_nests.hpp"
 #include "openmp_simulation_kernels.hpp"
 
 namespace peer {
@@ -83,6 +84,23 @@ constexpr PeerKernel kernels[] = {
     offer<forces_by_runs>("forces"),  // g++ 12 vectorizes the plain form wrongly under -ffast-math
     offer<fft<OnThreads>>("fft"),
     offer<fft_by_blocks>("fft", "by blocks"),
+    offer<gemm>("gemm"),
+    offer<mm2>("mm2"),
+    offer<syrk>("syrk"),
+    offer<trmm>("trmm"),
+    offer<doitgen>("doitgen"),
+    offer<covariance>("covariance"),
+    offer<atax>("atax"),
+    offer<bicg>("bicg"),
+    offer<mvt>("mvt"),
+    offer<gemver>("gemver"),
+    offer<jacobi_2d>("jacobi_2d"),
+    offer<fdtd_2d>("fdtd_2d"),
+    offer<heat_3d>("heat_3d"),
+    offer<adi>("adi"),
+    offer<lu>("lu"),
+    offer<floyd_warshall>("floyd_warshall"),
+    offer<matmul_tiled<vector_bytes == 64 ? 64 : 16>>("sgemm reference"),
     offer<multiply_add>("multiply_add"),
     offer<copy_memory>("copy_memory"),
     offer<dot>("read_memory"),

@@ -1,0 +1,10 @@
+add_executable(bench_nests cases.cpp main.cpp python_peers.cpp tables.cpp thread_model.cpp)
+target_link_libraries(bench_nests PRIVATE bench_harness bench_common vcc_drivers)
+set_target_properties(bench_nests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set_property(SOURCE python_peers.cpp PROPERTY COMPILE_DEFINITIONS BENCH_SCRIPTS="${CMAKE_CURRENT_SOURCE_DIR}/python")
+vcc_precompile(bench_nests program)
+add_dependencies(bench_nests bench_peers bench_fast-math)
+
+if(VCC_BUILD_TESTS)
+  add_test(NAME bench_nests_results COMMAND bench_nests --check)
+endif()
