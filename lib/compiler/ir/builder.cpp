@@ -146,7 +146,12 @@ bool replace_instructions(Function& function, function_ref<Value*(Builder&, Inst
 }
 
 Function* copy_of(Function& function) {
+  // LLVM would rename the alias scopes, which hold for the whole kernel.
   ValueToValueMapTy map;
+  for (const Instruction& instruction : instructions(function))
+    for (const unsigned kind : {LLVMContext::MD_alias_scope, LLVMContext::MD_noalias})
+      if (const MDNode* scopes = instruction.getMetadata(kind))
+        for (Metadata* scope : scopes->operands()) map.MD()[scope].reset(scope);
   return CloneFunction(&function, map);
 }
 
