@@ -76,6 +76,37 @@ TEST_CASE("editing one kernel retunes that kernel alone") {
         std::vector<std::string>{"demo::math::scale N=3"});
 }
 
+TEST_CASE("a long launch gets a search unless it is turned off, and whatever wins gives the same result") {
+  const Project project;
+  write_program(project, R"(
+inline constexpr Axis<"I", 500> I;
+inline constexpr Axis<"J", 500> J;
+[[device]] void square(View<const double, m<I, J>> a, View<double, m<I, J>> c) {
+  parallel_for(500, 500, [&](Index i, Index j) { c(i, j) = reduce_sum(500, [&](Index k) { return a(i, k) * a(k, j); }); });
+}
+int main() {
+  Context ctx;
+  const auto a = HostTensor<double, m<I, J>>::from_vector(std::vector<double>(250000, 2)).to_hbm(ctx);
+  auto c = ctx.alloc<double, m<I, J>>();
+  launch<square>(a, c);
+  return std::ranges::count(c.to_host().get().to_vector(), 2000) != 250000;
+})");
+  project.must(cat("vcc build && ", shell_quoted(VCC_HOST_COMPILER),
+                   " -std=c++20 main.cpp -o app $(pkg-config --cflags --libs vcc)"));
+  // No core does so much arithmetic in the time below which a launch gets no search.
+  const auto searched = [&](const char* seconds) {
+    const Outcome outcome =
+        project.must(cat("VCC_THREADS=1 vcc warmup --json --force --timeout 600 --search ", seconds));
+    CHECK(outcome.all() != Mentions{"left out"});
+    CHECK(outcome.all() != Mentions{"stopped"});
+    project.must(cat("VCC_THREADS=1 ", run_frozen));
+    return Json::parse(outcome.out).at("launches").at(0).at("searched").get<int>();
+  };
+  CHECK(searched("0") == 0);
+  CHECK(searched("2") > 1);
+  CHECK(project.run("vcc warmup --search -1").status == 2);
+}
+
 TEST_CASE("a kernel that crashes or fails on made-up data keeps the default, and the others are warmed") {
   const Project project;
   write_program(project, R"(

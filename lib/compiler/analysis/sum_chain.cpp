@@ -95,7 +95,6 @@ class ChainFinder {
       chain_.additions[&link] = {{first}, subtracts};
     } else {
       // Not llvm.fma, which promises one rounding on any machine.
-
       expect(match(&link, m_Intrinsic<Intrinsic::fmuladd>(m_Value(first), m_Value(second), before)));
       chain_.additions[&link] = {{first, second}};
     }

@@ -9,6 +9,9 @@
 
 namespace vcc::compiler {
 
+// Enough for 128 threads to finish together. A reduction has fewer, since their number decides its bits.
+inline constexpr unsigned most_tasks = 1024;
+
 // How a variant departs from the sizes that planning thinks best. The smallest is for code that rarely runs, and
 // the scalar one has no lanes.
 enum class Sizing { Scalar, Smallest, Narrow, Usual, Wide };

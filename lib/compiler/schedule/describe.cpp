@@ -20,6 +20,8 @@ class Describer {
       say("when large, ",
           schedule_.fuse == 1 ? "the loop before it runs" : cat("the ", schedule_.fuse, " loops before it run"),
           " in its tasks");
+    // A GPU's alternatives are many, and seldom run.
+    if (schedule_.least_rows == 0 && !schedule_.takes_sum_apart()) return std::move(clauses_);
     for (const Schedule& otherwise : schedule_.otherwise)
       say(schedule_.takes_sum_apart() ? "when small, " : cat("under ", schedule_.least_rows, " rows, "),
           join(Describer(otherwise, note_).clauses(), ", "));

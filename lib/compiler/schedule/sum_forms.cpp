@@ -3,7 +3,6 @@
 #include "compiler/analysis/contraction.hpp"
 #include "compiler/ir/illegal.hpp"
 #include "compiler/ir/instructions.hpp"
-#include "compiler/schedule/cpu_tasks.hpp"
 #include "compiler/transform/replay.hpp"
 #include "compiler/transform/small_tensors.hpp"
 

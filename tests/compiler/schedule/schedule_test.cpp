@@ -81,7 +81,7 @@ float dot(In a, In b, Index i, Index j) {
   parallel_for(c.extent(K), [&](Index i) { parallel_for(c.extent(N), [&](Index j) { c(i, j) = dot(a, b, i, j); }); });
 })");
   project.must("vcc build . --target native:x86-64-v3,cuda");
-  for (const auto& [level, form] : {std::pair{"x86-64-v3", "tile "}, {"sm_75", "gpu-tile "}}) {
+  for (const auto& [level, form] : {std::pair{"x86-64-v3", "product "}, {"sm_75", "gpu-tile "}}) {
     const auto kernels =
         nlohmann::json::parse(project.must(cat("vcc inspect vcc-out --json --level ", level)).out)["kernels"];
     const auto schedule = [&](std::size_t kernel) -> std::string {
