@@ -1,6 +1,8 @@
 // A module on its way through the pipeline, with what its passes read and what they leave for one another.
 #pragma once
 
+#include <set>
+
 #include <functional>
 
 #include "compiler/codegen/target.hpp"
@@ -36,23 +38,26 @@ struct Compilation {
   // What one variant may assume.
   std::vector<edf::Guard> guards = {};
   bool disjoint = false;
+  bool may_assume_short = true;
   bool fast_math = false;
 
   // How it is to be built.
   Target* target = nullptr;
   std::string symbol = "kernel";
   Sizing sizing = Sizing::Usual;
+  Caches caches = {};
   Chooser chooser = {};
   edf::GpuImage* gpu_image = nullptr;  // which all of a GPU's variants add to
 
   // What became of it.
-  std::vector<Schedule> schedules = {};  // of the top-level regions
+  std::set<std::size_t> short_slots = {};  // that it did assume to be short
+  std::vector<Schedule> schedules = {};    // of the top-level regions
   std::vector<LoopReport> reports = {};
   std::vector<llvm::Function*> tasks = {};
 
   llvm::Function& entry() const;
   const Machine& machine() const { return target->machine(); }
-  Planning planning() const { return {machine(), *optimizer, sizing}; }
+  Planning planning() const { return {machine(), *optimizer, sizing, caches}; }
   void report(const std::vector<std::string>& locations, Form form);
 
   // Each of these is a pass: a loop over the regions or the source's loops, around the folder that does the work.

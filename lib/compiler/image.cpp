@@ -27,6 +27,7 @@ namespace {
 struct Preconditions {
   std::vector<edf::Guard> guards = {};
   bool disjoint = false;
+  bool may_assume_short = true;
 };
 
 // One variant's module, and how far it has come.
@@ -76,7 +77,8 @@ class ImageBuilder {
     add_fast_variants({guards, disjoint}, "default", "");
     // In-place updates are common, so they too get fast code.
     if (disjoint) add("overlap", {guards}, Sizing::Usual);
-    if (!guards.empty()) add("general", {}, Sizing::Smallest);
+    if (!guards.empty() || !specialised_once({guards}).compilation.short_slots.empty())
+      add("general", {.may_assume_short = false}, Sizing::Smallest);
     return finish();
   }
 
@@ -124,9 +126,9 @@ class ImageBuilder {
                             .signature = &signature_,
                             .guards = preconditions.guards,
                             .disjoint = preconditions.disjoint,
+                            .may_assume_short = preconditions.may_assume_short,
                             .fast_math = entry_.fast_math,
                             .target = target_.get(),
-
                             .gpu_image = &gpu_image_};
     run_stage(Stage::Specialise, compilation);
     return {std::move(module), std::move(compilation)};
@@ -134,7 +136,7 @@ class ImageBuilder {
 
   // Several variants start from each.
   const Draft& specialised_once(const Preconditions& preconditions) {
-    const std::pair key{preconditions.guards.size(), preconditions.disjoint};
+    const std::tuple key{preconditions.guards.size(), preconditions.disjoint, preconditions.may_assume_short};
     if (!specialised_.contains(key)) specialised_.emplace(key, specialised(preconditions, {}));
     return specialised_.at(key);
   }
@@ -166,6 +168,7 @@ class ImageBuilder {
     draft.compilation.module = draft.module.get();
     draft.compilation.symbol = symbol_of(name);
     draft.compilation.sizing = sizing;
+    draft.compilation.caches = options_.caches;
     draft.compilation.chooser = chooser_;
     run_stage(Stage::Plan, draft.compilation);
     return draft;
@@ -189,7 +192,12 @@ class ImageBuilder {
       code_.getOrInsertFunction(compilation.symbol, module->getFunction(compilation.symbol)->getFunctionType());
       link_needed(code_, std::move(module));
     }
-    variants_.push_back({name, compilation.symbol, preconditions.guards, preconditions.disjoint, {}});
+    variants_.push_back({name,
+                         compilation.symbol,
+                         preconditions.guards,
+                         preconditions.disjoint,
+                         {},
+                         {compilation.short_slots.begin(), compilation.short_slots.end()}});
     reports_.push_back(std::move(compilation.reports));
     return std::move(compilation.schedules);
   }
@@ -210,7 +218,7 @@ class ImageBuilder {
     if (gpu_image_.regions.empty() || !options_.variant.empty()) return;
     const edf::Variant usual = variants_.back();
     const auto add_biased = [&](const std::string& name, GpuBias bias) {
-      variants_.push_back({name, symbol_of(name), usual.guards, usual.disjoint, {}});
+      variants_.push_back({name, symbol_of(name), usual.guards, usual.disjoint, {}, usual.short_slots});
       reports_.emplace_back();
       gpu_image_.entries[symbol_of(name)] = {usual.symbol, bias};
     };
@@ -257,13 +265,13 @@ class ImageBuilder {
 
   const edf::Entry& entry_;
   edf::Signature signature_;
-  const ImageOptions& options_;
+  ImageOptions options_;
   Chooser chooser_;
   std::unique_ptr<Target> target_;
   const Machine& machine_;
   LLVMContext context_;
   Optimizer optimizer_;
-  std::map<std::pair<std::size_t, bool>, Draft> specialised_;
+  std::map<std::tuple<std::size_t, bool, bool>, Draft> specialised_;
   Module code_;     // of all the variants; for a GPU, their kernels
   Module control_;  // of a GPU's variants
   Architecture host_ = Architecture::X86;
@@ -272,6 +280,13 @@ class ImageBuilder {
   std::vector<std::vector<LoopReport>> reports_;  // for each of those
 };
 
+ImageBuilder for_this_processor(const edf::Entry& entry, const std::string& level) {
+  const Machine& machine = edf::machine_named(level);
+  ImageOptions options;
+  if (machine.target == std::string_view("native")) options.caches = own_caches();
+  return {entry, target_for(machine, Audience::ThisProcessor), options};
+}
+
 }  // namespace
 
 edf::Image compile(const edf::Entry& entry, const std::string& level, const ImageOptions& options) {
@@ -279,13 +294,12 @@ edf::Image compile(const edf::Entry& entry, const std::string& level, const Imag
 }
 
 edf::Image specialise(const edf::Entry& entry, const std::string& level, const std::vector<edf::Guard>& guards) {
-  return ImageBuilder(entry, target_for(edf::machine_named(level), Audience::ThisProcessor), {}).build_for(guards);
+  return for_this_processor(entry, level).build_for(guards);
 }
 
 Exploration explore(const edf::Entry& entry, const std::string& level, const std::vector<edf::Guard>& guards,
                     const std::string& centre, const std::set<std::string>& tried, std::size_t count) {
-  return ImageBuilder(entry, target_for(edf::machine_named(level), Audience::ThisProcessor), {})
-      .explore(guards, centre, tried, count);
+  return for_this_processor(entry, level).explore(guards, centre, tried, count);
 }
 
 std::string disassemble(const edf::Image& image) {

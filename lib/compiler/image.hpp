@@ -13,6 +13,7 @@ struct ImageOptions {
   std::string variant;  // if not empty, the image has no other
   Observer observer;    // sees that variant's passes, and those of Stage::Finish
   Chooser chooser;
+  Caches caches = {};
 };
 
 // Throws vcc::Error for an unknown level.

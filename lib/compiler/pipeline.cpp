@@ -43,6 +43,7 @@
 #include "compiler/transform/small_tensors.hpp"
 #include "compiler/transform/specialise.hpp"
 #include "compiler/transform/split_values.hpp"
+#include "compiler/transform/unwrap_indices.hpp"
 #include "compiler/widen/prepare.hpp"
 
 namespace vcc::compiler {
@@ -133,6 +134,8 @@ std::vector<Pass> list_passes() {
       {"simplify", Specialise, always, [](C& c) { simplify_kernel(c.entry(), *c.optimizer); }},
       {"collapse-nests", Specialise, always,
        [](C& c) { c.report(collapse_nests(c.entry(), *c.optimizer), Form::Collapsed); }},
+      {"unwrap-indices", Specialise, unchecked,
+       [](C& c) { c.short_slots = unwrap_indices(c.entry(), c.may_assume_short, *c.optimizer); }},
       {"expose-products", Specialise, on_cpu,
        [](C& c) { c.report(expose_products(c.entry(), *c.optimizer), Form::Collapsed); }},
       {"merge-channels", Specialise, on_native, [](C& c) { merge_channels(c.entry(), *c.optimizer); }},

@@ -27,10 +27,12 @@ void validate(const Entry& entry) {
   for (const WorkTerm& term : entry.work.value_or(std::vector<WorkTerm>()))
     std::ranges::for_each(term.slots, check_slot);
   for (const Image& image : entry.images) {
-    if (image.variants.empty() || image.variants.back().disjoint || !image.variants.back().guards.empty())
+    if (image.variants.empty() || image.variants.back().has_preconditions())
       throw Error("an image has no variant for all arguments");
-    for (const Variant& variant : image.variants)
+    for (const Variant& variant : image.variants) {
       for (const Guard& guard : variant.guards) check_slot(guard.slot);
+      std::ranges::for_each(variant.short_slots, check_slot);
+    }
   }
 }
 

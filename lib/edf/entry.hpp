@@ -32,6 +32,10 @@ struct Guard {
   std::int64_t value = 0;
 };
 
+// A *short* number fits an `int`, with room for small offsets.
+inline constexpr std::int64_t longest_short = (std::int64_t{1} << 31) - (1 << 20);
+constexpr bool is_short(std::int64_t number) { return number >= -longest_short && number <= longest_short; }
+
 // How one source loop runs.
 struct LoopNote {
   std::string location;
@@ -48,6 +52,9 @@ struct Variant {
   std::vector<Guard> guards;
   bool disjoint = false;  // needs every writable tensor to overlap no other argument
   std::vector<LoopNote> loops;
+  std::vector<std::size_t> short_slots = {};  // of the arguments, which must hold short numbers
+
+  bool has_preconditions() const { return !guards.empty() || disjoint || !short_slots.empty(); }
 };
 
 // Code for one instruction set. The first variant whose preconditions hold is the default, and the last has none.

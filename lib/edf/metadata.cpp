@@ -80,15 +80,13 @@ void from_json(const Json& json, LoopNote& note) {
 }
 
 void to_json(Json& json, const Variant& variant) {
-  json = {{"name", variant.name},
-          {"symbol", variant.symbol},
-          {"pins", variant.guards},
-          {"disjoint", variant.disjoint},
-          {"loops", variant.loops}};
+  json = {{"name", variant.name},         {"symbol", variant.symbol},     {"pins", variant.guards},
+          {"disjoint", variant.disjoint}, {"short", variant.short_slots}, {"loops", variant.loops}};
 }
 
 void from_json(const Json& json, Variant& variant) {
-  variant = {json.at("name"), json.at("symbol"), json.at("pins"), json.at("disjoint"), json.at("loops")};
+  variant = {json.at("name"),     json.at("symbol"), json.at("pins"),
+             json.at("disjoint"), json.at("loops"),  json.value("short", std::vector<std::size_t>())};
 }
 
 Json image_to_json(const Image& image, std::string& payload) {

@@ -170,4 +170,60 @@ TEST_CASE("every block of a column's sum sees the first and the last result of t
   });
 }
 
+[[device]] void two_reductions(Matrix a, Input<float, Row> t, Output<Col> y, Index second_rows) {
+  vcc::parallel_for(a.extent(Col), [&](int j) {
+    const float weighted = vcc::reduce_sum(a.extent(Row), [&](Index i) { return t(i) * a(i, j); });
+    const int positive = vcc::reduce_sum(second_rows, [&](int i) { return a(i, j) > 0 ? 1 : 0; });
+    y(j) = weighted + 3 * static_cast<float>(positive);
+  });
+}
+
+TEST_CASE("two sums down a column may differ in their types and their lengths") {
+  for (const Index rows : {large.rows, large.rows - 1, Index{0}})
+    check_sums<two_reductions>(large, small_numbers, rows);
+}
+
+[[device]] void sum_of_running_sums(Matrix a, Input<float, Row> /*t*/, Output<Col> y) {
+  vcc::parallel_for(a.extent(Col), [&](Index j) {
+    int running = 0, total = 0;
+    for (Index i = 0; i < a.extent(Row); ++i) {
+      running += static_cast<int>(a(i, j));
+      total += running;
+    }
+    y(j) = static_cast<float>(total - running);
+  });
+}
+
+TEST_CASE("one sum down a column may feed another") { check_sums<sum_of_running_sums>(large, small_numbers); }
+
+[[device]] void take_terms_back(Matrix a, Input<float, Row> /*t*/, Output<Col> y) {
+  vcc::parallel_for(a.extent(Col), [&](Index j) {
+    int sum = 0;
+    for (Index i = 0; i < a.extent(Row); ++i) {
+      const int cell = static_cast<int>(a(i, j));
+      const int with_cell = sum + cell;
+      sum = ((i & 1) != 0 ? with_cell : sum) + cell * cell;
+      sum = (i & 2) != 0 ? sum : with_cell;
+    }
+    y(j) = static_cast<float>(sum);
+  });
+}
+
+TEST_CASE("a later choice may bring back a term that an earlier one left out") {
+  check_sums<take_terms_back>(large, small_numbers);
+}
+
+[[device]] void sum_all_but_the_last(Matrix a, Input<float, Row> /*t*/, Output<Col> y, unsigned count) {
+  vcc::parallel_for(a.extent(Col), [&](Index j) {
+    int sum = 0;
+    if (j < count)
+      for (unsigned i = 0; i < count - 1; ++i) sum += static_cast<int>(a(i, j));
+    y(j) = static_cast<float>(sum);
+  });
+}
+
+TEST_CASE("the length of a sum that no column has may be any number") {
+  for (const unsigned count : {0U, 300U}) check_sums<sum_all_but_the_last>(large, small_numbers, count);
+}
+
 }  // namespace column_sums

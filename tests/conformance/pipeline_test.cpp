@@ -161,4 +161,28 @@ TEST_CASE("a pipeline may be repeated on its own result, and its scratch tensor 
   check_pipeline<diffuse>(height, 2);
 }
 
+[[device]] void through_a_triangle(vcc::Context& ctx, Source source, Target target) {
+  auto scratch = scratch_like(ctx, source);
+  const Target lower = scratch.view();
+  vcc::parallel_for(source.extent(Row), [&](Index r) {
+    for (Index c = r; c >= 0; --c) lower(r, c) = 2 * source(r, c);
+  });
+  for_each_pixel(source, [&](Index r, Index c) { target(r, c) = c <= r ? lower(r, c) : 0; });
+}
+
+TEST_CASE("the rows that a stage writes may differ in length") { check_pipeline<through_a_triangle>(height); }
+
+[[device]] void with_narrow_indices(vcc::Context& ctx, Source source, Target target) {
+  auto scratch = scratch_like(ctx, source);
+  const Target sums = scratch.view();
+  const int rows = static_cast<int>(source.extent(Row)), columns = static_cast<int>(source.extent(Col));
+  vcc::parallel_for(rows, columns - 2, [&](unsigned r, int c) { sums(r, c) = source(r, c) + 2 * source(r, c + 2); });
+  vcc::parallel_for(rows - 2, columns - 2,
+                    [&](int r, unsigned c) { target(r + 1, c + 1) = sums(r, c) - sums(r + 2, c); });
+}
+
+TEST_CASE("the indices of stages may be ints") {
+  for (const Index rows : {height, Index{1}}) check_pipeline<with_narrow_indices>(rows);
+}
+
 }  // namespace pipelines

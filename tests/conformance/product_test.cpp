@@ -213,4 +213,23 @@ TEST_CASE("a sum of products may be read before it is complete") {
   for (const Shape shape : {deep, tall}) check_product<largest_partial_sum>(shape, small_numbers, small_numbers);
 }
 
+[[device]] void multiply_some_columns(Left a, Right b, Product c, Index columns) {
+  vcc::parallel_for(c.extent(Row), [&](Index i) {
+    if (columns > c.extent(Col)) return;
+    vcc::parallel_for(
+        columns, [&](Index j) { c(i, j) = vcc::reduce_sum(a.extent(K), [&](Index k) { return a(i, k) * b(k, j); }); });
+  });
+}
+
+TEST_CASE("the count of an inner loop that is never reached may be any number") {
+  for (const Index columns : {Index{33}, std::numeric_limits<Index>::max()}) {
+    check_as_on_cpu([&](vcc::Context& ctx) {
+      auto c = tensor_of<float, Row, Col>(ctx, small_numbers, tall.rows, tall.columns);
+      launch<multiply_some_columns>(tensor_of<float, Row, K>(ctx, small_numbers, tall.rows, tall.steps),
+                                    tensor_of<float, K, Col>(ctx, small_numbers, tall.steps, tall.columns), c, columns);
+      return cells(c);
+    });
+  }
+}
+
 }  // namespace products

@@ -116,6 +116,7 @@ void print_image(const Json& image, bool with_schedules) {
   for (const edf::Variant& variant : image["variants"].get<std::vector<edf::Variant>>()) {
     std::vector<std::string> needs;
     if (!variant.guards.empty()) needs.emplace_back("contiguous rows");
+    if (!variant.short_slots.empty()) needs.emplace_back("counts that fit an int");
     if (variant.disjoint) needs.emplace_back("no overlap");
     std::cout << "    variant " << variant.name
               << (needs.empty() ? ", for any arguments" : ", needs " + join(needs, " and ")) << '\n';

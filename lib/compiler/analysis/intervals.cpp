@@ -46,7 +46,7 @@ Intervals::Intervals(Builder& builder, Function& body, const PerAxis<Interval>& 
   }
 }
 
-Interval Intervals::bytes_of(ArrayRef<Instruction*> accesses) {
+Interval Intervals::bytes_of(ArrayRef<Instruction*> accesses, const Polynomial& offset) {
   // The taps of a stencil's row differ only by constants.
   struct Row {
     Polynomial start;
@@ -55,7 +55,7 @@ Interval Intervals::bytes_of(ArrayRef<Instruction*> accesses) {
   };
   std::vector<Row> rows;
   for (const Instruction* access : accesses) {
-    const Polynomial address = addresses_.of(getLoadStorePointerOperand(access));
+    const Polynomial address = addresses_.of(getLoadStorePointerOperand(access)) - offset;
     const Polynomial start = address.without_constant();
     const std::int64_t first = (address - start).constant().value_or(0);
     auto row = std::ranges::find(rows, start, &Row::start);

@@ -22,8 +22,8 @@ class Intervals {
   Intervals(Builder& builder, llvm::Function& body, const PerAxis<Interval>& indices,
             llvm::ArrayRef<llvm::Value*> captures);
 
-  // The bytes that these loads or stores may touch. There is at least one.
-  Interval bytes_of(llvm::ArrayRef<llvm::Instruction*> accesses);
+  // The bytes that these loads or stores may touch, each moved back by `offset`. There is at least one.
+  Interval bytes_of(llvm::ArrayRef<llvm::Instruction*> accesses, const Polynomial& offset = Polynomial(0));
 
   // Of a value of so many bits that equals `sum`.
   Interval of(const Polynomial& sum, unsigned bits = 64);

@@ -21,10 +21,13 @@ namespace {
 
 constexpr std::size_t most_terms = 128;
 constexpr std::size_t most_factors = 8;
+constexpr std::size_t most_sums = 8;
 
 bool may_regroup(const Instruction& operation) {
   return !isa<FPMathOperator>(operation) || operation.hasAllowReassoc();
 }
+
+bool may_fuse(const Instruction& operation) { return !isa<FPMathOperator>(operation) || operation.hasAllowContract(); }
 
 // LLVM multiplies in a narrow type where that cannot overflow.
 Value* in_full_width(Value* value) {
@@ -38,12 +41,13 @@ Value* in_full_width(Value* value) {
   return builder.CreateMul(wide_left, builder.CreateIntCast(right, value->getType(), is_signed));
 }
 
-// A lone product is always taken apart, since it may be fused with the addition.
-void split_factors(Values& factors, bool may_reorder) {
+// The last of several factors is fused with the addition.
+void split_factors(Values& factors, const Instruction& addition) {
   for (std::size_t next = 0; next < factors.size() && factors.size() < most_factors;) {
     auto* product = dyn_cast<BinaryOperator>(in_full_width(factors[next]));
     if (product != nullptr && is_contained({Instruction::Mul, Instruction::FMul}, product->getOpcode()) &&
-        (factors.size() == 1 || (may_reorder && may_regroup(*product)))) {
+        (factors.size() == 1 ? may_fuse(addition) && may_fuse(*product)
+                             : may_regroup(addition) && may_regroup(*product))) {
       factors[next] = product->getOperand(0);
       factors.push_back(product->getOperand(1));
     } else {
@@ -71,9 +75,12 @@ Function& with_plain_loops(const Region& region, Optimizer& optimizer) {
 
 bool has_loops(Function& body) { return !Region::in(body).empty() || !LoopInfo(DominatorTree(body)).empty(); }
 
-Sum::Sum(const Region& region, Optimizer& optimizer) : body_(&with_plain_loops(region, optimizer)), analyses_(*body_) {
+Sum::Sum(const Region& region, Optimizer& optimizer, std::optional<unsigned> only)
+    : body_(&with_plain_loops(region, optimizer)), analyses_(*body_) {
   Function& body = *body_;
-  SumChain chain(body, analyses_);
+  carried = carried_values(analyses_).size();
+  refuse_unless(carried != 0, "it has no sum");
+  SumChain chain(body, analyses_, only);
   // Formulas replaces phis, and these follow.
   const TrackingVH<Value> first = chain.start;
   SmallVector<SmallVector<TrackingVH<Value>>> operands;
@@ -101,8 +108,10 @@ Sum::Sum(const Region& region, Optimizer& optimizer) : body_(&with_plain_loops(r
     add_terms(*instruction, term);
   }
   const std::vector<Region> inner = Region::in(region.body());
-  may_reorder |= inner.size() == 1 && inner.front().kind() == RegionKind::Sum && loops().size() == 1 &&
-                 !has_loops(inner.front().body()) && LoopInfo(DominatorTree(region.body())).empty();
+  const auto is_plain_sum = [](const Region& each) {
+    return each.kind() == RegionKind::Sum && !has_loops(each.body());
+  };
+  may_reorder |= all_of(inner, is_plain_sum) && loops().size() == 1 && LoopInfo(DominatorTree(region.body())).empty();
 }
 
 // Additions come in order, so a loop that is still open is the last part of the one around it.
@@ -143,7 +152,7 @@ void Sum::add_terms(Instruction& addition, SumPart term) {
   }
 
   refuse_unless(terms().size() < most_terms, "its sum has too many terms");
-  split_factors(term.factors, may_regroup(addition));
+  split_factors(term.factors, addition);
   check_movable(term.factors, block);
   check_movable(term.conditions, block);
   parts_of(analyses_.loops.getLoopFor(&block)).push_back(std::move(term));
@@ -204,6 +213,14 @@ Values Sum::guards_of(const Instruction& instruction) const {
 
 SmallVector<Instruction*> Sum::risks_of(ArrayRef<Value*> values) const {
   return filter_to_vector(sources_of(values), [](const Instruction* source) { return needs_mask(*source); });
+}
+
+Sums separate_sums(const Region& region, Optimizer& optimizer) {
+  Sums sums;
+  const std::size_t count = sums.emplace_back(region, optimizer, 0).carried;
+  refuse_unless(count <= most_sums, "it has too many sums");
+  for (unsigned number = 1; number < count; ++number) sums.emplace_back(region, optimizer, number);
+  return sums;
 }
 
 }  // namespace vcc::compiler

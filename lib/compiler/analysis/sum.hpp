@@ -7,6 +7,8 @@
 
 #include <llvm/ADT/SetVector.h>
 
+#include <deque>
+
 #include "compiler/analysis/formulas.hpp"
 #include "compiler/analysis/sum_chain.hpp"
 #include "compiler/ir/optimizer.hpp"
@@ -31,8 +33,9 @@ bool has_loops(llvm::Function& body);
 
 class Sum {
  public:
-  // Throws Illegal unless all the terms can be computed before the body runs. The region does not change.
-  Sum(const Region& region, Optimizer& optimizer);
+  // Throws Illegal unless all the terms can be computed before the body runs. The region does not change. `only` is as
+  // for a SumChain.
+  Sum(const Region& region, Optimizer& optimizer, std::optional<unsigned> only = std::nullopt);
 
   // A copy of the region's body, which holds the formulas.
   llvm::Function& body() const { return *body_; }
@@ -55,6 +58,7 @@ class Sum {
   llvm::Value* start = nullptr;
   std::vector<SumPart> parts;
   bool may_reorder = true;
+  std::size_t carried = 0;  // how many values the body's loops carry
 
  private:
   struct Eraser {
@@ -70,5 +74,9 @@ class Sum {
   Analyses analyses_;
   std::optional<Formulas> formulas_;
 };
+
+// Of a body that has one or a few, each in one loop, and none of which needs another. Throws Illegal for other bodies.
+using Sums = std::deque<Sum>;
+Sums separate_sums(const Region& region, Optimizer& optimizer);
 
 }  // namespace vcc::compiler

@@ -16,7 +16,8 @@ class ChainFinder {
  public:
   ChainFinder(Function& body, Analyses& analyses, SumChain& chain) : body_(body), analyses_(analyses), chain_(chain) {}
 
-  void run() {
+  void run(std::optional<unsigned> only) {
+    find_carriers(only);
     find_links();
     find_start();
     for (BasicBlock* block : ReversePostOrderTraversal<Function*>(&body_))
@@ -33,22 +34,27 @@ class ChainFinder {
   static void expect(bool holds) { refuse_unless(holds, "its loops do more than add to one sum"); }
   bool is_link(Value* value) const { return isa<Instruction>(value) && links_.contains(cast<Instruction>(value)); }
 
-  // They follow from what the loops carry, and lead back to it.
-  void find_links() {
+  void find_carriers(std::optional<unsigned> only) {
+    SmallVector<PHINode*> carried = carried_values(analyses_);
+    if (only) carried = {carried[*only]};
+    links_.insert_range(carried);
     for (const Loop* loop : analyses_.loops.getLoopsInPreorder()) {
       expect(loop->isLoopSimplifyForm() && loop->getExitingBlock() == loop->getLoopLatch() &&
              loop->getExitBlock() != nullptr);
       for (const BasicBlock* block : loop->blocks())
         expect(none_of(*block, std::mem_fn(&Instruction::mayHaveSideEffects)));
-      const std::size_t before = links_.size();
-      for (PHINode& phi : loop->getHeader()->phis())
-        if (counter_step(phi, analyses_.evolution) == nullptr) links_.insert(&phi);
-      expect(links_.size() == before + 1);
+      const auto own = count_if(carried, [&](const PHINode* phi) { return phi->getParent() == loop->getHeader(); });
+      expect(only ? loop->isInnermost() : own == 1);
+      if (own == 0) continue;
       BasicBlock*& approach = chain_.approach;
       approach = analyses_.dominators.findNearestCommonDominator(
           approach != nullptr ? approach : loop->getLoopPreheader(), loop->getLoopPreheader());
     }
     refuse_unless(!links_.empty(), "it has no loop");
+  }
+
+  // They follow from what the loops carry, and lead back to it.
+  void find_links() {
     SetVector<Instruction*> following = links_;
     for (std::size_t next = 0; next < following.size(); ++next)
       for (User* user : following[next]->users()) following.insert(cast<Instruction>(user));
@@ -71,6 +77,9 @@ class ChainFinder {
   void follow(BasicBlock& block) {
     Value* sum = latest_.lookup(*pred_begin(&block));
     if (any_of(predecessors(&block), [&](BasicBlock* from) { return latest_.lookup(from) != sum; })) sum = nullptr;
+    // The sum passes through another's loop.
+    if (analyses_.loops.isLoopHeader(&block))
+      sum = latest_.lookup(analyses_.loops.getLoopFor(&block)->getLoopPreheader());
     for (Instruction& link : block) {
       if (!is_link(&link)) continue;
       if (isa<PHINode>(link)) {
@@ -102,17 +111,23 @@ class ChainFinder {
     previous_[&link] = sum;
   }
 
-  // One side is the sum, and the other is what that was some additions ago.
+  // One side is the sum, and the other is what that was some additions ago. An earlier choice must lie wholly among
+  // those additions, or wholly before them.
   void read_choice(SelectInst& choice, Value* sum) {
     const bool side = choice.getTrueValue() == sum;
     expect(choice.getOperand(side ? 1 : 2) == sum && !is_link(choice.getCondition()));
     Value* earlier = choice.getOperand(side ? 2 : 1);
+    SmallPtrSet<const Value*, 4> unreached;
     for (Value* step = sum; step != earlier; step = previous_.lookup(step)) {
+      if (isa<SelectInst>(step)) unreached.insert(other_sides_.lookup(step));
+      unreached.erase(previous_.lookup(step));
       expect(previous_.contains(step) && cast<Instruction>(step)->getParent() == choice.getParent());
       if (auto* addition = chain_.additions.find(cast<Instruction>(step)); addition != chain_.additions.end())
         addition->second.kept_if.emplace_back(choice.getCondition(), side);
     }
+    expect(unreached.empty());
     previous_[&choice] = sum;
+    other_sides_[&choice] = earlier;
   }
 
   void add_result(Use& use) {
@@ -134,13 +149,22 @@ class ChainFinder {
   SetVector<Instruction*> links_;
   DenseMap<const BasicBlock*, Value*> latest_;  // the sum at the end of each block, or null where there is none
   DenseMap<const Value*, Value*> previous_;
+  DenseMap<const Value*, Value*> other_sides_;  // of the choices
 };
 
 }  // namespace
 
-SumChain::SumChain(Function& body, Analyses& analyses) {
+SumChain::SumChain(Function& body, Analyses& analyses, std::optional<unsigned> only) {
   refuse_unless(!has_other_cycles(body, analyses.loops), "it jumps into a loop");
-  ChainFinder(body, analyses, *this).run();
+  ChainFinder(body, analyses, *this).run(only);
+}
+
+SmallVector<PHINode*> carried_values(Analyses& analyses) {
+  SmallVector<PHINode*> carried;
+  for (const Loop* loop : analyses.loops.getLoopsInPreorder())
+    for (PHINode& phi : loop->getHeader()->phis())
+      if (counter_step(phi, analyses.evolution) == nullptr) carried.push_back(&phi);
+  return carried;
 }
 
 const SCEV* counter_step(PHINode& phi, ScalarEvolution& evolution) {

@@ -14,7 +14,8 @@ namespace vcc::compiler {
 struct SumChain {
   // Throws Illegal unless the body's loops carry one sum and otherwise only counters, have no effects, and nothing
   // reads the sum until it is complete. The body must be in loop-simplify form.
-  SumChain(llvm::Function& body, Analyses& analyses);
+  // With `only`, the loops may carry other sums, and this is the one that that phi of `carried_values` holds.
+  SumChain(llvm::Function& body, Analyses& analyses, std::optional<unsigned> only = std::nullopt);
 
   struct Addition {
     Values addend;  // one value, or the two factors of a fused multiply and add
@@ -29,6 +30,9 @@ struct SumChain {
   llvm::MapVector<llvm::Instruction*, Addition> additions;  // in the order in which they run
   llvm::SmallVector<llvm::Use*> results;
 };
+
+// The phis of the loops' headers that are no counters, in order.
+llvm::SmallVector<llvm::PHINode*> carried_values(Analyses& analyses);
 
 // How a phi of a loop's header grows with each trip, or null if it is no counter.
 const llvm::SCEV* counter_step(llvm::PHINode& phi, llvm::ScalarEvolution& evolution);

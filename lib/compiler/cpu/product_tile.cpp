@@ -15,7 +15,7 @@ ProductTiles::ProductTiles(Builder& builder, const PackedSide::Source& source, c
       rows_(rows),
       columns_(columns),
       finish_(builder, shape(sum_.type()), planning,
-              {&without_sum(source.region, false, planning.optimizer), source.region.captures()}) {
+              {&without_sum(source.region, planning.optimizer), source.region.captures()}) {
   const Values captures = source.region.captures();
   const bool may_pad_wrongly = source.product.is_padded() && sum_.type()->isFloatingPointTy();
   if (may_pad_wrongly) original_ = {&flat_body(source.region, planning), captures};

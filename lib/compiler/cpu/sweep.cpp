@@ -1,5 +1,6 @@
 #include "compiler/cpu/sweep.hpp"
 
+#include "compiler/cpu/lane_box.hpp"
 #include "compiler/cpu/lane_step.hpp"
 #include "compiler/transform/replay.hpp"
 
@@ -11,33 +12,36 @@ namespace {
 
 // The blocks decide the bits of a sum, so their number does not follow the threads.
 constexpr std::uint64_t most_blocks = 256;
-constexpr std::uint64_t merged_bytes = 1024;  // of each block's row, at a time
+constexpr std::uint64_t most_partial_bytes = 64 << 20;  // unless one block needs more
+constexpr std::uint64_t merged_bytes = 1024;            // of each block's row, at a time
 
 constexpr unsigned column_axis = region_axes - 1;
 
 class SweepWriter {
  public:
-  SweepWriter(Builder& builder, const Region& region, Sum& sum, const Schedule& schedule, Value* rows,
+  SweepWriter(Builder& builder, const Region& region, Sums& sums, const Schedule& schedule, Value* rows,
               const Emission& emission)
       : builder_(builder),
         region_(region),
-        sum_(sum),
+        sums_(sums),
         schedule_(schedule),
         emission_(emission),
         rows_(rows),
         columns_(region.count(column_axis)),
-        cell_bytes_(sum.type()->getScalarSizeInBits() / 8),
-        vector_(FixedVectorType::get(sum.type(), schedule.lanes)) {}
+        cell_bytes_(cell()->getScalarSizeInBits() / 8) {}
 
   void write(const CalledRegion* partner, Value* shares) {
-    Value* for_work = emit_divide_up(builder_, number(schedule_.task_work), columns_);
-    block_rows_ = emit_max(builder_, for_work, number(schedule_.task_rows));
-    block_rows_ = emit_max(builder_, block_rows_, emit_divide_up(builder_, rows_, number(most_blocks)));
-    block_rows_ = in_multiples(block_rows_, schedule_.rows);
-    blocks_ = emit_divide_up(builder_, rows_, block_rows_);
     row_bytes_ =
         emit_whole_lines(builder_, builder_.CreateMul(in_multiples(columns_, schedule_.lanes), number(cell_bytes_)));
-    partials_ = emit_allocation(builder_, builder_.CreateMul(blocks_, row_bytes_));
+    block_bytes_ = builder_.CreateMul(row_bytes_, number(sums_.size()));
+    Value* fitting =
+        emit_min(builder_, emit_divide_up(builder_, number(most_partial_bytes), block_bytes_), number(most_blocks));
+    Value* for_work = emit_divide_up(builder_, number(schedule_.task_work), columns_);
+    block_rows_ = emit_max(builder_, for_work, number(schedule_.task_rows));
+    block_rows_ = emit_max(builder_, block_rows_, emit_divide_up(builder_, rows_, fitting));
+    block_rows_ = in_multiples(block_rows_, schedule_.rows);
+    blocks_ = emit_divide_up(builder_, rows_, block_rows_);
+    partials_ = emit_allocation(builder_, builder_.CreateMul(blocks_, block_bytes_));
     add_blocks(partner, shares);
     merge_blocks();
     emit_release(builder_, partials_);
@@ -51,32 +55,57 @@ class SweepWriter {
   Value* columns_in(std::uint64_t bytes) const {
     return number(alignTo(std::max<std::uint64_t>(bytes / cell_bytes_, 1), schedule_.lanes));
   }
-  LaneStep::Shape shape() const { return {column_axis, schedule_.lanes, sum_.type(), columns_}; }
+  Type* cell() const { return sums_.front().type(); }
+  Type* vector_of(std::size_t sum) const { return FixedVectorType::get(sums_[sum].type(), schedule_.lanes); }
+  LaneStep::Shape shape() const { return {column_axis, schedule_.lanes, cell(), columns_}; }
   PerAxis<Value*> origin() const { return {number(0), number(0), number(0)}; }
 
+  // A block has a row of partial sums for each sum. This is in the first.
   Value* partial(Value* block, Value* column) const {
-    return builder_.CreateGEP(sum_.type(), builder_.CreatePtrAdd(partials_, builder_.CreateMul(block, row_bytes_)),
+    return builder_.CreateGEP(cell(), builder_.CreatePtrAdd(partials_, builder_.CreateMul(block, block_bytes_)),
                               column);
   }
 
-  void add_rows(Value* first, unsigned count, Value* begin, Value* end, Value* cells) const {
+  Value* of_sum(std::size_t sum, Value* partial) const {
+    return builder_.CreatePtrAdd(partial, builder_.CreateMul(row_bytes_, number(sum)));
+  }
+
+  void clear(std::size_t sum, Value* count, Value* cells) const {
+    Constant* identity = ConstantExpr::getBinOpIdentity(
+        sums_[sum].type()->isIntegerTy() ? Instruction::Add : Instruction::FAdd, vector_of(sum));
+    emit_for(builder_, number(0), count, schedule_.lanes, [&](Value* column) {
+      builder_.CreateAlignedStore(identity, builder_.CreateGEP(cell(), cells, column), Align(cell_bytes_));
+    });
+  }
+
+  Value* add_terms(const Sum& sum, Replayer row, Value* total) const {
+    for (const SumPart* term : sum.terms()) {
+      const Builder::FastMathFlagGuard flags(builder_);
+      builder_.getFastMathFlags().setAllowContract(term->factors.size() > 1);
+      Value* more = emit_add(builder_, total, row.product(term->factors, term->is_negated));
+      total = builder_.CreateSelect(row.all(term->conditions), more, total);
+    }
+    return total;
+  }
+
+  void add_rows(Value* first, unsigned count, Value* apart, Span columns, Value* cells) const {
     const LaneStep step(
         builder_, shape(), emission_.planning, [&](const PerAxis<Value*>& indices, Value* cell, Value* is_inside) {
-          Replayer outside(builder_, sum_, indices, region_.captures());
-          outside.require(is_inside);
-          Value* total = builder_.CreateLoad(sum_.type(), cell);
-          for (unsigned row = 0; row < count; ++row) {
-            Replayer replayer = outside.at(*sum_.loops().front(), builder_.CreateAdd(first, number(row)));
-            for (const SumPart* term : sum_.terms()) {
-              const Builder::FastMathFlagGuard flags(builder_);
-              builder_.getFastMathFlags().setAllowContract();
-              Value* more = emit_add(builder_, total, replayer.product(term->factors, term->is_negated));
-              total = builder_.CreateSelect(replayer.all(term->conditions), more, total);
-            }
+          // With all the stores last, the sums share their loads.
+          Values totals;
+          for (const auto& [place, sum] : enumerate(sums_)) {
+            Replayer outside(builder_, sum, indices, region_.captures());
+            outside.require(is_inside);
+            totals.push_back(builder_.CreateLoad(sum.type(), of_sum(place, cell)));
+            for (unsigned row = 0; row < count; ++row)
+              totals.back() = add_terms(
+                  sum,
+                  outside.at(*sum.loops().front(), builder_.CreateAdd(first, builder_.CreateMul(apart, number(row)))),
+                  totals.back());
           }
-          builder_.CreateStore(total, cell);
+          for (const auto& [place, total] : enumerate(totals)) builder_.CreateStore(total, of_sum(place, cell));
         });
-    step.call_along(builder_, origin(), begin, end, cells);
+    step.call_along(builder_, origin(), columns.begin, columns.end, cells);
   }
 
   // A task that runs the partner's rows takes them whole.
@@ -88,66 +117,83 @@ class SweepWriter {
       Value* block = builder_.CreateUDiv(unit, chunks);
       Value* begin = builder_.CreateMul(builder_.CreateURem(unit, chunks), width);
       Value* end = emit_min(builder_, builder_.CreateAdd(begin, width), columns_);
-      Constant* identity =
-          ConstantExpr::getBinOpIdentity(sum_.type()->isIntegerTy() ? Instruction::Add : Instruction::FAdd, vector_);
-      emit_for(builder_, begin, end, schedule_.lanes, [&](Value* column) {
-        builder_.CreateAlignedStore(identity, partial(block, column), Align(cell_bytes_));
-      });
-
-      Value* first_row = builder_.CreateMul(block, block_rows_);
-      Value* last_end = emit_min(builder_, builder_.CreateAdd(first_row, block_rows_), rows_);
       Value* cells = partial(block, begin);
-      emit_for(builder_, first_row, last_end, schedule_.rows, [&](Value* row) {
-        Value* whole_end = builder_.CreateAdd(row, number(schedule_.rows));
-        Value* rows_end = emit_min(builder_, whole_end, last_end);
-        if (partner != nullptr)
-          emit_if(builder_, shares, [&] { partner->call(builder_, row, rows_end, partner->region.captures(), false); });
-        emit_if(
-            builder_, builder_.CreateICmpEQ(rows_end, whole_end),
-            [&] { add_rows(row, schedule_.rows, begin, end, cells); },
-            [&] {
-              emit_for(builder_, row, rows_end, 1, [&](Value* single) { add_rows(single, 1, begin, end, cells); });
-            });
+      for (std::size_t sum = 0; sum < sums_.size(); ++sum)
+        clear(sum, builder_.CreateSub(end, begin), of_sum(sum, cells));
+
+      add_block(
+          block, {begin, end}, cells,
+          [&](Value* first, Value* after) {
+            if (partner != nullptr)
+              emit_if(builder_, shares,
+                      [&] { partner->call(builder_, first, after, partner->region.captures(), false); });
+          },
+          shares);
+    });
+  }
+
+  // The rows of a step lie far apart, so that each reads a long run of memory, unless the partner has just read them.
+  void add_block(Value* block, Span columns, Value* cells, function_ref<void(Value*, Value*)> run_partner,
+                 Value* shares) const {
+    Value* together = number(schedule_.rows);
+    Value* first = builder_.CreateMul(block, block_rows_);
+    Value* end = emit_min(builder_, builder_.CreateAdd(first, block_rows_), rows_);
+    Value* steps = builder_.CreateUDiv(builder_.CreateSub(end, first), together);
+    Value* apart = builder_.CreateSelect(shares, number(1), steps);
+    emit_for(builder_, number(0), steps, 1, [&](Value* step) {
+      Value* row = builder_.CreateAdd(first, builder_.CreateSelect(shares, builder_.CreateMul(step, together), step));
+      run_partner(row, builder_.CreateAdd(row, together));
+      add_rows(row, schedule_.rows, apart, columns, cells);
+    });
+    Value* rest = builder_.CreateAdd(first, builder_.CreateMul(steps, together));
+    emit_if(builder_, builder_.CreateICmpSLT(rest, end), [&] { run_partner(rest, end); });
+    emit_for(builder_, rest, end, 1, [&](Value* row) { add_rows(row, 1, apart, columns, cells); });
+  }
+
+  void merge_blocks() const {
+    const std::uint64_t distance = std::max(merged_bytes, schedule_.lanes * cell_bytes_);
+    const LaneStep finish(builder_, shape(), emission_.planning,
+                          Closure{&without_terms(region_, distance, emission_.planning.optimizer), region_.captures()});
+    Value* width = number(distance / cell_bytes_);
+    const auto merge = [&](Value* chunk) {
+      Value* begin = builder_.CreateMul(chunk, width);
+      Value* end = emit_min(builder_, builder_.CreateAdd(begin, width), columns_);
+      Value* totals = emit_local_bytes(builder_, sums_.size() * distance, Align(edf::cache_line));
+      for (std::size_t sum = 0; sum < sums_.size(); ++sum)
+        merge_sum(sum, begin, end, builder_.CreatePtrAdd(totals, number(sum * distance)));
+      finish.call_along(builder_, origin(), begin, end, totals);
+    };
+    emission_.for_each_unit(builder_, schedule_, "merge", emit_divide_up(builder_, columns_, width),
+                            builder_.CreateMul(blocks_, width), merge);
+  }
+
+  void merge_sum(std::size_t sum, Value* begin, Value* end, Value* totals) const {
+    const auto load = [&](Value* cells) {
+      return builder_.CreateAlignedLoad(vector_of(sum), cells, Align(cell_bytes_));
+    };
+    clear(sum, builder_.CreateSub(end, begin), totals);
+    emit_for(builder_, number(0), blocks_, 1, [&](Value* block) {
+      emit_for(builder_, begin, end, schedule_.lanes, [&](Value* column) {
+        Value* total = builder_.CreateGEP(cell(), totals, builder_.CreateSub(column, begin));
+        Value* before = load(total);
+        builder_.CreateAlignedStore(emit_add(builder_, before, load(of_sum(sum, partial(block, column)))), total,
+                                    Align(cell_bytes_));
       });
     });
   }
 
-  void merge_blocks() const {
-    const LaneStep finish(builder_, shape(), emission_.planning,
-                          Closure{&without_sum(region_, true, emission_.planning.optimizer), region_.captures()});
-    Value* width = columns_in(merged_bytes);
-    Value* work = builder_.CreateMul(blocks_, width);
-    emission_.for_each_unit(builder_, schedule_, "merge", emit_divide_up(builder_, columns_, width), work,
-                            [&](Value* chunk) {
-                              Value* begin = builder_.CreateMul(chunk, width);
-                              Value* end = emit_min(builder_, builder_.CreateAdd(begin, width), columns_);
-                              const auto load = [&](Value* cells) {
-                                return builder_.CreateAlignedLoad(vector_, cells, Align(cell_bytes_));
-                              };
-                              emit_for(builder_, number(1), blocks_, 1, [&](Value* block) {
-                                emit_for(builder_, begin, end, schedule_.lanes, [&](Value* column) {
-                                  Value* total = partial(number(0), column);
-                                  Value* before = load(total);
-                                  builder_.CreateAlignedStore(emit_add(builder_, before, load(partial(block, column))),
-                                                              total, Align(cell_bytes_));
-                                });
-                              });
-                              finish.call_along(builder_, origin(), begin, end, partial(number(0), begin));
-                            });
-  }
-
   Builder& builder_;
   const Region& region_;
-  Sum& sum_;
+  Sums& sums_;
   const Schedule& schedule_;
   const Emission& emission_;
   Value* rows_;
   Value* columns_;
   std::uint64_t cell_bytes_;
-  Type* vector_;
   Value* block_rows_ = nullptr;
   Value* blocks_ = nullptr;
   Value* row_bytes_ = nullptr;
+  Value* block_bytes_ = nullptr;
   Value* partials_ = nullptr;
 };
 
@@ -158,21 +204,28 @@ void emit_sweep(const Region& region, const Schedule& schedule, const CalledRegi
   constexpr std::uint64_t most_columns = 1 << 30;
   constexpr std::uint64_t most_rows = std::uint64_t{1} << 36;
 
-  Sum sum(region, emission.planning.optimizer);
+  Sums sums = separate_sums(region, emission.planning.optimizer);
   if (partner != nullptr) partner->region.call().moveBefore(region.call().getIterator());
   Builder before(partner != nullptr ? &partner->region.call() : &region.call());
-  Replayer replayer(before, sum, {}, region.captures());
-  Value* rows = replayer.value(sum.loops().front()->trips);
+  Value* rows = nullptr;
+  Value* have_same_rows = before.getTrue();
+  for (Sum& sum : sums) {
+    Replayer replayer(before, sum, {}, region.captures());
+    Value* trips = replayer.value(sum.loops().front()->trips);
+    if (rows == nullptr) rows = trips;
+    have_same_rows =
+        before.CreateAnd({replayer.all(sum.preconditions), before.CreateICmpEQ(trips, rows), have_same_rows});
+  }
   Value* columns = region.count(column_axis);
   Value* suits = before.CreateAnd(
-      {replayer.all(sum.preconditions), before.CreateICmpUGE(rows, before.getInt64(std::max(schedule.least_rows, 1U))),
+      {have_same_rows, before.CreateICmpUGE(rows, before.getInt64(std::max(schedule.least_rows, 1U))),
        before.CreateICmpULT(rows, before.getInt64(most_rows)), before.CreateICmpSGT(columns, before.getInt64(0)),
        before.CreateICmpSLT(columns, before.getInt64(most_columns))});
   Value* shares = before.getFalse();
   if (partner != nullptr) {
     // The rows that run together have to stay in the cache, of which a window is a quarter.
     const std::uint64_t most_shared =
-        std::uint64_t{4} * schedule.window / schedule.rows / (sum.type()->getScalarSizeInBits() / 8);
+        std::uint64_t{4} * schedule.window / schedule.rows / (sums.front().type()->getScalarSizeInBits() / 8);
     shares = before.CreateAnd({suits, partner->can_run(before, emission.signature),
                                before.CreateICmpEQ(partner->region.count(partner->region.first_axis()), rows),
                                before.CreateICmpULE(columns, before.getInt64(most_shared))});
@@ -180,7 +233,7 @@ void emit_sweep(const Region& region, const Schedule& schedule, const CalledRegi
   }
   emit_in_place_of(
       region.call(), region.call(), [&](Builder&) { return suits; },
-      [&](Builder& builder) { SweepWriter(builder, region, sum, schedule, rows, emission).write(partner, shares); });
+      [&](Builder& builder) { SweepWriter(builder, region, sums, schedule, rows, emission).write(partner, shares); });
 }
 
 }  // namespace vcc::compiler

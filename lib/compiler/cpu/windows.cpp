@@ -59,10 +59,13 @@ void Windows::find_layouts() {
     const Region& writer = pipeline_.stages[tensor.writer];
     Function& body = *bodies_[tensor.writer];
     const SmallVector<Instruction*> stores = pipeline_.accesses_to(tensor, tensor.writer, body);
-    Intervals intervals(builder_, body, box_of(builder_, writer, {zero, zero}), writer.captures());
-    const Interval row = intervals.bytes_of(stores);
-    const Interval step = intervals.of(
-        intervals.addresses().step(*stores.front(), *body.getArg(writer.first_axis())).value_or(Polynomial(0)));
+    const Interval rows{zero, builder_.CreateSub(writer.count(writer.first_axis()), builder_.getInt64(1))};
+    Intervals intervals(builder_, body, box_of(builder_, writer, rows), writer.captures());
+    const Argument* index = body.getArg(writer.first_axis());
+    const Polynomial stride = intervals.addresses().step(*stores.front(), *index).value_or(Polynomial(0));
+    // Rows may differ in length, so this lays them all over the first.
+    const Interval row = intervals.bytes_of(stores, stride * Polynomial::variable(index));
+    const Interval step = intervals.of(stride);
     const Interval all = bytes_of(builder_, *tensor.allocation);
     are_rows_apart = builder_.CreateAnd({are_rows_apart, builder_.CreateICmpEQ(step.low, step.high),
                                          builder_.CreateICmpSGT(step.low, zero),

@@ -20,6 +20,7 @@ struct Planning {
   const Machine& machine;
   Optimizer& optimizer;
   Sizing sizing = Sizing::Usual;
+  Caches caches = {};
 };
 
 struct Candidate {

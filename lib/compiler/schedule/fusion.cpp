@@ -8,9 +8,6 @@ using namespace llvm;
 
 namespace {
 
-// A quarter of the smallest second-level cache of today's processors, which the other operands pass through too.
-constexpr unsigned window_bytes = 128 << 10;
-
 // Whether its loops can be called from another's task. These need memory that the task lends.
 bool can_be_called(const Schedule& schedule) {
   return !schedule.takes_sum_apart() && schedule.pack == 0 && schedule.tables == 0 &&
@@ -20,8 +17,8 @@ bool can_be_called(const Schedule& schedule) {
 unsigned count_producers(const Region& region, const Schedule& schedule, unsigned most, Optimizer& optimizer) {
   if (most == 0) return 0;
   if (schedule.form == Form::Sweep) {
-    Sum sum(region, optimizer);
-    return row_partner(region, sum) ? 1 : 0;
+    Sums sums = separate_sums(region, optimizer);
+    return all_of(sums, [&](Sum& sum) { return row_partner(region, sum).has_value(); }) ? 1 : 0;
   }
   return can_be_called(schedule) ? static_cast<unsigned>(Pipeline::ending_in(region, most).stages.size() - 1) : 0;
 }
@@ -31,7 +28,8 @@ unsigned count_producers(const Region& region, const Schedule& schedule, unsigne
 void ask_for_fusion(Schedule& schedule, const Planning& planning) {
   if (planning.sizing <= Sizing::Narrow || planning.machine.is_gpu() || schedule.form == Form::Product) return;
   schedule.fuse = most_fused;
-  schedule.window = planning.sizing == Sizing::Wide ? 2 * window_bytes : window_bytes;
+  // The other operands pass through that cache too.
+  schedule.window = planning.caches.second / (planning.sizing == Sizing::Wide ? 2 : 4);
 }
 
 void settle_fusion(ArrayRef<Region> regions, MutableArrayRef<Schedule> schedules, const Planning& planning) {

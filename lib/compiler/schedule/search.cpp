@@ -80,7 +80,8 @@ std::vector<Schedule> nearby_schedules(const Region& region, const Schedule& cen
   if (centre.jam > 1) nearby.scale(&Schedule::jam);
 
   for (const Sizing sizing : {Sizing::Usual, Sizing::Wide, Sizing::Narrow}) {
-    const std::vector<Candidate> planned = candidates(region, {planning.machine, planning.optimizer, sizing});
+    const std::vector<Candidate> planned =
+        candidates(region, {planning.machine, planning.optimizer, sizing, planning.caches});
     for (const Candidate& candidate : ArrayRef(planned).take_front(sizing == Sizing::Usual ? 1 + most_rivals : 1)) {
       nearby.add([&](Schedule& schedule) {
         schedule = candidate.schedule;

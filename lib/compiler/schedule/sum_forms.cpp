@@ -12,9 +12,6 @@ using namespace llvm;
 
 namespace {
 
-// One panel's steps stay in the first level of cache, and the packed rows in the last.
-constexpr unsigned panel_bytes = 24 << 10;
-constexpr unsigned packed_row_bytes = 8 << 20;
 constexpr unsigned packed_column_bytes = 64 << 20;
 
 // Packing an operand pays once so many indices of the other side share it, if the alternative is a register tile, which
@@ -27,7 +24,6 @@ constexpr unsigned least_product_steps = 16;
 constexpr unsigned sweep_task_rows = 64;
 constexpr unsigned least_swept_rows = 256;
 constexpr unsigned swept_rows = 4;
-constexpr unsigned swept_row_bytes = 16 << 10;
 
 unsigned lanes_for(const Sum& sum, const Machine& machine) {
   return 8 * machine.vector_bytes / sum.type()->getScalarSizeInBits();
@@ -36,16 +32,23 @@ unsigned lanes_for(const Sum& sum, const Machine& machine) {
 void check_product(const Region& region, const Product& product, const Planning& planning) {
   refuse_unless(all_of(product.guessed_objects, [&](const Value* object) { return has_bounds(object, region); }),
                 "it loads under a condition on another index, from memory of unknown bounds");
-  without_sum(region, false, planning.optimizer);
+  without_sum(region, planning.optimizer);
 }
 
-void check_sweep(const Region& region, const Sum& sum, const Planning& planning) {
+void check_sweep(const Region& region, const Sums& sums, const Planning& planning) {
   refuse_unless(planning.machine.has(Feature::LaneMoves), planning.machine.level, " cannot choose among its lanes");
   refuse_unless(!region.is_reduction() && region.traits().rank == 1, "it is no loop of one index");
-  refuse_unless(sum.parts.size() == 1 && sum.loops().size() == 1 && !sum.loops().front()->ragged_axis,
-                "its sum is not one loop of a fixed length");
-  refuse_unless(is_plain_number(sum.type()) && sum.may_reorder, "its sum has to keep its order");
-  without_sum(region, true, planning.optimizer);
+  for (const Sum& sum : sums) {
+    refuse_unless(sum.parts.size() == 1 && sum.loops().size() == 1 && !sum.loops().front()->ragged_axis,
+                  "its sum is not one loop of a fixed length");
+    // Where no index passes such a condition, the count of trips may be any number.
+    refuse_unless(sum.guards_of(*cast<Instruction>(sum.loops().front()->position)).empty(),
+                  "only some of its indices have a sum");
+    refuse_unless(is_plain_number(sum.type()) && sum.may_reorder, "its sum has to keep its order");
+    refuse_unless(sum.type()->getScalarSizeInBits() == sums.front().type()->getScalarSizeInBits(),
+                  "its sums differ in size");
+  }
+  without_terms(region, 0, planning.optimizer);
 }
 
 // A tile that packs its columns, has no edges and reads its rows along their lines is as fast as a product while it is
@@ -75,12 +78,14 @@ Schedule plan_product(const Region& region, const Schedule& usual, const Plannin
   schedule.rows = machine.vector_registers / 4;
   const bool is_fused = product.sum.type()->isIntegerTy() ? schedule.dot == 4 : machine.has(Feature::FusedMultiplyAdd);
   schedule.interleave = (machine.vector_registers - (is_fused ? 1 : 2)) / (schedule.rows + 1);
+  // One panel's steps stay in the first level of cache, and the packed rows in the last.
+  const unsigned panel_bytes = planning.caches.first / 4 * 3;
   schedule.steps = std::max(panel_bytes / (schedule.interleave * machine.vector_bytes), 1U) * schedule.dot;
   if (planning.sizing == Sizing::Wide) {
     schedule.steps *= 2;
     schedule.task_rows *= 2;
   }
-  schedule.chunk = packed_row_bytes;
+  schedule.chunk = planning.caches.last / 4;
   schedule.pack = packed_column_bytes;
   const bool has_rival = schedule.dot == 1 && is_good_tile(usual, product);
   schedule.least_rows = has_rival ? least_sharing_beside_tile : least_sharing;
@@ -91,7 +96,7 @@ Schedule plan_product(const Region& region, const Schedule& usual, const Plannin
 
 // Whether a load walks down the columns of a matrix.
 bool runs_down_columns(Sum& sum) {
-  return any_of(sum.terms(), [&](const SumPart* term) {
+  return !sum.loops().empty() && any_of(sum.terms(), [&](const SumPart* term) {
     return any_of(sum.risks_of(term->factors), [&](const Instruction* load) {
       if (!isa<LoadInst>(load)) return false;
       const Polynomial address = sum.address_of(*load);
@@ -104,15 +109,15 @@ bool runs_down_columns(Sum& sum) {
 }
 
 Schedule plan_sweep(const Region& region, const Planning& planning) {
-  Sum sum(region, planning.optimizer);
-  refuse_unless(!sum.loops().empty() && runs_down_columns(sum), "it walks down no columns");
-  check_sweep(region, sum, planning);
+  Sums sums = separate_sums(region, planning.optimizer);
+  refuse_unless(any_of(sums, runs_down_columns), "it walks down no columns");
+  check_sweep(region, sums, planning);
   return {.form = Form::Sweep,
-          .lanes = lanes_for(sum, planning.machine),
+          .lanes = lanes_for(sums.front(), planning.machine),
           .rows = planning.sizing == Sizing::Wide ? 2 * swept_rows : swept_rows,
           .least_rows = least_swept_rows,
           .task_rows = sweep_task_rows,
-          .chunk = swept_row_bytes};
+          .chunk = planning.caches.first / 2};
 }
 
 }  // namespace
@@ -164,7 +169,7 @@ void check_sum_schedule(const Region& region, const Schedule& schedule, const Pl
                 "it needs an ordinary schedule after '|'");
   refuse_unless(schedule.inner.empty() && schedule.jammed.empty(), "the regions inside it take no schedule");
   refuse_unless(schedule.lanes > 1 && has_single_bit(schedule.lanes), "'lanes' must be a power of two above 1");
-  if (schedule.form == Form::Sweep) return check_sweep(region, Sum(region, planning.optimizer), planning);
+  if (schedule.form == Form::Sweep) return check_sweep(region, separate_sums(region, planning.optimizer), planning);
 
   refuse_unless(schedule.rows > 1 && has_single_bit(schedule.rows),
                 "a product's 'rows' must be a power of two above 1");

@@ -1,5 +1,7 @@
 #include "compiler/transform/expose_products.hpp"
 
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/PostDominators.h>
 #include <llvm/IR/InstIterator.h>
 
 #include "compiler/analysis/alias_scopes.hpp"
@@ -49,6 +51,25 @@ bool keeps_to_own_cells(Function& body) {
   });
 }
 
+// The branches that lead to a block, each with the side that does. Nothing if one depends on more than the captures.
+using Way = SmallVector<std::pair<Value*, bool>>;
+std::optional<Way> way_to(const BasicBlock* block, const DominatorTree& earlier, const PostDominatorTree& later) {
+  Way way;
+  for (const BasicBlock* above = nullptr; !block->isEntryBlock(); block = above) {
+    above = earlier[block]->getIDom()->getBlock();
+    if (later.dominates(block, above)) continue;
+    const auto* branch = dyn_cast<BranchInst>(above->getTerminator());
+    if (branch == nullptr || branch->isUnconditional() || !Formulas::needs_only(branch->getCondition(), {}))
+      return std::nullopt;
+    const bool on_true = later.dominates(block, branch->getSuccessor(0));
+    const BasicBlock* other = branch->getSuccessor(on_true ? 1 : 0);
+    if (!later.dominates(block, branch->getSuccessor(on_true ? 0 : 1)) || isPotentiallyReachable(other, block))
+      return std::nullopt;
+    way.emplace_back(branch->getCondition(), on_true);
+  }
+  return way;
+}
+
 class Exposer {
  public:
   Exposer(const Region& outer, Optimizer& optimizer)
@@ -60,7 +81,7 @@ class Exposer {
     const auto is_alike = [&](const Region& inner) {
       return !inner.is_reduction() && inner.traits().rank == 1 && inner.count(last_axis) == count;
     };
-    if (!all_of(inner_, is_alike) || !can_repeat(outer_.body())) return false;
+    if (!all_of(inner_, is_alike) || !can_repeat(outer_.body()) || !find_ways()) return false;
     const LoopInfo loops{DominatorTree(outer_.body())};
     runs_once_ = inner_.size() == 1 && loops.empty();
     if (loops.empty() && none_of(inner_, [](const Region& inner) { return has_loops(inner.body()); })) return false;
@@ -79,6 +100,31 @@ class Exposer {
   bool run() { return try_with(false) || (is_ragged_ && try_with(true)); }
 
  private:
+  // The count of a region that is never reached may be any number.
+  bool find_ways() {
+    const DominatorTree earlier(outer_.body());
+    const PostDominatorTree later(outer_.body());
+    for (const Region& inner : inner_) {
+      if (const std::optional<Way> way = way_to(inner.call().getParent(), earlier, later)) ways_.push_back(*way);
+    }
+    return ways_.size() == inner_.size() || any_of(ways_, std::mem_fn(&Way::empty));
+  }
+
+  Value* reaches_a_region(Builder& builder) const {
+    Values arguments(Region::first_body_capture, nullptr);
+    arguments.append(outer_.captures());
+    Hoister hoister(builder, arguments);
+    Value* any = builder.getFalse();
+    for (const Way& way : ways_) {
+      Value* all = builder.getTrue();
+      for (const auto& [condition, holds] : way)
+        all = builder.CreateAnd(
+            builder.CreateICmpEQ(builder.CreateFreeze(hoister.hoist(condition)), builder.getInt1(holds)), all);
+      any = builder.CreateOr(any, all);
+    }
+    return any;
+  }
+
   // With `from_diagonal`, row i has the new indices from i on.
   bool try_with(bool from_diagonal) {
     Function& body = merged_body(from_diagonal);
@@ -105,7 +151,8 @@ class Exposer {
       return from_diagonal ? builder.CreateAdd(count, row) : count;
     };
     Value* first = end_of(builder.getInt64(0));
-    return emit_max(builder, first, end_of(builder.CreateSub(outer_.count(last_axis), builder.getInt64(1))));
+    Value* longest = emit_max(builder, first, end_of(builder.CreateSub(outer_.count(last_axis), builder.getInt64(1))));
+    return builder.CreateSelect(reaches_a_region(builder), longest, builder.getInt64(0));
   }
 
   Function& merged_body(bool from_diagonal) const {
@@ -145,6 +192,7 @@ class Exposer {
 
   Region outer_;
   std::vector<Region> inner_;
+  std::vector<Way> ways_;
   Optimizer& optimizer_;
   bool runs_once_ = false;
   bool is_ragged_ = false;

@@ -9,6 +9,23 @@ namespace vcc::compiler {
 
 using namespace llvm;
 
+namespace {
+
+Function& without_loops(const Region& region, Optimizer& optimizer,
+                        function_ref<void(Function&, Analyses&)> replace_results) {
+  Function& body = with_plain_loops(region, optimizer);
+  {
+    Analyses analyses(body);
+    replace_results(body, analyses);
+  }
+  optimizer.run(body, "adce,simplifycfg,instsimplify,loop(counters,loop-deletion),adce,simplifycfg");
+  optimizer.simplify(body);
+  refuse_unless(!has_loops(body), "it needs its loops for more than its sum");
+  return body;
+}
+
+}  // namespace
+
 Replayer::Replayer(Builder& builder, Sum& sum, const PerAxis<Value*>& indices, ArrayRef<Value*> captures,
                    const ObjectBounds* bounds)
     : builder_(builder), sum_(sum), bounds_(bounds), requirement_(builder.getTrue()) {
@@ -85,20 +102,26 @@ Value* Replayer::product(ArrayRef<Value*> factors, bool is_negated) {
   return is_whole ? builder_.CreateNeg(result) : builder_.CreateFNeg(result);
 }
 
-Function& without_sum(const Region& region, bool adds_start, Optimizer& optimizer) {
-  Function& body = with_plain_loops(region, optimizer);
-  {
-    Analyses analyses(body);
+Function& without_sum(const Region& region, Optimizer& optimizer) {
+  return without_loops(region, optimizer, [](Function& body, Analyses& analyses) {
     const SumChain chain(body, analyses);
-    Builder builder(chain.approach->getTerminator());
-    Value* sum = builder.CreateLoad(chain.start->getType(), body.getArg(region_axes));
-    if (adds_start) sum = emit_add(builder, chain.start, sum);
+    Value* sum = Builder(chain.approach->getTerminator()).CreateLoad(chain.start->getType(), body.getArg(region_axes));
     for (Use* result : chain.results) result->set(sum);
-  }
-  optimizer.run(body, "adce,simplifycfg,instsimplify,loop(counters,loop-deletion),adce,simplifycfg");
-  optimizer.simplify(body);
-  refuse_unless(!has_loops(body), "it needs its loops for more than its sum");
-  return body;
+  });
+}
+
+Function& without_terms(const Region& region, std::uint64_t distance, Optimizer& optimizer) {
+  return without_loops(region, optimizer, [&](Function& body, Analyses& analyses) {
+    std::vector<SumChain> chains;
+    for (const unsigned number : seq(static_cast<unsigned>(carried_values(analyses).size())))
+      chains.emplace_back(body, analyses, number);
+    for (const auto& [number, chain] : enumerate(chains)) {
+      Builder builder(chain.approach->getTerminator());
+      Value* terms = builder.CreatePtrAdd(body.getArg(region_axes), builder.getInt64(number * distance));
+      Value* sum = emit_add(builder, chain.start, builder.CreateLoad(chain.start->getType(), terms));
+      for (Use* result : chain.results) result->set(sum);
+    }
+  });
 }
 
 Value* emit_add(Builder& builder, Value* left, Value* right) {

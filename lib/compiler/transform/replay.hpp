@@ -41,9 +41,12 @@ class Replayer {
   llvm::DenseMap<const llvm::Value*, llvm::Value*> values_;
 };
 
-// A copy of a body that has a Sum, which loads that sum through the `partial` parameter, and has no loop. With
-// `adds_start`, what it loads is only the terms. Throws Illegal if the body needs its loops for more.
-llvm::Function& without_sum(const Region& region, bool adds_start, Optimizer& optimizer);
+// A copy of a body that has a Sum, which loads that sum through the `partial` parameter, and has no loop. Throws
+// Illegal if the body needs its loops for more.
+llvm::Function& without_sum(const Region& region, Optimizer& optimizer);
+
+// The same for separate sums. It loads only their terms, which lie so many bytes apart, and adds the starts itself.
+llvm::Function& without_terms(const Region& region, std::uint64_t distance, Optimizer& optimizer);
 
 // Of integers or of floats.
 llvm::Value* emit_add(Builder& builder, llvm::Value* left, llvm::Value* right);

@@ -11,7 +11,11 @@ bool Fit::allows(const edf::Variant& variant) const {
   const auto holds = [&](const edf::Guard& guard) {
     return guard.slot < arguments_.size() && arguments_[guard.slot].bits == guard.value;
   };
-  return std::ranges::all_of(variant.guards, holds) && (!variant.disjoint || writes_are_disjoint());
+  const auto is_short = [&](std::size_t slot) {
+    return slot < arguments_.size() && edf::is_short(arguments_[slot].bits);
+  };
+  return std::ranges::all_of(variant.guards, holds) && std::ranges::all_of(variant.short_slots, is_short) &&
+         (!variant.disjoint || writes_are_disjoint());
 }
 
 bool Fit::writes_are_disjoint() const {

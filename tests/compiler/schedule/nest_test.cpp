@@ -65,6 +65,19 @@ TEST_CASE("each spelling of a matrix product is packed, with the same tile") {
   }
 }
 
+TEST_CASE("a product whose terms must not be fused is not packed") {
+  CHECK(schedules_of(R"(
+[[device]] void unfused(Left a, Right b, Result c) {
+  parallel_for(c.extent(Row), c.extent(Col), [&](Index i, Index j) {
+#pragma clang fp contract(off)
+    float sum = 0;
+    for (Index k = 0; k < a.extent(K); ++k) sum += a(i, k) * b(k, j);
+    c(i, j) = sum;
+  });
+})")
+            .at("unfused") != Mentions{"product"});
+}
+
 TEST_CASE("a convolution that tests its borders is a product") {
   CHECK(schedules_of(R"(
 [[device]] void convolve(View<const float, m<K, Row, Col>> in, View<const float, m<N, K>> w,
@@ -86,6 +99,12 @@ TEST_CASE("a sum down columns is swept, in the pass of the loop before it, unles
   parallel_for(a.extent(Row), [&](Index i) { t(i) = reduce_sum(a.extent(Col), [&](Index j) { return a(i, j) * x(j); }); });
   parallel_for(a.extent(Col), [&](Index j) { y(j) = reduce_sum(a.extent(Row), [&](Index i) { return a(i, j) * t(i); }); });
 }
+[[device]] void moments(Image a, View<float, m<Col>> y) {
+  parallel_for(a.extent(Col), [&](int j) {
+    y(j) = reduce_sum(a.extent(Row), [&](int i) { return a(i, j) * a(i, j); }) /
+           reduce_sum(a.extent(Row), [&](int i) { return a(i, j); });
+  });
+}
 [[device]] void in_order(Image a, View<float, m<Col>> y) {
   parallel_for(a.extent(Col), [&](Index j) {
     float sum = 0;
@@ -94,6 +113,7 @@ TEST_CASE("a sum down columns is swept, in the pass of the loop before it, unles
   });
 })");
   CHECK(schedules.at("both_sides") == Mentions{"sweep", "fuse=1"});
+  CHECK(schedules.at("moments") == Mentions{"sweep"});
   CHECK(schedules.at("in_order") != Mentions{"sweep"});
 }
 
@@ -111,6 +131,19 @@ void smooth(Image in, Result between, Result out) {
 [[device]] void with_argument(Image in, Result between, Result out) { smooth(in, between, out); })");
   CHECK(schedules.at("with_scratch") == Mentions{"fuse=1"});
   CHECK(schedules.at("with_argument") != Mentions{"fuse"});
+}
+
+TEST_CASE("an index that is an int still wraps, in a launch whose count does not fit one") {
+  const Project project;
+  write_program(project, R"(
+[[device]] Index count_negative(Index count) {
+  return reduce_sum(count, [](int i) { return Index{i} >> 31 & 1; });
+}
+int main() {
+  Context ctx;
+  return launch<count_negative>(1000).get() != 0 || launch<count_negative>((Index{1} << 31) + 5).get() != 5;
+})");
+  project.must("VCC_FALLBACK=error vcc run .");
 }
 
 TEST_CASE("a product of bytes uses each machine's dot product") {
