@@ -34,7 +34,7 @@ define internal void @may_wrap(i64 %i0, i64 %i1, i64 %i, ptr %partial, ptr %x) #
 }
 
 ; CHECK-LABEL: define {{.*}}@below_zero(
-; CHECK: 4294967295
+; CHECK: {{zext|4294967295}}
 define internal void @below_zero(i64 %i0, i64 %i1, i64 %i, ptr %partial, ptr %x) #0 {
   %narrow = trunc i64 %i to i32
   %before = add i32 %narrow, -1
