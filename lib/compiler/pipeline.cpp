@@ -40,6 +40,7 @@
 #include "compiler/transform/invariant_loads.hpp"
 #include "compiler/transform/link_imports.hpp"
 #include "compiler/transform/link_math.hpp"
+#include "compiler/transform/open_short_loops.hpp"
 #include "compiler/transform/small_tensors.hpp"
 #include "compiler/transform/specialise.hpp"
 #include "compiler/transform/split_values.hpp"
@@ -138,6 +139,7 @@ std::vector<Pass> list_passes() {
        [](C& c) { c.short_slots = unwrap_indices(c.entry(), c.may_assume_short, *c.optimizer); }},
       {"expose-products", Specialise, on_cpu,
        [](C& c) { c.report(expose_products(c.entry(), *c.optimizer), Form::Collapsed); }},
+      {"open-short-loops", Specialise, on_native, [](C& c) { open_short_loops(c.entry(), *c.optimizer); }},
       {"merge-channels", Specialise, on_native, [](C& c) { merge_channels(c.entry(), *c.optimizer); }},
       {"tag-plain-loops", Specialise, always, functions(tag_plain_loops)},
       {"report-ordered-loops", Specialise, always, &C::report_ordered_loops},

@@ -1,10 +1,15 @@
 #include "compiler/cpu/product_kernel.hpp"
 
+#include "compiler/cpu/lane_box.hpp"
+
 namespace vcc::compiler {
 
 using namespace llvm;
 
 namespace {
+
+// Of a whole tile, where the counting shows once another thread shares the core.
+constexpr unsigned unrolled_words = 4;
 
 Value* multiply_add(Builder& builder, Value* sums, Value* left, Value* right, const std::optional<DotProduct>& dot) {
   if (dot)
@@ -39,7 +44,7 @@ void emit_tile_loop(Builder& builder, const TileOperands& operands, Type* cell, 
     if (flips) sums[part].push_back(variable(Constant::getNullValue(vector)));
   }
 
-  emit_for(builder, operands.begin, operands.end, 1, [&](Value* word) {
+  const auto add_word = [&](Value* word) {
     Values columns;
     for (unsigned part = 0; part < parts; ++part) {
       Value* start =
@@ -55,7 +60,15 @@ void emit_tile_loop(Builder& builder, const TileOperands& operands, Type* cell, 
         builder.CreateStore(multiply_add(builder, builder.CreateLoad(vector, of_part[row]), left, right, dot),
                             of_part[row]);
     }
-  });
+  };
+  Value* rest = operands.begin;
+  if (parts == schedule.interleave) {
+    rest = whole_steps_end(builder, {operands.begin, operands.end}, unrolled_words);
+    emit_for(builder, operands.begin, rest, unrolled_words, [&](Value* first) {
+      for (unsigned word = 0; word < unrolled_words; ++word) add_word(builder.CreateAdd(first, builder.getInt64(word)));
+    });
+  }
+  emit_for(builder, rest, operands.end, 1, add_word);
 
   for (unsigned part = 0; part < parts; ++part) {
     for (unsigned row = 0; row < rows; ++row) {

@@ -78,8 +78,8 @@ Schedule plan_product(const Region& region, const Schedule& usual, const Plannin
   schedule.rows = machine.vector_registers / 4;
   const bool is_fused = product.sum.type()->isIntegerTy() ? schedule.dot == 4 : machine.has(Feature::FusedMultiplyAdd);
   schedule.interleave = (machine.vector_registers - (is_fused ? 1 : 2)) / (schedule.rows + 1);
-  // One panel's steps stay in the first level of cache, and the packed rows in the last.
-  const unsigned panel_bytes = planning.caches.first / 4 * 3;
+  // One panel's steps stay in the second level of cache while the rows pass through it, and those stay in the last.
+  const unsigned panel_bytes = planning.caches.second / 8;
   schedule.steps = std::max(panel_bytes / (schedule.interleave * machine.vector_bytes), 1U) * schedule.dot;
   if (planning.sizing == Sizing::Wide) {
     schedule.steps *= 2;

@@ -195,7 +195,8 @@ SmallVector<StoreInst*> LaneBody::row_stores(Function& prepared) const {
 }
 
 SmallVector<StoreInst*> LaneBody::streamable_stores(Function& prepared) const {
-  SmallVector<StoreInst*> stores = row_stores(prepared);
+  const SmallVector<StoreInst*> all = row_stores(prepared);
+  SmallVector<StoreInst*> stores = all;
   erase_if(stores, [&](const StoreInst* store) {
     // No processor streams less than 16 bytes from a vector.
     return access_size(*store) * lanes < 16 ||
@@ -203,7 +204,7 @@ SmallVector<StoreInst*> LaneBody::streamable_stores(Function& prepared) const {
                instructions(prepared),
                [&](const Instruction& other) {
                  const Value* address = getLoadStorePointerOperand(&other);
-                 return &other != store && address != nullptr &&
+                 return !is_contained(all, &other) && address != nullptr &&
                         getUnderlyingObject(address) == getUnderlyingObject(store->getPointerOperand());
                });
   });

@@ -133,6 +133,31 @@ void smooth(Image in, Result between, Result out) {
   CHECK(schedules.at("with_argument") != Mentions{"fuse"});
 }
 
+TEST_CASE("the long loops inside a short one get the threads, and give the same result") {
+  const Project project;
+  write_program(project, R"(
+inline constexpr Axis<"Few", 3> Few;
+inline constexpr Axis<"Long", 300000> Long;
+[[device]] void centre(View<int, m<Few, Long>> x) {
+  parallel_for(3, [&](Index r) {
+    const int top = reduce_max(300000, [&](Index c) { return x(r, c); });
+    parallel_for(300000, [&](Index c) { x(r, c) -= top; });
+  });
+}
+int main() {
+  Context ctx;
+  std::vector<int> cells(900000);
+  for (int i = 0; i < 900000; ++i) cells[i] = i;
+  auto x = HostTensor<int, m<Few, Long>>::from_vector(cells).to_hbm(ctx);
+  launch<centre>(x);
+  for (int& cell : cells) cell = cell % 300000 - 299999;
+  return x.to_host().get().to_vector() != cells;
+})");
+  project.must("VCC_FALLBACK=error vcc run . && vcc build .");
+  CHECK(project.must("vcc inspect vcc-out").out ==
+        Mentions{"it is short", "main.cpp:5:21: threads", "main.cpp:6:5: threads"});
+}
+
 TEST_CASE("an index that is an int still wraps, in a launch whose count does not fit one") {
   const Project project;
   write_program(project, R"(
