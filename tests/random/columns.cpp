@@ -60,7 +60,7 @@ void NestGenerator::column_sum(const Cells& matrix, const Cells& sums, const std
     add_terms("sum", random_.chance(85) ? "+" : "-", {{loop}, term});
     if (random_.chance(35)) {
       line("$ squares = $;", {sum_, one_of({"0", "0", "0", "sum"})});
-      if (random_.chance(15)) loop.end += " - 1";
+      if (random_.chance(15)) loop.end += " / 2";
       add_terms("squares", "+", {{loop}, cell + " * " + one_of({cell, cell, cell, "(sum > 0)"})});
       line("$ = squares;", {bounded(sum_, {axes[1]}, Role::Output, 2)("j")});
     }

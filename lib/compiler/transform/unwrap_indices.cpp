@@ -26,6 +26,27 @@ constexpr unsigned exact_bits = 192;
 
 ConstantRange between(const APInt& low, const APInt& high) { return ConstantRange::getNonEmpty(low, high + 1); }
 
+std::optional<Region> owner_of(const Argument& parameter) {
+  return region_of(*const_cast<Function*>(parameter.getParent()));
+}
+
+// Replaces the function with one that truncates this parameter.
+void make_64_bit(Function& function, unsigned place) {
+  SmallVector<Type*> types(function.getFunctionType()->params());
+  types[place] = Type::getInt64Ty(function.getContext());
+  Function* changed = Function::Create(FunctionType::get(function.getReturnType(), types, false), function.getLinkage(),
+                                       "", function.getParent());
+  changed->setAttributes(function.getAttributes().removeParamAttributes(function.getContext(), place));
+  changed->copyMetadata(&function, 0);
+  changed->takeName(&function);
+  changed->splice(changed->end(), &function);
+  Builder builder(&*changed->getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  for (const auto& [old, parameter] : zip(function.args(), changed->args()))
+    old.replaceAllUsesWith(builder.CreateTrunc(&parameter, old.getType()));
+  function.replaceAllUsesWith(changed);
+  function.eraseFromParent();
+}
+
 class Unwrapper {
  public:
   Unwrapper(Function& body, bool may_assume, std::set<std::size_t>& short_slots)
@@ -41,10 +62,33 @@ class Unwrapper {
         replacements.emplace_back(&instruction, exact);
     }
     for (const auto& [instruction, exact] : replacements) instruction->replaceAllUsesWith(exact);
-    return body_.getInstructionCount() != size;
+    const bool has_changed = body_.getInstructionCount() != size;
+    for (const Region& inner : Region::in(body_)) pass_down_indices(inner);
+    return has_changed;
   }
 
  private:
+  // An inner region captures an index as it is, and truncates it itself.
+  void pass_down_indices(const Region& inner) {
+    for (const auto& [number, capture] : enumerate(inner.captures())) {
+      Value* index = nullptr;
+      if (!capture->getType()->isIntegerTy(32) || !match(capture, m_Trunc(m_Value(index))) || !is_index(index))
+        continue;
+      const auto place = static_cast<unsigned>(number);
+      inner.call().setArgOperand(Region::first_capture + place, index);
+      if (inner.is_reduction()) make_64_bit(inner.merge(), Region::first_merge_capture + place);
+      make_64_bit(inner.body(), Region::first_body_capture + place);
+    }
+  }
+
+  // Of this region, or of one around it.
+  static bool is_index(const Value* value) {
+    const auto* parameter = dyn_cast<Argument>(value);
+    const std::optional<Region> region = parameter != nullptr ? owner_of(*parameter) : std::nullopt;
+    return region &&
+           (is_capture(parameter) ? is_index(region->operand_for(*parameter)) : parameter->getArgNo() < region_axes);
+  }
+
   Value* unwrapped(Instruction& instruction) {
     Value* source = nullptr;
     const APInt* constant = nullptr;
@@ -63,8 +107,8 @@ class Unwrapper {
     return nullptr;
   }
 
-  bool follows_index(const Value* value) const {
-    return Formulas::needs_only(value, Axes().set()) && !Formulas::needs_only(value, {});
+  static bool follows_index(const Value* value) {
+    return Formulas::needs_only(value, Axes().set()) && any_of(inputs_of(value), is_index);
   }
 
   // Signed arithmetic does not overflow, so it can be done in 64 bits.
@@ -84,24 +128,24 @@ class Unwrapper {
   Value* rebuilt(const Value* value, const ConstantRange& allowed, unsigned zeros, unsigned shift) {
     const unsigned bits = value->getType()->getIntegerBitWidth();
     const Polynomial sum = addresses_.of(value);
-    std::array<std::int64_t, region_axes + 1> factors{};  // the constant comes last
+    SmallVector<std::int64_t> factors(body_.arg_size() + 1);  // the constant comes last
     ConstantRange range(APInt(exact_bits, 0));
     assumed_.clear();
     for (const auto& [variables, wrapped] : sum.terms()) {
       const auto* index = variables.size() == 1 ? dyn_cast<Argument>(variables.front()) : nullptr;
-      if (!variables.empty() && (index == nullptr || index->getArgNo() >= region_axes)) return nullptr;
+      if (!variables.empty() && (index == nullptr || !is_index(index))) return nullptr;
       const std::int64_t factor = SignExtend64(wrapped, bits);
       if (static_cast<unsigned>(countr_zero(wrapped)) < zeros) return nullptr;
-      factors[index != nullptr ? index->getArgNo() : region_axes] = factor >> shift;
+      factors[index != nullptr ? index->getArgNo() : body_.arg_size()] = factor >> shift;
       const ConstantRange term(APInt(exact_bits, static_cast<std::uint64_t>(factor), true));
       range = range.add(index != nullptr ? term.multiply(range_of(index, 0).signExtend(exact_bits)) : term);
     }
     if (sum.constant() || !allowed.contains(range)) return nullptr;
     short_slots_.insert(assumed_.begin(), assumed_.end());
-    const auto number = [&](unsigned place) { return ConstantInt::getSigned(builder_.getInt64Ty(), factors[place]); };
-    Value* result = number(region_axes);
-    for (unsigned axis = 0; axis < region_axes; ++axis)
-      result = builder_.CreateAdd(builder_.CreateMul(body_.getArg(axis), number(axis)), result);
+    const auto number = [&](std::int64_t value) { return ConstantInt::getSigned(builder_.getInt64Ty(), value); };
+    Value* result = number(factors.back());
+    for (const auto& [index, factor] : zip(body_.args(), factors))
+      if (factor != 0) result = builder_.CreateAdd(builder_.CreateMul(&index, number(factor)), result);
     return result;
   }
 
@@ -130,7 +174,7 @@ class Unwrapper {
   }
 
   ConstantRange range_of(const Argument& parameter, unsigned depth) {
-    const std::optional<Region> region = region_of(*const_cast<Function*>(parameter.getParent()));
+    const std::optional<Region> region = owner_of(parameter);
     if (!region) return ConstantRange::getFull(parameter.getType()->getIntegerBitWidth());
     const ConstantRange operand = range_of(region->operand_for(parameter), depth + 1);
     if (is_capture(&parameter)) return operand;
