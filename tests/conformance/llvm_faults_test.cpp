@@ -170,6 +170,22 @@ TEST_CASE("the probes of a large frame overwrite no register") {
   CHECK(launch<late_frame>(1, 2, 3, 4, 5, 6, 7).get() == 7654321);
 }
 
+// The wide result leaves the bytes few lanes.
+[[device]] void multiply_thirds_backwards(Line<std::uint8_t> x, Line<std::uint64_t> y) {
+  vcc::parallel_for(x.extent(N), [&](Index i) {
+    const auto third = static_cast<std::uint8_t>(x(x.extent(N) - 1 - i) / 3);
+    y(i) = 33 * y(i) + static_cast<std::uint8_t>(third * x(i));
+  });
+}
+
+TEST_CASE("a few bytes may be divided, reversed and multiplied") {
+  vcc::Context ctx;
+  auto x = upload(ctx, filled(std::uint8_t{20}));
+  auto y = upload(ctx, filled(std::uint64_t{1}));
+  launch<multiply_thirds_backwards>(x, y);
+  CHECK(cells(y) == filled(std::uint64_t{153}));
+}
+
 // Hexagon
 
 template <class T>

@@ -29,6 +29,21 @@ Value* shift_narrow_product(Builder& builder, Instruction& shift) {
   return builder.CreateAnd(shifted, APInt::getAllOnes(amount->getBitWidth()).lshr(*amount));
 }
 
+// If fewer than 16 bytes are divided by a constant, shuffled and then multiplied, AVX2 gives zeros. In 16 bits it is
+// right.
+Value* divide_few_bytes(Builder& builder, Instruction& division) {
+  auto* type = dyn_cast<FixedVectorType>(division.getType());
+  if (!division.isIntDivRem() || type == nullptr || type->getScalarSizeInBits() != 8 || type->getNumElements() >= 16 ||
+      !isa<Constant>(division.getOperand(1)))
+    return nullptr;
+  const auto operation = cast<BinaryOperator>(division).getOpcode();
+  const auto extended = [&](unsigned operand) {
+    return builder.CreateIntCast(division.getOperand(operand), type->getWithNewBitWidth(16),
+                                 operation == Instruction::SDiv || operation == Instruction::SRem);
+  };
+  return builder.CreateTrunc(builder.CreateBinOp(operation, extended(0), extended(1)), type);
+}
+
 // A prologue is moved down to the first block that needs the frame. If the frame is 32 KiB or more, the loop that
 // probes it then overwrites r11, even if that holds a value. Using the frame at once keeps the prologue first.
 void keep_prologue_first(Function& function) {
@@ -40,6 +55,7 @@ void keep_prologue_first(Function& function) {
 
 void avoid_x86_faults(Function& function) {
   replace_instructions(function, shift_narrow_product);
+  replace_instructions(function, divide_few_bytes);
   keep_prologue_first(function);
 }
 
