@@ -139,8 +139,11 @@ class Estimator {
           variances_.flow().level(variances_.flow().loops().getLoopFor(instruction.getParent())).divergent;
       // A split loop keeps each value in one register, though both its parts have a phi for it.
       const bool is_repeat = walks_strips(*variances_.flow().loops().getLoopFor(instruction.getParent()));
-      if (variances_.of(&instruction).varying && frequency >= 1 && !is_repeat)
+      if (variances_.of(&instruction).varying && frequency >= 1 && !is_repeat) {
         estimate_.carried += registers(instruction);
+        if (variances_.flow().loops().getLoopFor(instruction.getParent())->isInnermost())
+          estimate_.carried_innermost += registers(instruction);
+      }
     }
     hot_ = frequency >= 1;
     estimate_.has_converged_walk |= lane_builtin(instruction) == LaneBuiltin::Greatest;

@@ -19,7 +19,8 @@ struct Estimate {
   double load_cost = 0;       // a part of that
   unsigned instructions = 0;  // that become vector code, on the usual path
   unsigned rare_instructions = 0;
-  unsigned carried = 0;  // registers that its loops keep from one trip to the next, for one copy
+  unsigned carried = 0;            // registers that its loops keep from one trip to the next, for one copy
+  unsigned carried_innermost = 0;  // the same, of the innermost loops alone
   bool has_loop = false;
   bool has_divergent_loop = false;
   bool has_converged_walk = false;

@@ -91,7 +91,9 @@ class Sizer {
         is_short ? region_.is_reduction() || (is_roomy && !streams_) : is_roomy && estimate_.instructions > 48;
     unsigned count = wants_more ? 4 : 2;
     if (estimate_.has_loop) {
-      const unsigned for_each_part = estimate_.has_divergent_loop ? 2 * estimate_.carried + 2 : estimate_.carried + 2;
+      // What an outer loop carries can wait in memory.
+      const unsigned for_each_part =
+          estimate_.has_divergent_loop ? 2 * estimate_.carried + 2 : estimate_.carried_innermost + 2;
       count = std::clamp(bit_floor(machine_.vector_registers / for_each_part), 1U, is_short ? 8U : 4U);
     }
     // A divergent loop is already near the end of the registers.
