@@ -16,7 +16,7 @@ struct Options {
   bool force = false;
   std::string variant;  // stored in place of the winner, wherever it takes part and agrees with the default
   double timeout = 10;  // seconds, for a launch's tuning and again for its execution
-  double search = 5;    // seconds, after which a launch's search for schedules starts no further round
+  double search = 1;    // seconds, after which a launch's search for schedules starts no further round
 };
 
 struct Outcome {

@@ -78,7 +78,7 @@ std::vector<std::string> tune(const Case& row) {
   scratch.record(problem);
   Json first;
   const double seconds = seconds_of([&] { first = scratch.warm_up(); });
-  const bool is_special = first.at("winner").get<std::string>().starts_with("specialised");
+  const bool is_special = std::ranges::count(all, first.at("winner").get<std::string>(), &Contender::name) == 0;
   if (is_special) all.push_back(warmed(problem));
 
   const std::vector<Timing> timings = measure(problem, all, {.least_rounds = 5, .seconds = 2.5});
