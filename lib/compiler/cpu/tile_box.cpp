@@ -1,4 +1,5 @@
 #include "compiler/cpu/tile_box.hpp"
+#include "compiler/ir/instructions.hpp"
 
 #include "compiler/cpu/emission.hpp"
 #include "compiler/cpu/lane_box.hpp"
@@ -9,6 +10,22 @@ namespace vcc::compiler {
 using namespace llvm;
 
 namespace {
+
+// Widening does each operation for the whole tile before the next, so the values between would not fit the registers
+// that the sums leave. This moves each down to its first use.
+void compute_late(Function& tile) {
+  for (BasicBlock& block : tile) {
+    for (Instruction* instruction : to_vector(make_pointer_range(reverse(block)))) {
+      if (!is_pure(*instruction) || !instruction->getType()->isVectorTy()) continue;
+      Instruction* first = nullptr;
+      for (User* user : instruction->users())
+        if (auto* use = cast<Instruction>(user);
+            use->getParent() == &block && !isa<PHINode>(use) && (first == nullptr || use->comesBefore(first)))
+          first = use;
+      if (first != nullptr) instruction->moveBefore(first->getIterator());
+    }
+  }
+}
 
 class Tiler {
  public:
@@ -112,6 +129,7 @@ class Tiler {
            {std::pair{Span{rows.begin, tiled_rows_end}, rows_}, {Span{tiled_rows_end, rows.end}, 1}}) {
         Function* tile = widen(packing_ ? *packing_->tile : *body_.steady, grid(parts_, step),
                                widen_options(schedule_, *body_.machine));
+        compute_late(*tile);
         emit_for(builder_, span.begin, span.end, step,
                  [&](Value* row) { builder_.CreateCall(tile, arguments(row, column, buffer)); });
       }

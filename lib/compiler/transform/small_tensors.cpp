@@ -137,7 +137,7 @@ class Marker {
       const std::size_t axis = tensor.form->digits[digit].axis;
       const Index size = guarded(tensor.extent_slot(axis)).value_or(tensor.axes[axis].size);
       const Index stride = guarded(tensor.stride_slot(digit)).value_or(0);
-      if (size == dynamic || size <= 0 || stride <= 0) return std::nullopt;
+      if (size <= 0 || stride <= 0) return std::nullopt;  // `dynamic` is negative
       cells += (size - 1) * stride;
     }
     return cells * tensor.cell_size;

@@ -1,5 +1,6 @@
 #include "compiler/transform/specialise.hpp"
 
+#include <llvm/IR/ConstantRange.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
@@ -48,6 +49,37 @@ void pass_down_captures(const Region& region) {
   }
 }
 
+// What `index predicate bound` is in every iteration, if that follows from the index's own count.
+std::optional<bool> outcome(const Region& region, const Argument& index, CmpInst::Predicate predicate,
+                            const Value* bound) {
+  const Value* count = region.count(index.getArgNo());
+  if (const auto* constant = dyn_cast<ConstantInt>(bound)) {
+    const auto* known = dyn_cast<ConstantInt>(count);
+    const ConstantRange indices(
+        APInt(64, 0), known != nullptr && known->getSExtValue() > 0 ? known->getValue() : APInt::getSignedMaxValue(64));
+    if (indices.icmp(predicate, constant->getValue())) return true;
+    if (indices.icmp(CmpInst::getInversePredicate(predicate), constant->getValue())) return false;
+  } else if (is_capture(bound) && region.operand_for(*cast<Argument>(bound)) == count) {
+    return ICmpInst::isLT(predicate) || ICmpInst::isLE(predicate) || predicate == CmpInst::ICMP_NE;
+  }
+  return std::nullopt;
+}
+
+// Such as the test in `at`, which would keep a nest from collapsing.
+void drop_index_tests(const Region& region) {
+  for (const Argument& index : make_range(region.body().arg_begin(), region.body().arg_begin() + region_axes)) {
+    for (const Use& use : index.uses()) {
+      auto* test = dyn_cast<ICmpInst>(use.getUser());
+      if (test == nullptr) continue;
+      const bool is_first = use.getOperandNo() == 0;
+      if (const std::optional<bool> holds =
+              outcome(region, index, is_first ? test->getPredicate() : test->getSwappedPredicate(),
+                      test->getOperand(is_first ? 1 : 0)))
+        test->replaceAllUsesWith(ConstantInt::getBool(test->getType(), *holds));
+    }
+  }
+}
+
 void drop_unused_captures(const Region& region) {
   for (const auto& [capture, value] : enumerate(region.captures()))
     if (CaptureParameters(region, static_cast<unsigned>(capture)).unused())
@@ -86,6 +118,7 @@ void simplify_kernel(Function& entry, Optimizer& optimizer) {
   optimizer.simplify(entry);
   for (const Region& region : Region::in(entry)) {
     pass_down_captures(region);
+    drop_index_tests(region);
     simplify_kernel(region.body(), optimizer);
     if (region.is_reduction()) optimizer.simplify(region.merge());
     drop_unused_captures(region);

@@ -176,7 +176,7 @@ class Unwrapper {
   ConstantRange range_of(const Argument& parameter, unsigned depth) {
     const std::optional<Region> region = owner_of(parameter);
     if (!region) return ConstantRange::getFull(parameter.getType()->getIntegerBitWidth());
-    const ConstantRange operand = range_of(region->operand_for(parameter), depth + 1);
+    ConstantRange operand = range_of(region->operand_for(parameter), depth + 1);
     if (is_capture(&parameter)) return operand;
     return between(APInt(64, 0), APIntOps::smax(operand.getSignedMax(), APInt(64, 1)) - 1);
   }
@@ -197,7 +197,10 @@ std::set<std::size_t> unwrap_indices(Function& entry, bool may_assume, Optimizer
   bool has_changed = false;
   for (const Region& region : all_regions(entry))
     has_changed |= Unwrapper(region.body(), may_assume, short_slots).run();
-  if (has_changed) simplify_kernel(entry, optimizer);
+  if (!has_changed) return short_slots;
+  // The kernel's simplification knows an index only where it stands by itself.
+  optimizer.run(*entry.getParent(), "function(instsimplify)");
+  simplify_kernel(entry, optimizer);
   return short_slots;
 }
 

@@ -78,7 +78,10 @@ float dot(In a, In b, Index i, Index j) {
   parallel_for(c.extent(K), c.extent(N), [&](Index i, Index j) { c(i, j) = dot(a, b, i, j); });
 }
 [[device]] void nested(In a, In b, View<float, m<K, N>> c) {
-  parallel_for(c.extent(K), [&](Index i) { parallel_for(c.extent(N), [&](Index j) { c(i, j) = dot(a, b, i, j); }); });
+  parallel_for(c.extent(K), [&](Index i) {
+    const auto row = c.at(K, i);
+    parallel_for(c.extent(N), [&](Index j) { row(j) = dot(a, b, i, j); });
+  });
 })");
   project.must("vcc build . --target native:x86-64-v3,cuda");
   for (const auto& [level, form] : {std::pair{"x86-64-v3", "product "}, {"sm_75", "gpu-tile "}}) {

@@ -15,7 +15,7 @@ constexpr int turns = 40;
 // Floats lie from 0 to 1.
 template <class T, class M>
 auto noise(vcc::Context& context, Index count, auto... extents) {
-  std::minstd_rand random;
+  std::minstd_rand random;  // NOLINT(bugprone-random-generator-seed): every run times the same data
   std::vector<T> values(static_cast<std::size_t>(count));
   for (T& value : values)
     value = static_cast<T>(static_cast<float>(random() % 256) / (std::is_integral_v<T> ? 1 : 256));
