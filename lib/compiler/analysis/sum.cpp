@@ -19,7 +19,7 @@ using namespace llvm;
 
 namespace {
 
-constexpr std::size_t most_terms = 128;
+constexpr std::size_t most_summed_terms = 128;
 constexpr std::size_t most_factors = 8;
 constexpr std::size_t most_sums = 8;
 
@@ -151,7 +151,7 @@ void Sum::add_terms(Instruction& addition, SumPart term) {
     return add_terms(addition, {{inner->getOperand(1)}, term.conditions, term.is_negated != subtracts});
   }
 
-  refuse_unless(terms().size() < most_terms, "its sum has too many terms");
+  refuse_unless(terms().size() < most_summed_terms, "its sum has too many terms");
   split_factors(term.factors, addition);
   check_movable(term.factors, block);
   check_movable(term.conditions, block);

@@ -20,7 +20,7 @@ using namespace llvm;
 
 namespace {
 
-constexpr unsigned last_axis = region_axes - 1;
+constexpr unsigned inner_axis = region_axes - 1;
 
 // Each new iteration repeats what the body does around its regions.
 bool can_repeat(Function& body) {
@@ -38,7 +38,7 @@ bool keeps_to_own_cells(Function& body) {
   return all_of(writes_of(body), [&](const Instruction* write) {
     if (!isa<StoreInst>(write)) return false;
     const Polynomial cell = addresses.of(write->getOperand(1));
-    const std::optional<Polynomial> step = addresses.step(*write, *body.getArg(last_axis));
+    const std::optional<Polynomial> step = addresses.step(*write, *body.getArg(inner_axis));
     if (!step || static_cast<std::uint64_t>(std::abs(step->constant().value_or(0))) < access_size(*write) ||
         cell.mentions(
             [](const Value* part) { return isa<BasicBlock>(part) || !Formulas::needs_only(part, Axes().set()); }))
@@ -77,9 +77,9 @@ class Exposer {
 
   bool has_chance() {
     if (inner_.empty() || outer_.is_reduction() || outer_.traits().rank == region_axes) return false;
-    Value* count = inner_.front().count(last_axis);
+    Value* count = inner_.front().count(inner_axis);
     const auto is_alike = [&](const Region& inner) {
-      return !inner.is_reduction() && inner.traits().rank == 1 && inner.count(last_axis) == count;
+      return !inner.is_reduction() && inner.traits().rank == 1 && inner.count(inner_axis) == count;
     };
     if (!all_of(inner_, is_alike) || !can_repeat(outer_.body()) || !find_ways()) return false;
     const LoopInfo loops{DominatorTree(outer_.body())};
@@ -88,13 +88,13 @@ class Exposer {
     if (Formulas::needs_only(count, {})) return true;
 
     // A count that is linear is largest at one end.
-    const Argument* index = outer_.body().getArg(last_axis);
+    const Argument* index = outer_.body().getArg(inner_axis);
     is_ragged_ = true;
     const Polynomial length = Addresses(loops).of(count);
     const std::optional<Polynomial> slope = length.step(index);
     return outer_.traits().rank == 1 && slope && slope->constant() && !length.mentions([&](const Value* part) {
       return part != index && (isa<BasicBlock>(part) || !Formulas::needs_only(part, {}));
-    }) && Formulas::needs_only(count, Axes().set(last_axis));
+    }) && Formulas::needs_only(count, Axes().set(inner_axis));
   }
 
   bool run() { return try_with(false) || (is_ragged_ && try_with(true)); }
@@ -136,7 +136,7 @@ class Exposer {
     call->setArgOperand(0, &body);
     for (unsigned axis = 0; axis < region_axes; ++axis)
       call->setArgOperand(Region::first_count + axis,
-                          axis < last_axis ? outer_.count(axis + 1) : longest_row(builder, from_diagonal));
+                          axis < inner_axis ? outer_.count(axis + 1) : longest_row(builder, from_diagonal));
     const Region merged(builder.Insert(call));
     const bool is_product = is_legal([&] { Product(merged, optimizer_); });
     (is_product ? outer_ : merged).call().eraseFromParent();
@@ -147,11 +147,11 @@ class Exposer {
     const auto end_of = [&](Value* row) {
       Values arguments{nullptr, nullptr, row, nullptr};
       arguments.append(outer_.captures());
-      Value* count = Hoister(builder, arguments).hoist(inner_.front().count(last_axis));
+      Value* count = Hoister(builder, arguments).hoist(inner_.front().count(inner_axis));
       return from_diagonal ? builder.CreateAdd(count, row) : count;
     };
     Value* first = end_of(builder.getInt64(0));
-    Value* longest = emit_max(builder, first, end_of(builder.CreateSub(outer_.count(last_axis), builder.getInt64(1))));
+    Value* longest = emit_max(builder, first, end_of(builder.CreateSub(outer_.count(inner_axis), builder.getInt64(1))));
     return builder.CreateSelect(reaches_a_region(builder), longest, builder.getInt64(0));
   }
 
@@ -165,11 +165,11 @@ class Exposer {
     const std::vector<Region> regions = Region::in(body);
     BasicBlock* start = &body.getEntryBlock();
     Builder builder(BasicBlock::Create(body.getContext(), "", &body, start));
-    Value* index = body.getArg(last_axis);
-    if (from_diagonal) index = builder.CreateSub(index, body.getArg(last_axis - 1));
+    Value* index = body.getArg(inner_axis);
+    if (from_diagonal) index = builder.CreateSub(index, body.getArg(inner_axis - 1));
     Value* is_inside = builder.getTrue();
     if (is_ragged_) {
-      Value* count = Hoister(builder, parameters_of(body)).hoist(regions.front().count(last_axis));
+      Value* count = Hoister(builder, parameters_of(body)).hoist(regions.front().count(inner_axis));
       is_inside = builder.CreateICmpSLT(index, count);
       is_inside = builder.CreateAnd(builder.CreateIsNotNeg(index), is_inside);
     }
