@@ -1,9 +1,8 @@
 // A module on its way through the pipeline, with what its passes read and what they leave for one another.
 #pragma once
 
-#include <set>
-
 #include <functional>
+#include <set>
 
 #include "compiler/codegen/target.hpp"
 #include "compiler/ir/diagnostic.hpp"

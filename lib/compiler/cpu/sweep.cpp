@@ -20,17 +20,19 @@ constexpr unsigned column_axis = region_axes - 1;
 class SweepWriter {
  public:
   SweepWriter(Builder& builder, const Region& region, Sums& sums, const Schedule& schedule, Value* rows,
-              const Emission& emission)
+              const CalledRegion* partner, Value* shares, const Emission& emission)
       : builder_(builder),
         region_(region),
         sums_(sums),
         schedule_(schedule),
         emission_(emission),
         rows_(rows),
+        partner_(partner),
+        shares_(shares),
         columns_(region.count(column_axis)),
         cell_bytes_(cell()->getScalarSizeInBits() / 8) {}
 
-  void write(const CalledRegion* partner, Value* shares) {
+  void write() {
     row_bytes_ =
         emit_whole_lines(builder_, builder_.CreateMul(in_multiples(columns_, schedule_.lanes), number(cell_bytes_)));
     block_bytes_ = builder_.CreateMul(row_bytes_, number(sums_.size()));
@@ -42,7 +44,7 @@ class SweepWriter {
     block_rows_ = in_multiples(block_rows_, schedule_.rows);
     blocks_ = emit_divide_up(builder_, rows_, block_rows_);
     partials_ = emit_allocation(builder_, builder_.CreateMul(blocks_, block_bytes_));
-    add_blocks(partner, shares);
+    add_blocks();
     merge_blocks();
     emit_release(builder_, partials_);
   }
@@ -109,8 +111,8 @@ class SweepWriter {
   }
 
   // A task that runs the partner's rows takes them whole.
-  void add_blocks(const CalledRegion* partner, Value* shares) const {
-    Value* width = builder_.CreateSelect(shares, columns_, emit_min(builder_, columns_in(schedule_.chunk), columns_));
+  void add_blocks() const {
+    Value* width = builder_.CreateSelect(shares_, columns_, emit_min(builder_, columns_in(schedule_.chunk), columns_));
     Value* chunks = emit_divide_up(builder_, columns_, width);
     Value* work = builder_.CreateMul(block_rows_, width);
     emission_.for_each_unit(builder_, schedule_, "add", builder_.CreateMul(blocks_, chunks), work, [&](Value* unit) {
@@ -120,28 +122,24 @@ class SweepWriter {
       Value* cells = partial(block, begin);
       for (std::size_t sum = 0; sum < sums_.size(); ++sum)
         clear(sum, builder_.CreateSub(end, begin), of_sum(sum, cells));
-
-      add_block(
-          block, {begin, end}, cells,
-          [&](Value* first, Value* after) {
-            if (partner != nullptr)
-              emit_if(builder_, shares,
-                      [&] { partner->call(builder_, first, after, partner->region.captures(), false); });
-          },
-          shares);
+      add_block(block, {begin, end}, cells);
     });
   }
 
+  void run_partner(Value* first, Value* end) const {
+    if (partner_ != nullptr)
+      emit_if(builder_, shares_, [&] { partner_->call(builder_, first, end, partner_->region.captures(), false); });
+  }
+
   // The rows of a step lie far apart, so that each reads a long run of memory, unless the partner has just read them.
-  void add_block(Value* block, Span columns, Value* cells, function_ref<void(Value*, Value*)> run_partner,
-                 Value* shares) const {
+  void add_block(Value* block, Span columns, Value* cells) const {
     Value* together = number(schedule_.rows);
     Value* first = builder_.CreateMul(block, block_rows_);
     Value* end = emit_min(builder_, builder_.CreateAdd(first, block_rows_), rows_);
     Value* steps = builder_.CreateUDiv(builder_.CreateSub(end, first), together);
-    Value* apart = builder_.CreateSelect(shares, number(1), steps);
+    Value* apart = builder_.CreateSelect(shares_, number(1), steps);
     emit_for(builder_, number(0), steps, 1, [&](Value* step) {
-      Value* row = builder_.CreateAdd(first, builder_.CreateSelect(shares, builder_.CreateMul(step, together), step));
+      Value* row = builder_.CreateAdd(first, builder_.CreateSelect(shares_, builder_.CreateMul(step, together), step));
       run_partner(row, builder_.CreateAdd(row, together));
       add_rows(row, schedule_.rows, apart, columns, cells);
     });
@@ -188,6 +186,8 @@ class SweepWriter {
   const Schedule& schedule_;
   const Emission& emission_;
   Value* rows_;
+  const CalledRegion* partner_;
+  Value* shares_;  // whether the partner's rows run in these tasks
   Value* columns_;
   std::uint64_t cell_bytes_;
   Value* block_rows_ = nullptr;
@@ -233,7 +233,7 @@ void emit_sweep(const Region& region, const Schedule& schedule, const CalledRegi
   }
   emit_in_place_of(
       region.call(), region.call(), [&](Builder&) { return suits; },
-      [&](Builder& builder) { SweepWriter(builder, region, sums, schedule, rows, emission).write(partner, shares); });
+      [&](Builder& builder) { SweepWriter(builder, region, sums, schedule, rows, partner, shares, emission).write(); });
 }
 
 }  // namespace vcc::compiler

@@ -1,8 +1,8 @@
 #include "compiler/cpu/tile_box.hpp"
-#include "compiler/ir/instructions.hpp"
 
 #include "compiler/cpu/emission.hpp"
 #include "compiler/cpu/lane_box.hpp"
+#include "compiler/ir/instructions.hpp"
 #include "compiler/widen/shuffles.hpp"
 
 namespace vcc::compiler {

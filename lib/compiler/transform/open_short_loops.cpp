@@ -4,7 +4,6 @@
 #include <llvm/IR/Dominators.h>
 
 #include "compiler/ir/box.hpp"
-#include "compiler/ir/closure.hpp"
 #include "compiler/transform/specialise.hpp"
 
 namespace vcc::compiler {
