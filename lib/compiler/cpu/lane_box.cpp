@@ -103,14 +103,12 @@ class RowWriter {
     if (schedule.stream != 0) streaming_ = builder.getFalse();
     for (Function* function : {body.steady, body.together}) {
       if (schedule.stream == 0 || function == nullptr) continue;
-      std::uint64_t bytes = 0;
       for (StoreInst* store : body.streamable_stores(*function)) {
         if (function == body.steady && streamed_ == nullptr) streamed_ = store;
         store->setMetadata(LLVMContext::MD_nontemporal,
                            MDNode::get(builder.getContext(), ConstantAsMetadata::get(builder.getInt32(1))));
-        bytes += access_size(*store);
+        streaming_ = builder.CreateICmpUGE(frame.iterations, builder.getInt64(schedule.stream / access_size(*store)));
       }
-      if (bytes != 0) streaming_ = builder.CreateICmpUGE(frame.iterations, builder.getInt64(schedule.stream / bytes));
     }
     if (body.masked != nullptr)
       masked_ = widen(*body.masked, body.grid(1), widen_options(schedule, *body.machine, Extra::Mask));

@@ -195,8 +195,7 @@ SmallVector<StoreInst*> LaneBody::row_stores(Function& prepared) const {
 }
 
 SmallVector<StoreInst*> LaneBody::streamable_stores(Function& prepared) const {
-  const SmallVector<StoreInst*> all = row_stores(prepared);
-  SmallVector<StoreInst*> stores = all;
+  SmallVector<StoreInst*> stores = row_stores(prepared);
   erase_if(stores, [&](const StoreInst* store) {
     // No processor streams less than 16 bytes from a vector.
     return access_size(*store) * lanes < 16 ||
@@ -204,7 +203,7 @@ SmallVector<StoreInst*> LaneBody::streamable_stores(Function& prepared) const {
                instructions(prepared),
                [&](const Instruction& other) {
                  const Value* address = getLoadStorePointerOperand(&other);
-                 return !is_contained(all, &other) && address != nullptr &&
+                 return &other != store && address != nullptr &&
                         getUnderlyingObject(address) == getUnderlyingObject(store->getPointerOperand());
                });
   });
