@@ -41,6 +41,8 @@ function(vcc_embed source file)
     DEPENDS ${arg_DEPENDS} COMMAND_EXPAND_LISTS VERBATIM)
   set_property(SOURCE ${source} APPEND PROPERTY OBJECT_DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/${file})
   set_property(SOURCE ${source} PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+  # ccache knows a source's inputs from its depfile, and would else hand back an object with the old bytes.
+  set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:Clang>:-Xclang;-fdepfile-entry=${CMAKE_CURRENT_BINARY_DIR}/${file}>")
 endfunction()
 # LLVM 22's software pipeliner miscompiles some loops (docs/llvm-faults.md).
 set(for_hexagon --no-default-config --target=hexagon-unknown-linux-musl -mv67 -nostdlibinc -mllvm -enable-pipeliner=false)
@@ -71,6 +73,8 @@ add_library(vcc_runtime_static STATIC ${parts})
 foreach(name runtime runtime_static)
   add_library(vcc::${name} ALIAS vcc_${name})
   target_include_directories(vcc_${name} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+  # For OpenMP directives in kernels. g++ 12 cannot be told this by a pragma.
+  target_compile_options(vcc_${name} INTERFACE -Wno-unknown-pragmas)
   target_compile_features(vcc_${name} INTERFACE cxx_std_20)
   target_link_libraries(vcc_${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
   set_target_properties(vcc_${name} PROPERTIES OUTPUT_NAME vcc EXPORT_NAME ${name} LINKER_LANGUAGE CXX

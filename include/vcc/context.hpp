@@ -68,6 +68,8 @@ class Context {
     if (!is_in_kernel()) return detail::Access::make<Tensor>(detail::spread_cells<T, M, Chip>(checked_state(), whole));
     const auto sizes = detail::sizes_among<M, typename Tensor::Whole>(whole);
     void* address = detail::vcc_allocate(host_, detail::count_cells<T, M>(sizes) * Index{sizeof(T)});
+    if constexpr (detail::compiling_kernels && detail::checks_indices && !Scalar<T>)
+      detail::vcc_check_records(address, sizeof(T));
     auto cells = detail::dense_cells<T, M>({{}, address}, sizes);
     cells.origins = detail::origins_on<M, Chip>(chip_, whole);
     return detail::Access::make<Tensor>(cells, host_);
@@ -85,6 +87,10 @@ class Context {
     return detail::Access::make<Shared>(
         detail::Cells<T, M>{static_cast<T*>(memory.address), cells.sizes, cells.strides, std::move(memory.buffer)});
   }
+
+  // As vcc::launch, on this context. That matters where no argument is a tensor.
+  template <auto Kernel, class... Args>
+  auto launch(Args&&... args);
 
   // Queues a copy between any two tensors or views, changing the layout as needed.
   template <class Source, class Target>

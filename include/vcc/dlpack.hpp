@@ -48,7 +48,7 @@ HostTensor<T, M> wrap_dlpack(const DLTensor& tensor, Lender lender) {
   count_cells<T, M>(cells.sizes);
   const Index reach = complete_strides(M::form, cells.sizes.data(), cells.strides.data(), !std::is_const_v<T>);
   void* first = tensor.data == nullptr ? nullptr : static_cast<char*>(tensor.data) + tensor.byte_offset;
-  cells.owner = adopt(first, reach, sizeof(T), lender).buffer;
+  cells.owner = adopt(first, reach, sizeof(T), alignof(T), lender).buffer;
   cells.data = static_cast<T*>(first_cell(cells.owner.get()));
   return Access::make<HostTensor<T, M>>(cells);
 }

@@ -108,7 +108,7 @@ inline constexpr bool is_half = std::is_same_v<T, bf16> || std::is_same_v<T, f16
 
 }  // namespace detail
 
-// What a tensor can hold, and a kernel can take or give by value.
+// A number that every device has.
 template <class T>
 concept Scalar = std::is_same_v<T, std::remove_cv_t<T>> && sizeof(T) <= 8 &&
                  (std::is_integral_v<T> || std::is_same_v<T, float> || std::is_same_v<T, double> || detail::is_half<T>);

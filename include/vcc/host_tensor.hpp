@@ -52,7 +52,7 @@ class HostTensor : public detail::ViewMembers<HostTensor<T, M>, T> {
   static HostTensor from_vector(const std::vector<Value>& values, Extent<Given>... given) {
     const auto cells = detail::allocate_cells<Value, M>(nullptr, sizes_for(values.size(), given...));
     Value* cell = cells.data;
-    for (const Value value : values) *cell++ = value;
+    for (const Value& value : values) std::construct_at(cell++, value);
     detail::mark_all_defined(cells.owner.get());
     return HostTensor(detail::Access{}, cells);
   }
@@ -64,8 +64,9 @@ class HostTensor : public detail::ViewMembers<HostTensor<T, M>, T> {
     const auto sizes = sizes_for(values.size(), given...);
     auto* kept = new std::vector<Value>(std::move(values));
     const detail::Lender lender{kept, [](void* vector) { delete static_cast<std::vector<Value>*>(vector); }};
-    return HostTensor(detail::Access{}, detail::dense_cells<Value, M>(
-                                            detail::adopt(kept->data(), std::ssize(*kept), sizeof(T), lender), sizes));
+    return HostTensor(detail::Access{},
+                      detail::dense_cells<Value, M>(
+                          detail::adopt(kept->data(), std::ssize(*kept), sizeof(T), alignof(T), lender), sizes));
   }
 
   template <class... Given>
@@ -75,8 +76,10 @@ class HostTensor : public detail::ViewMembers<HostTensor<T, M>, T> {
     for (const Opt<Value>& value : values) all &= value.has_value();
     if (all) detail::mark_all_defined(cells.owner.get());
     for (std::size_t i = 0; i < values.size(); ++i) {
-      cells.data[i] = values[i].value_or(Value{});
-      if (!all && values[i]) detail::mark_defined(cells.owner.get(), static_cast<Index>(i));
+      __builtin_memset(static_cast<void*>(cells.data + i), 0, sizeof(T));
+      if (!values[i]) continue;
+      std::construct_at(cells.data + i, *values[i]);
+      if (!all) detail::mark_defined(cells.owner.get(), static_cast<Index>(i));
     }
     return HostTensor(detail::Access{}, cells);
   }
@@ -92,28 +95,28 @@ class HostTensor : public detail::ViewMembers<HostTensor<T, M>, T> {
   // checked.
   template <class... Given>
   static HostTensor load_npy(const std::string& path, Extent<Given>... given) {
-    using Plain = decltype(detail::plain_mapping(typename M::Axes{}));
-    detail::Cells<Value, Plain> read{nullptr, M::sizes, {}, {}};
+    using InOrder = decltype(detail::plain_mapping(typename M::Axes{}));
+    detail::Cells<Value, InOrder> read{nullptr, M::sizes, {}, {}};
     ((read.sizes[read.template place<Given>()] = given.size), ...);
     detail::Allocation memory =
-        detail::read_npy({path}, detail::element_name<Value>(), Plain::form, read.sizes.data(), read.strides.data());
+        detail::read_npy({path}, detail::npy_element<Value>(), InOrder::form, read.sizes.data(), read.strides.data());
     read.data = static_cast<Value*>(memory.address);
     read.owner = std::move(memory.buffer);
-    if constexpr (std::is_same_v<M, Plain>) {
+    if constexpr (std::is_same_v<M, InOrder>) {
       detail::check_sizes<M>(read.sizes);
       if (read.strides == detail::dense_strides<M>(read.sizes)) return HostTensor(detail::Access{}, read);
     }
     return HostTensor(detail::Access{},
-                      detail::Access::make<HostTensor<Value, Plain>>(read).template copied<M>(nullptr));
+                      detail::Access::make<HostTensor<Value, InOrder>>(read).template copied<M>(nullptr));
   }
 
   // A coordinate that the tensor has no value for is written as zero.
   void save_npy(const std::string& path) const {
-    using Plain = decltype(detail::plain_mapping(typename M::Axes{}));
-    if constexpr (std::is_same_v<M, Plain>) {
-      detail::write_npy({path}, detail::element_name<Value>(), cells_.window());
+    using InOrder = decltype(detail::plain_mapping(typename M::Axes{}));
+    if constexpr (std::is_same_v<M, InOrder>) {
+      detail::write_npy({path}, detail::npy_element<Value>(), cells_.window());
     } else {
-      detail::write_npy({path}, detail::element_name<Value>(), copied<Plain>(nullptr).window());
+      detail::write_npy({path}, detail::npy_element<Value>(), copied<InOrder>(nullptr).window());
     }
   }
 
@@ -130,7 +133,7 @@ class HostTensor : public detail::ViewMembers<HostTensor<T, M>, T> {
     const detail::Allocation values = detail::clean_cells(cells_.window(), present.data());
     std::vector<Opt<Value>> cells(present.size());
     for (std::size_t i = 0; i < cells.size(); ++i)
-      if (present[i] != 0) cells[i] = static_cast<const Value*>(values.address)[i];
+      if (present[i] != 0) cells[i].emplace(static_cast<const Value*>(values.address)[i]);
     return cells;
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <vcc/detail/entry.hpp>
+#include <vcc/detail/refusal.hpp>
 #include <vcc/future.hpp>
 
 #include <array>
@@ -49,14 +50,18 @@ void finish_move([[maybe_unused]] Arg&& argument) {
     argument = T();
   } else if constexpr (kind_of<T>() == Kind::Tuple) {
     unrolled<std::tuple_size_v<T>>([&](auto i) { finish_move<std::tuple_element_t<i, T>>(std::get<i>(argument)); });
+  } else if constexpr (kind_of<T>() == Kind::Aggregate && !std::is_copy_constructible_v<T> &&
+                       !std::is_lvalue_reference_v<P>) {
+    visit_fields(argument,
+                 []<class... Types>(TypeList<Types...>, auto&... fields) { (finish_move<Types>(fields), ...); });
   }
 }
 
 template <auto Kernel, bool CpuOnly, class R, class... Ps, class... Args>
-Future<std::remove_cv_t<R>> launch_each(Prototype<R, Ps...>, Args&&... args) {
+Future<std::remove_cv_t<R>> launch_each(Prototype<R, Ps...>, ContextState* context, Args&&... args) {
   std::array<Slot, WireFor<Kernel>::slots> slots;
   std::array<Buffer*, WireFor<Kernel>::tensors> buffers;
-  Sender sender{kernel_record<Kernel>, slots.data(), buffers.data()};
+  Sender sender{kernel_record<Kernel>, slots.data(), buffers.data(), context};
   ((WireOf<Ps>::send(sender, args), ++sender.parameter), ...);
   Future<std::remove_cv_t<R>> future(
       queue_launch(sender.kernel, {slots.data(), buffers.data(), sender.context, CpuOnly}),
@@ -68,41 +73,18 @@ Future<std::remove_cv_t<R>> launch_each(Prototype<R, Ps...>, Args&&... args) {
   return future;
 }
 
-// Instantiated to fail, as KernelParameter is.
-template <int Position, class Parameter, class Argument>
-struct KernelArgument {
-  static constexpr bool passed = passes<Parameter, Argument>();
-  static constexpr bool on_host = kind_of<Argument>() == Kind::HostTensor;
-  static constexpr bool foreign = kind_of<Argument>() == Kind::None;
-  static constexpr bool wants_tensor = kind_of<Parameter>() == Kind::View || kind_of<Parameter>() == Kind::Tensor;
-  static_assert(passed || !on_host, "vcc: bad argument: a HostTensor stays on the host; pass tensor.to_hbm(ctx)");
-  static_assert(passed || !wants_tensor || !foreign,
-                "vcc: bad argument: a container or pointer stays on the host; pass "
-                "HostTensor::from_vector(...).to_hbm(ctx)");
-  static_assert(passed || on_host || !wants_tensor || foreign,
-                "vcc: bad argument: pass a tensor with the parameter's element type and axes (see rename), not const "
-                "if the kernel writes it, and with std::move if the kernel takes an HbmTensor by value");
-  static_assert(passed || on_host || wants_tensor, "vcc: bad argument: it does not convert to the parameter's type");
-};
-
-template <class R, class... Ps, class... Args>
-void explain_refusal(Prototype<R, Ps...> prototype, std::type_identity<Args>...) {
-  [&]<std::size_t... Is>(std::index_sequence<Is...>) {
-    if constexpr (!decltype(prototype)::valid) {
-      (void)KernelResult<R, result_problem<R, Ps...>()>{};
-      ((void)KernelParameter<Is + 1, Ps>{}, ...);
-    } else if constexpr (sizeof...(Ps) == sizeof...(Args)) {
-      ((void)KernelArgument<Is + 1, Ps, Args>{}, ...);
-    } else {
-      static_assert(never<R>, "vcc: the number of arguments differs from the kernel's number of parameters");
-    }
-  }(std::index_sequence_for<Ps...>{});
+template <auto Kernel, bool CpuOnly, class... Args>
+auto launch_on(ContextState* context, Args&&... args) {
+  host_only("launch a kernel");
+  const auto each = [&](auto&&... values) {
+    return launch_each<Kernel, CpuOnly>(PrototypeOf<Kernel>{}, context, values...);
+  };
+  if constexpr (TakesEach<Kernel, Args...>) {
+    return each(args...);
+  } else {
+    return std::apply(each, args...);
+  }
 }
-
-// Stands in for the future of a refused launch, so that the refusal is the only error.
-struct Refused {
-  int get() const;
-};
 
 }  // namespace detail
 
@@ -112,31 +94,43 @@ concept DeviceFn =
     detail::Sendable<Kernel> && (detail::TakesEach<Kernel, Args...> || detail::TakesSpread<Kernel, Args...>);
 
 // Queues Kernel(args...) on the context that holds the tensors. One tuple may stand for all the arguments.
-// A fault in the arguments is thrown here; a failure of the kernel is thrown by the future.
+// A fault in the arguments is thrown here; a failure of the kernel is thrown by the future. A launch that is given the
+// host's memory waits, and so throws both.
 template <auto Kernel, class B = CurrentBackend, class... Args>
   requires DeviceFn<Kernel, Args...>
 Future<typename detail::PrototypeOf<Kernel>::Result> launch(Args&&... args) {
-  detail::host_only("launch a kernel");
-  const auto each = [](auto&&... values) {
-    return detail::launch_each<Kernel, std::is_same_v<B, Cpu>>(detail::PrototypeOf<Kernel>{}, values...);
-  };
-  if constexpr (detail::TakesEach<Kernel, Args...>) {
-    return each(args...);
-  } else {
-    return std::apply(each, args...);
-  }
+  return detail::launch_on<Kernel, std::is_same_v<B, Cpu>>(nullptr, std::forward<Args>(args)...);
 }
 
-// Says why DeviceFn does not hold, in fewer words than the compiler would.
+// These say why DeviceFn does not hold, at the caller's line, and in fewer words than the compiler would. `vcc build`
+// reports a kernel's own types at the kernel.
+#define VCC_LAUNCH_WITH(name)                                                                                       \
+  template <auto Kernel, class B = CurrentBackend, class... Args, class Fault = detail::FaultOf<Kernel, Args&&...>> \
+    requires(!DeviceFn<Kernel, Args...> && !Fault::is_reported_by_vcc && Fault::problem == detail::Problem::name)
+#ifdef __clang__
+#define VCC_REFUSE(name, text) \
+  VCC_LAUNCH_WITH(name) [[clang::unavailable("vcc: " text)]] detail::RefusedFuture<Kernel> launch(Args&&...);
+#else
+// g++ would report an unavailable function twice.
+#define VCC_REFUSE(name, text) VCC_LAUNCH_WITH(name) detail::Advice<"vcc: " text> launch(Args&&...) = delete;
+#endif
+VCC_PROBLEMS(VCC_REFUSE)
+#undef VCC_REFUSE
+#undef VCC_LAUNCH_WITH
+
 template <auto Kernel, class B = CurrentBackend, class... Args>
-  requires(!DeviceFn<Kernel, Args...>)
-detail::Refused launch(Args&&...) {
-  if constexpr (requires { detail::prototype_of(Kernel); }) {
-    detail::explain_refusal(detail::PrototypeOf<Kernel>{}, std::type_identity<Args&&>{}...);
-  } else {
-    static_assert(detail::never<B>, "vcc: a kernel is a free function or a static member, with no C-style '...'");
-  }
+  requires detail::FaultOf<Kernel, Args&&...>::is_reported_by_vcc
+detail::RefusedFuture<Kernel> launch(Args&&...) {
   return {};
+}
+
+template <auto Kernel, class... Args>
+auto Context::launch(Args&&... args) {
+  if constexpr (DeviceFn<Kernel, Args...>) {
+    return detail::launch_on<Kernel, false>(checked_state(), std::forward<Args>(args)...);
+  } else {
+    return vcc::launch<Kernel>(std::forward<Args>(args)...);
+  }
 }
 
 }  // namespace vcc

@@ -234,6 +234,7 @@ class KernelBuilder {
     entry.location = cat(kernel.location.file, ':', kernel.location.line, ':', kernel.location.column);
     entry.signature = kernel.signature;
     entry.parameter_names = kernel.parameter_names;
+    entry.records = kernel.records;
     entry.fast_math = options_.fast_math;
     entry.checked = options_.check;
     if (!options_.check) {

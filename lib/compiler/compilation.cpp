@@ -103,4 +103,6 @@ void Compilation::report_ordered_loops() {
     reports.push_back({.location = location, .schedule = {Form::Ordered}, .reason = reason});
 }
 
+void Compilation::report_fates() { add_fates(reports, fates); }
+
 }  // namespace vcc::compiler

@@ -9,6 +9,7 @@
 #include "compiler/ir/source_map.hpp"
 #include "compiler/portable/localize_constants.hpp"
 #include "compiler/schedule/report.hpp"
+#include "compiler/transform/parallelise.hpp"
 #include "edf/gpu_image.hpp"
 #include "edf/signature.hpp"
 
@@ -51,6 +52,7 @@ struct Compilation {
   // What became of it.
   std::set<std::size_t> short_slots = {};  // that it did assume to be short
   std::vector<Schedule> schedules = {};    // of the top-level regions
+  PlainLoopFates fates = {};
   std::vector<LoopReport> reports = {};
   std::vector<llvm::Function*> tasks = {};
 
@@ -68,6 +70,7 @@ struct Compilation {
   void strip_mine_control_loops();
   void reach_device_memory();
   void report_ordered_loops();
+  void report_fates();
 };
 
 }  // namespace vcc::compiler

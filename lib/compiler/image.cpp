@@ -124,6 +124,7 @@ class ImageBuilder {
                             .optimizer = &optimizer_,
                             .observer = observer,
                             .signature = &signature_,
+                            .checked = entry_.checked,
                             .guards = preconditions.guards,
                             .disjoint = preconditions.disjoint,
                             .may_assume_short = preconditions.may_assume_short,

@@ -21,14 +21,18 @@
 #include "compiler/gpu/modules.hpp"
 #include "compiler/ir/plain_loops.hpp"
 #include "compiler/portable/check_body.hpp"
+#include "compiler/portable/directives.hpp"
 #include "compiler/portable/flatten.hpp"
+#include "compiler/portable/forget_dead_values.hpp"
 #include "compiler/portable/instrument.hpp"
 #include "compiler/portable/isolate.hpp"
 #include "compiler/portable/loosen_symbols.hpp"
 #include "compiler/portable/lower_exceptions.hpp"
 #include "compiler/portable/outline_regions.hpp"
+#include "compiler/portable/recursion.hpp"
 #include "compiler/portable/reuse_products.hpp"
 #include "compiler/portable/translate_min_max.hpp"
+#include "compiler/portable/trust_complex_products.hpp"
 #include "compiler/portable/unify_axes.hpp"
 #include "compiler/transform/channels.hpp"
 #include "compiler/transform/collapse_nests.hpp"
@@ -111,30 +115,38 @@ std::vector<Pass> list_passes() {
   return {
       {"lower-exceptions", File, always, module(lower_exceptions)},
       {"translate-min-max", File, always, module(translate_min_max)},
+      {"trust-complex-products", File, always, functions(trust_complex_products)},
+      {"forget-dead-values", File, always, functions(forget_dead_values)},
       {"mark-initialisers", File, always, [](C& c) { mark_initialisers(*c.module, c.constants); }},
       {"loosen-symbols", File, always, module(loosen_symbols)},
 
       {"prepare-checks", Flatten, checked, module(prepare_checks)},
       {"inline", Flatten, always, [](C& c) { flatten(c.entry(), *c.sources); }},
       {"localize-constants", Flatten, always, [](C& c) { localize_constants(c.entry(), *c.sources); }},
+      {"settle-directives", Flatten, always, [](C& c) { c.warnings = settle_directives(c.entry(), *c.sources); }},
       {"check-body", Flatten, always, [](C& c) { check_body(c.entry(), *c.sources); }},
-      {"check-regions", Flatten, always, [](C& c) { c.warnings = check_regions(c.entry(), *c.sources); }},
+      {"check-regions", Flatten, always,
+       [](C& c) { llvm::append_range(c.warnings, check_regions(c.entry(), *c.sources)); }},
       {"isolate", Flatten, always, module(isolate)},
 
       {"compact-locations", Outline, always, [](C& c) { c.sources->compact(*c.module); }},
       {"unify-axes", Outline, always, [](C& c) { unify_axes(c.entry(), *c.signature); }},
+      {"size-checked-stacks", Outline, checked, [](C& c) { size_stacks(*c.module, most_local_bytes); }},
       {"instrument", Outline, checked, [](C& c) { instrument(c.entry(), *c.signature); }},
       {"outline-regions", Outline, unchecked, [](C& c) { outline_regions(c.entry()); }},
       {"simplify-portable", Outline, always, [](C& c) { simplify_kernel(c.entry(), *c.optimizer); }},
       {"reuse-products", Outline, always, functions(reuse_products)},
       {"drop-unused", Outline, always, llvm_passes("function(adce),globaldce,strip-dead-prototypes")},
 
+      {"size-stacks", Specialise, always, [](C& c) { size_stacks(*c.module, on_native(c) ? most_local_bytes : 0); }},
       {"assume-guards", Specialise, always, [](C& c) { assume_guards(c.entry(), c.guards); }},
       {"alias-scopes", Specialise, always, [](C& c) { add_alias_scopes(c.entry(), c.disjoint); }},
       {"ignore-nan", Specialise, fast_math, module(ignore_nan_in_extremes)},
       {"simplify", Specialise, always, [](C& c) { simplify_kernel(c.entry(), *c.optimizer); }},
       {"unwrap-indices", Specialise, unchecked,
        [](C& c) { c.short_slots = unwrap_indices(c.entry(), c.may_assume_short, *c.optimizer); }},
+      {"parallelise-loops", Specialise, unchecked,
+       [](C& c) { c.fates = parallelise_loops(c.entry(), *c.signature, c.disjoint, on_cpu(c), *c.optimizer); }},
       {"collapse-nests", Specialise, always,
        [](C& c) { c.report(collapse_nests(c.entry(), *c.optimizer), Form::Collapsed); }},
       {"expose-products", Specialise, on_cpu,
@@ -163,6 +175,7 @@ std::vector<Pass> list_passes() {
       {"drop-lane-marks", Emit, on_cpu, functions(drop_lane_marks)},
       {"drop-locations", Emit, always, [](C& c) { llvm::StripDebugInfo(*c.module); }},
       {"widen-appends", Emit, can_append, &C::widen_appends},
+      {"report-fates", Emit, always, &C::report_fates},
 
       // With no machine, LLVM takes each masked access apart. HVX would read the idle lanes' memory too.
       {"clean-up-for-hexagon", Finish, on<Hexagon>, functions([](Function& f, C& c) { c.optimizer->clean_up(f); })},

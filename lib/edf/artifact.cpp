@@ -18,7 +18,7 @@ constexpr Format artifact_format{"EDF", format_version, "a vcc artifact"};
 
 // What the runtime later indexes by must be in range.
 void validate(const Entry& entry) {
-  const std::size_t slots = parse_signature(entry.signature).parameters.slots;
+  const std::size_t slots = signature_of(entry).parameters.slots;
   const auto check_slot = [&](std::size_t slot) {
     if (slot >= slots) throw Error("it names an argument slot that the kernel does not have");
   };
@@ -60,10 +60,6 @@ Artifact decode(std::string_view bytes) {
 
 bool controls(const std::optional<std::vector<std::size_t>>& controlling, std::size_t first_slot) {
   return !controlling || std::ranges::count(*controlling, first_slot) != 0;
-}
-
-std::string parameter_key(const std::vector<std::string>& names, std::size_t parameter) {
-  return parameter < names.size() && !names[parameter].empty() ? names[parameter] : cat(parameter + 1);
 }
 
 const Image* best_image(const Entry& entry, std::string_view target, const std::vector<std::string>& levels) {

@@ -26,9 +26,6 @@ Artifact decode(std::string_view bytes);
 
 bool controls(const std::optional<std::vector<std::size_t>>& controlling, std::size_t first_slot);
 
-// A parameter's name, or else its position from "1".
-std::string parameter_key(const std::vector<std::string>& names, std::size_t parameter);
-
 // The image for the first of `levels` that has one, or null.
 const Image* best_image(const Entry& entry, std::string_view target, const std::vector<std::string>& levels);
 

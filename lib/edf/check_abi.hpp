@@ -48,9 +48,24 @@ struct CheckHooks {
                     std::int64_t rank);
   // An access at `offset` that leaves a Local or a Constant of `size` bytes.
   void (*bad_offset)(CheckHooks* hooks, const CheckSite* site, std::int64_t offset, std::int64_t size);
+
+  // A scratch tensor's cells are records of this size. A write to any part of one counts for all of it.
+  void (*records)(CheckHooks* hooks, const void* address, std::int64_t size);
 };
 
 // The position of each hook in CheckHooks.
-enum class Hook : unsigned { Enter, Next, Leave, Allocate, Release, Declare, Access, Explain, BadIndex, BadOffset };
+enum class Hook : unsigned {
+  Enter,
+  Next,
+  Leave,
+  Allocate,
+  Release,
+  Declare,
+  Access,
+  Explain,
+  BadIndex,
+  BadOffset,
+  Records
+};
 
 }  // namespace vcc::edf

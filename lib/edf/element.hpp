@@ -16,6 +16,9 @@ enum class Element { Bool, I8, I16, I32, I64, U8, U16, U32, U64, F16, Bf16, F32,
 inline constexpr std::array<std::string_view, 13> element_names{"bool", "i8",  "i16", "i32",  "i64", "u8", "u16",
                                                                 "u32",  "u64", "f16", "bf16", "f32", "f64"};
 
+// Throws vcc::Error for an unknown name.
+Element element_named(std::string_view name);
+
 // Calls `visit` with a zero of the type.
 template <class Visit>
 auto with_type(Element element, Visit visit) {

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "edf/element.hpp"
+
 namespace vcc::edf {
 
 // What tells one function from the others that share its path.
@@ -71,11 +73,25 @@ struct WorkTerm {
   std::vector<std::size_t> slots;
 };
 
+// One number in a cell or in a plain value.
+struct Field {
+  std::int64_t offset = 0;
+  Element element = Element::Bool;
+  bool is_tag = false;  // only some values are valid, as of an enum
+};
+
+// A plain type. Its padding, bit-fields and unions are in no field.
+struct Record {
+  std::string name;
+  std::vector<Field> fields;
+};
+
 struct Entry {
   Identity identity;
   std::string location;
   std::string signature;
   std::vector<std::string> parameter_names;
+  std::vector<Record> records;  // one for each element of the signature that is no number, in its order
   std::vector<Source> sources;
   bool fast_math = false;
   bool checked = false;                       // its code takes the hooks of check_abi.hpp

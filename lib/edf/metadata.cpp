@@ -65,6 +65,18 @@ void from_json(const Json& json, Source& source) {
             json.at("hash")};
 }
 
+void to_json(Json& json, const Record& record) {
+  json = {{"name", record.name}, {"fields", Json::array()}};
+  for (const Field& field : record.fields)
+    json["fields"].push_back({field.offset, element_names.at(static_cast<std::size_t>(field.element)), field.is_tag});
+}
+
+void from_json(const Json& json, Record& record) {
+  record = {json.at("name"), {}};
+  for (const Json& field : json.at("fields"))
+    record.fields.push_back({field.at(0), element_named(field.at(1).get<std::string>()), field.at(2)});
+}
+
 void to_json(Json& json, const LoopNote& note) {
   json = {{"location", note.location}, {"schedule", note.schedule}, {"rank", note.rank},
           {"reason", note.reason},     {"remarks", note.remarks},   {"mapping", note.sentence}};
@@ -107,6 +119,7 @@ Json entry_to_json(const Entry& entry, std::string& payload) {
           {"location", entry.location},
           {"signature", entry.signature},
           {"parameter_names", entry.parameter_names},
+          {"records", entry.records},
           {"sources", entry.sources},
           {"fast_math", entry.fast_math},
           {"checked", entry.checked},
@@ -123,6 +136,7 @@ Entry entry_from_json(const Json& json, std::string_view payload) {
   json.at("location").get_to(entry.location);
   json.at("signature").get_to(entry.signature);
   json.at("parameter_names").get_to(entry.parameter_names);
+  entry.records = json.value("records", std::vector<Record>());
   json.at("sources").get_to(entry.sources);
   json.at("fast_math").get_to(entry.fast_math);
   entry.checked = json.value("checked", false);

@@ -10,6 +10,8 @@ void to_json(Json& json, const Identity& identity);
 void from_json(const Json& json, Identity& identity);
 void to_json(Json& json, const Source& source);
 void from_json(const Json& json, Source& source);
+void to_json(Json& json, const Record& record);
+void from_json(const Json& json, Record& record);
 void to_json(Json& json, const LoopNote& note);
 void from_json(const Json& json, LoopNote& note);
 void to_json(Json& json, const Variant& variant);

@@ -3,9 +3,10 @@
 #include <vcc/error.hpp>
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
-#include "edf/metadata.hpp"
+#include "edf/json.hpp"
 #include "support/text.hpp"
 
 namespace vcc::edf {
@@ -13,12 +14,7 @@ namespace {
 
 // Far above what a host compiler would take, and low enough that a damaged signature allocates little.
 constexpr std::size_t most_slots = 1 << 20;
-
-void add_scalars(const Json& type, std::size_t count, SlotRow& row) {
-  if (count > most_slots || row.slots + count > most_slots) throw Error("a signature has too many slots");
-  const Element element = element_named(type.at("element").get<std::string>());
-  for (std::size_t i = 0; i < count; ++i) row.scalars.push_back({row.types.size(), row.slots++, element});
-}
+constexpr Index largest_cell = Index{1} << 40;
 
 // The axes' names live as long as the form that points at them.
 struct NamedForm {
@@ -68,53 +64,121 @@ std::shared_ptr<const layout::Form> read_form(const Json& type, const std::vecto
   return {named, &named->form};
 }
 
-std::string add_tensor(const Json& type, SlotRow& row) {
-  const std::string element = type.at("element");
-  TensorUse tensor{.parameter = row.types.size(),
-                   .first_slot = row.slots,
-                   .element = element_named(element),
-                   .cell_size = size_of(element_named(element)),
-                   .writable = type.at("writable"),
-                   .is_view = type.at("kind") == "view",
-                   .axes = {},
-                   .form = {}};
-  for (const Json& use : type.at("axes")) tensor.axes.push_back({use.at(0), use.at(1)});
-  tensor.form = read_form(type, tensor.axes);
-  row.slots = tensor.origin_slot(tensor.axes.size());
-  row.tensors.push_back(tensor);
+class RowReader {
+ public:
+  // It takes the records that it needs from the front.
+  RowReader(SlotRow& row, const std::vector<std::string>& names, std::span<const Record>& records)
+      : row_(row), names_(names), records_(records) {}
 
-  const std::string arguments = cat(type_spelling(element), ", ", layout::text_of(*tensor.form), '>');
-  const char* constness = tensor.writable ? "" : "const ";
-  return tensor.is_view ? cat("View<", constness, arguments) : cat(constness, "HbmTensor<", arguments);
-}
+  void add(const Json& type) { row_.types.push_back(add_type(type, 0)); }
 
-// Gives `type` its slots, and returns its spelling.
-std::string add_type(const Json& type, SlotRow& row, int depth = 0) {
-  if (depth > 64) throw Error("a signature's tuples nest too deeply");
-  const std::string kind = type.at("kind");
-  if (kind == "view" || kind == "tensor") return add_tensor(type, row);
-  if (kind == "scalar") {
-    add_scalars(type, 1, row);
-    return type_spelling(type.at("element").get<std::string>());
+ private:
+  struct Cell {
+    Record record;
+    Index size;
+  };
+
+  Cell read_element(const Json& element) {
+    if (element.is_string()) {
+      const std::string name = element;
+      return {{number_spelling(name), {{0, element_named(name)}}}, size_of(element_named(name))};
+    }
+    const Index size = element.at("size");
+    if (size < 1 || size > largest_cell) throw Error("a signature has an element of an impossible size");
+    if (records_.empty()) return {{cat("plain<", size, " bytes>"), {}}, size};
+    const Record& record = std::exchange(records_, records_.subspan(1)).front();
+    for (const Field& field : record.fields)
+      if (field.offset < 0 || field.offset > size - size_of(field.element))
+        throw Error("a field lies outside its record");
+    return {record, size};
   }
-  if (kind == "array") {
-    const std::size_t size = type.at("size");
-    add_scalars(type, size, row);
-    return cat("array<", type_spelling(type.at("element").get<std::string>()), ", ", size, '>');
+
+  std::size_t take_value_slots(std::size_t count) {
+    if (count > most_slots || row_.slots + count > most_slots) throw Error("a signature has too many slots");
+    for (std::size_t i = 0; i < count; ++i) row_.value_slots.push_back(row_.slots++);
+    return row_.slots - count;
   }
-  if (kind == "tuple") {
-    std::vector<std::string> items;
-    for (const Json& item : type.at("items")) items.push_back(add_type(item, row, depth + 1));
-    return cat("tuple<", join(items, ", "), '>');
+
+  std::string add_scalars(const Json& type, std::size_t count) {
+    const std::string name = type.at("element");
+    const std::size_t first = take_value_slots(count);
+    for (std::size_t i = 0; i < count; ++i) row_.scalars.push_back({row_.types.size(), first + i, element_named(name)});
+    return number_spelling(name);
   }
-  if (kind == "context") {
-    row.contexts.push_back(std::exchange(row.slots, row.slots + 2));
-    return "Context&";
+
+  std::string add_plain(const Json& type) {
+    const auto [record, size] = read_element(type.at("element"));
+    const std::size_t first = take_value_slots((static_cast<std::size_t>(size) + sizeof(Slot) - 1) / sizeof(Slot));
+    for (const Field& field : record.fields) row_.scalars.push_back({row_.types.size(), first, field.element, field});
+    return record.name;
   }
-  if (kind == "type") return "type_identity";
-  if (kind == "void") return "void";
-  throw Error(cat("a signature has the unknown kind '", kind, "'"));
-}
+
+  std::string name_of_next_span() const {
+    const std::size_t parameter = row_.types.size();
+    const std::string key = parameter_key(names_, parameter);
+    const auto earlier = std::ranges::count_if(
+        row_.tensors, [&](const TensorUse& tensor) { return tensor.is_span && tensor.parameter == parameter; });
+    // The parameters of a pack share one name.
+    return cat(std::ranges::count(names_, key) > 1 ? cat(parameter + 1) : key, ".size",
+               earlier == 0 ? "" : cat(earlier + 1));
+  }
+
+  std::string add_tensor(const Json& type, const std::string& kind) {
+    const auto [record, size] = read_element(type.at("element"));
+    TensorUse tensor{.parameter = row_.types.size(),
+                     .first_slot = row_.slots,
+                     .fields = record.fields,
+                     .cell_size = size,
+                     .writable = type.at("writable"),
+                     .is_view = kind != "tensor",
+                     .is_span = kind == "span" || kind == "pointer",
+                     .axes = {},
+                     .form = {}};
+    if (tensor.is_span) {
+      tensor.axes.push_back({name_of_next_span(), type.at("size")});
+    } else {
+      for (const Json& use : type.at("axes")) tensor.axes.push_back({use.at(0), use.at(1)});
+    }
+    tensor.form = read_form(type, tensor.axes);
+    row_.slots = tensor.origin_slot(tensor.axes.size());
+    row_.tensors.push_back(tensor);
+
+    const char* constness = tensor.writable ? "" : "const ";
+    if (tensor.is_span)
+      return kind == "span" ? cat("span<", constness, record.name, '>') : cat(constness, record.name, '*');
+    const std::string arguments = cat(record.name, ", ", layout::text_of(*tensor.form), '>');
+    return tensor.is_view ? cat("View<", constness, arguments) : cat(constness, "HbmTensor<", arguments);
+  }
+
+  // Gives `type` its slots, and returns its spelling.
+  std::string add_type(const Json& type, int depth) {
+    if (depth > 64) throw Error("a signature's tuples nest too deeply");
+    const std::string kind = type.at("kind");
+    if (kind == "view" || kind == "tensor" || kind == "span" || kind == "pointer") return add_tensor(type, kind);
+    if (kind == "scalar") return add_scalars(type, 1);
+    if (kind == "plain") return add_plain(type);
+    if (kind == "array") {
+      const std::size_t size = type.at("size");
+      return cat("array<", add_scalars(type, size), ", ", size, '>');
+    }
+    if (kind == "tuple") {
+      std::vector<std::string> items;
+      for (const Json& item : type.at("items")) items.push_back(add_type(item, depth + 1));
+      return cat("tuple<", join(items, ", "), '>');
+    }
+    if (kind == "context") {
+      row_.contexts.push_back(std::exchange(row_.slots, row_.slots + 2));
+      return "Context&";
+    }
+    if (kind == "type") return "type_identity";
+    if (kind == "void") return "void";
+    throw Error(cat("a signature has the unknown kind '", kind, "'"));
+  }
+
+  SlotRow& row_;
+  const std::vector<std::string>& names_;
+  std::span<const Record>& records_;
+};
 
 void find_axes(Signature& signature) {
   for (const TensorUse& tensor : signature.parameters.tensors)
@@ -131,20 +195,33 @@ void find_axes(Signature& signature) {
   }
 }
 
-}  // namespace
-
-Element element_named(std::string_view name) {
-  const auto* found = std::ranges::find(element_names, name);
-  if (found == element_names.end()) throw Error(cat("a signature has the unknown element '", name, "'"));
-  return static_cast<Element>(found - element_names.begin());
+Signature read_signature(std::string_view text, const std::vector<std::string>& names,
+                         std::span<const Record> records) try {
+  const Json json = parse(text);
+  Signature signature;
+  for (const Json& type : json.at("parameters")) RowReader(signature.parameters, names, records).add(type);
+  RowReader(signature.result, names, records).add(json.at("result"));
+  find_axes(signature);
+  return signature;
+} catch (const Error&) {
+  throw;
+} catch (const std::exception& error) {
+  throw Error(cat("a signature is malformed: ", error.what()));
 }
 
-std::string type_spelling(std::string_view element) {
-  if (element == "f32") return "float";
-  if (element == "f64") return "double";
-  if (element.starts_with('i')) return cat("int", element.substr(1), "_t");
-  if (element.starts_with('u')) return cat("uint", element.substr(1), "_t");
-  return std::string(element);
+}  // namespace
+
+Slot ScalarUse::load(std::span<const Slot> row) const {
+  if (!field) return row[slot];
+  Slot value{};
+  std::memcpy(&value, reinterpret_cast<const char*>(&row[slot]) + field->offset,
+              static_cast<std::size_t>(size_of(element)));
+  return value;
+}
+
+void ScalarUse::store(Slot value, std::span<Slot> row) const {
+  std::memcpy(reinterpret_cast<char*>(&row[slot]) + (field ? field->offset : 0), &value,
+              field ? static_cast<std::size_t>(size_of(element)) : sizeof value);
 }
 
 layout::Shape TensorUse::shape(std::span<const Slot> slots) const {
@@ -163,6 +240,7 @@ Index TensorUse::store_dense(const AxisSizes& sizes, std::span<Slot> slots) cons
 
 // A tensor, unlike a view, can reach its padding through as().
 Index TensorUse::span(std::span<const Slot> slots) const {
+  if (is_span) return slots[extent_slot(0)].bits;
   const layout::Shape whole = shape(slots);
   return is_view ? whole.span() : std::max(whole.span(), whole.cells());
 }
@@ -202,18 +280,14 @@ std::vector<Guard> shape_guards(const Signature& signature, std::span<const Slot
   return guards;
 }
 
-Signature parse_signature(std::string_view text) try {
-  const Json json = parse(text);
-  Signature signature;
-  for (const Json& type : json.at("parameters"))
-    signature.parameters.types.push_back(add_type(type, signature.parameters));
-  signature.result.types.push_back(add_type(json.at("result"), signature.result));
-  find_axes(signature);
-  return signature;
-} catch (const Error&) {
-  throw;
-} catch (const std::exception& error) {
-  throw Error(cat("a signature is malformed: ", error.what()));
+Signature parse_signature(std::string_view text) { return read_signature(text, {}, {}); }
+
+Signature signature_of(const Entry& entry) {
+  return read_signature(entry.signature, entry.parameter_names, entry.records);
+}
+
+std::string parameter_key(const std::vector<std::string>& names, std::size_t parameter) {
+  return parameter < names.size() && !names[parameter].empty() ? names[parameter] : cat(parameter + 1);
 }
 
 }  // namespace vcc::edf

@@ -36,14 +36,15 @@ struct ByteRange {
   }
 };
 
-// A View or an HbmTensor, wherever it is nested.
+// A View, an HbmTensor, a span or a pointer, wherever it is nested.
 struct TensorUse {
   std::size_t parameter = 0;
   std::size_t first_slot = 0;
-  Element element = Element::Bool;
+  std::vector<Field> fields;  // of a cell
   Index cell_size = 0;
   bool writable = false;
   bool is_view = false;
+  bool is_span = false;  // or a pointer: a view of one axis of its own, whose stride is 1
   std::vector<AxisUse> axes;
   std::shared_ptr<const layout::Form> form;
 
@@ -67,11 +68,16 @@ struct TensorUse {
   ByteRange bytes(std::span<const Slot> slots) const;
 };
 
-// A number, alone or in an array or a tuple.
+// A number, alone or in an array, a tuple or a plain value.
 struct ScalarUse {
   std::size_t parameter = 0;
   std::size_t slot = 0;
   Element element = Element::Bool;
+  std::optional<Field> field = {};  // in a plain value that begins at that slot
+
+  // As a slot of its own would hold it, up to its size.
+  Slot load(std::span<const Slot> row) const;
+  void store(Slot value, std::span<Slot> row) const;
 };
 
 // The parameters, or the result.
@@ -79,7 +85,8 @@ struct SlotRow {
   std::vector<std::string> types;  // as a user would write them
   std::vector<TensorUse> tensors;
   std::vector<ScalarUse> scalars;
-  std::vector<std::size_t> contexts;  // the slot of each one's chip. The next has the number of chips.
+  std::vector<std::size_t> value_slots;  // of the scalars and the plain values
+  std::vector<std::size_t> contexts;     // the slot of each one's chip. The next has the number of chips.
   std::size_t slots = 0;
 
   AxisSizes sizes_in(std::span<const Slot> row) const;
@@ -102,16 +109,16 @@ struct Signature {
   std::string declaration(std::string_view name, const std::vector<std::string>& parameter_names = {}) const;
 };
 
-// Throws vcc::Error for an unknown name.
-Element element_named(std::string_view name);
-
-// "float" for "f32". Any other text stays as it is.
-std::string type_spelling(std::string_view element);
-
 // What code for this very shape may take for granted.
 std::vector<Guard> shape_guards(const Signature& signature, std::span<const Slot> arguments);
 
-// Throws vcc::Error on malformed text.
+// Throws vcc::Error on malformed text. It knows no field of a plain type, and names a span's axis by its position.
 Signature parse_signature(std::string_view text);
+
+// The same, with what the entry adds: those fields, and an axis "x.size" for a span `x`.
+Signature signature_of(const Entry& entry);
+
+// A parameter's name, or else its position from "1".
+std::string parameter_key(const std::vector<std::string>& names, std::size_t parameter);
 
 }  // namespace vcc::edf

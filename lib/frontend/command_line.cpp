@@ -32,6 +32,7 @@ bool moves_system_headers(llvm::StringRef flag) {
 std::vector<std::string> clang_command(const Command& command, const ParseOptions& options) {
   std::vector<std::string> words = driver_for(options.architecture);
   llvm::append_values(words, command.plain_c ? "-std=gnu17" : "-std=c++20", "-D__VCC__", "-I", options.vcc_include);
+  llvm::append_values(words, "-Xclang", "-include", "-Xclang", options.vcc_include / "vcc/detail/openmp.hpp");
   if (options.check) words.emplace_back("-D__VCC_CHECK__");
   // Clang marks each operation, so the source's pragmas hold. NaN and infinity stay values: idle lanes compute on
   // whatever they hold, and a maximum starts from an infinity. The driver's spellings would define __FAST_MATH__.

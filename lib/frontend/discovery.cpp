@@ -11,6 +11,7 @@
 
 #include "frontend/attribute.hpp"
 #include "frontend/identity.hpp"
+#include "frontend/records.hpp"
 #include "support/text.hpp"
 
 namespace vcc::frontend {
@@ -181,15 +182,31 @@ class Examiner {
     kernel.identity.type = mangle(pointer_type());
   }
 
-  std::string problem_at(unsigned position) const {
-    return evaluate("kernel_problem",
-                    TemplateArgument(context_, llvm::APSInt(llvm::APInt(32, position), false), context_.IntTy));
+  // Adds the records of the result, at position 0, or of a parameter. Returns what is wrong with its type.
+  std::string read_type(unsigned position, std::vector<edf::Record>& records) const {
+    const TemplateArgument place(context_, llvm::APSInt(llvm::APInt(32, position), false), context_.IntTy);
+    std::string problem = evaluate("kernel_problem", place);
+    const FunctionDecl* lister = define(declare("kernel_records", place));
+    if (sema_.getDiagnostics().hasErrorOccurred()) return problem;
+    const auto* list = cast<ClassTemplateSpecializationDecl>(lister->getReturnType()->getAsCXXRecordDecl());
+    for (const TemplateArgument& item : list->getTemplateArgs()[0].pack_elements()) {
+      const QualType type = item.getAsType();
+      if (!type->isRecordType() && !problem.empty()) continue;
+      const std::optional<std::string> field = pointer_field_of(type, context_);
+      if (field && !field->empty() && (problem.empty() || problem.starts_with("a pointer")))
+        return cat(
+            "the field '", *field, "' of '", type.getAsString(context_.getPrintingPolicy()),
+            "' holds a pointer, which means nothing on a device; store an index, or pass that memory as a std::span");
+      if (field && problem.empty()) return "it holds a pointer, which means nothing on a device; take a std::span";
+      if (problem.empty()) records.push_back(record_of(type, context_));
+    }
+    return problem;
   }
 
   void check_types(Kernel& kernel) const {
     const auto spelled = [&](QualType type) { return type.getAsString(context_.getPrintingPolicy()); };
     for (const auto& [position, parameter] : llvm::enumerate(function_.parameters())) {
-      const std::string problem = problem_at(static_cast<unsigned>(position) + 1);
+      const std::string problem = read_type(static_cast<unsigned>(position) + 1, kernel.records);
       if (problem.empty()) continue;
       const std::string name =
           parameter->getIdentifier() ? cat('\'', parameter->getNameAsString(), '\'') : cat(position + 1);
@@ -197,7 +214,7 @@ class Examiner {
           {place(parameter->getLocation()), cat("parameter ", name, " of the kernel '", kernel.identity.name,
                                                 "' has the type '", spelled(parameter->getType()), "': ", problem)});
     }
-    if (const std::string problem = problem_at(0); !problem.empty())
+    if (const std::string problem = read_type(0, kernel.records); !problem.empty())
       kernel.problems.push_back(
           {kernel.location, cat("the result of the kernel '", kernel.identity.name, "' has the type '",
                                 spelled(function_.getReturnType()), "': ", problem)});

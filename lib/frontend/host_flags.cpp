@@ -126,7 +126,7 @@ class Rewriter {
     } else if (option.matches(OPT_x)) {
       command_.plain_c = value == "c" || (value == "none" && command_.plain_c);
     } else if (is_among(argument, {OPT_fopenmp, OPT_fopenmp_EQ})) {
-      // The macro as GCC has it. The pragmas are ignored, which leaves their loops in order.
+      // The macro as GCC has it. vcc reads the directives with or without it.
       command_.flags.emplace_back("-D_OPENMP=201511");
     } else if (StringRef limit = flag;
                limit.consume_front("-fconstexpr-ops-limit=") || limit.consume_front("-fconstexpr-loop-limit=")) {

@@ -17,6 +17,7 @@
 #include "frontend/command_line.hpp"
 #include "frontend/constant_globals.hpp"
 #include "frontend/discovery.hpp"
+#include "frontend/openmp.hpp"
 #include "frontend/symbols.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
@@ -51,6 +52,7 @@ struct Parse {
   const Command& command;
   const ParseOptions& options;
   bool append_header;
+  Directives directives;
   Unit unit = {};
   bool needs_header = false;
   llvm::IntrusiveRefCntPtr<WatchedFiles> files = llvm::makeIntrusiveRefCnt<WatchedFiles>();
@@ -134,6 +136,8 @@ class Action : public ASTFrontendAction {
     compiler.setVerboseOutputStream(llvm::nulls());
     compiler.getFrontendOpts().DisableFree = false;
     compiler.getCodeGenOpts().DisableFree = false;
+    // For forget_dead_values. They go when the module is next read.
+    compiler.getCodeGenOpts().DiscardValueNames = false;
     // At the end, and not with -include, so that macros at the top of the file still come before every header.
     if (parse_.append_header) source_ += "\n\n#include <vcc/detail/entry.hpp>\n";
     const std::string file = parse_.command.file;
@@ -147,6 +151,7 @@ class Action : public ASTFrontendAction {
   }
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef) override {
+    handle_openmp(compiler.getPreprocessor(), parse_.directives);
     return std::make_unique<Consumer>(compiler, CreateLLVMCodeGen(compiler, "unit", context_).release(), parse_);
   }
 
@@ -176,12 +181,17 @@ void run_clang(const std::string& source, Parse& parse) {
 }
 
 Unit parse_source(const std::string& source, const Command& command, const ParseOptions& options) {
-  Parse parse{command, options, false};
-  run_clang(source, parse);
-  if (!parse.needs_header) return std::move(parse.unit);
-  Parse with_header{command, options, true};
-  run_clang(source, with_header);
-  return std::move(with_header.unit);
+  for (bool append_header = false, translates = true;;) {
+    Parse parse{command, options, append_header, {translates}};
+    run_clang(source, parse);
+    // Without -fopenmp no compiler checks a directive, so it may be anything. The errors that are left are the
+    // source's.
+    if (parse.directives.has_translated && !parse.unit.errors.empty()) {
+      translates = false;
+    } else if (!parse.needs_header || std::exchange(append_header, true)) {
+      return std::move(parse.unit);
+    }
+  }
 }
 
 }  // namespace

@@ -20,6 +20,7 @@ struct Kernel {
   Location location;
   std::vector<std::string> parameter_names;
   std::string signature;
+  std::vector<edf::Record> records;
   std::string entry_symbol;
   std::string function_symbol;
   bool defined_here = true;          // if not, this file marks it and launches it

@@ -15,8 +15,11 @@ namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
 
+constexpr int deepest_record = 32;
+constexpr std::int64_t largest_record = 1 << 30;
+
 // NumPy has no bf16. Its users' extension, ml_dtypes, saves one as two opaque bytes.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 13> types{{{"b1", "bool"},
+constexpr std::array<std::pair<std::string_view, std::string_view>, 15> types{{{"b1", "bool"},
                                                                                {"i1", "i8"},
                                                                                {"i2", "i16"},
                                                                                {"i4", "i32"},
@@ -28,7 +31,9 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 13> types{{{
                                                                                {"f2", "f16"},
                                                                                {"V2", "bf16"},
                                                                                {"f4", "f32"},
-                                                                               {"f8", "f64"}}};
+                                                                               {"f8", "f64"},
+                                                                               {"c8", "c64"},
+                                                                               {"c16", "c128"}}};
 
 // The header is a Python literal: {'descr': '<f4', 'fortran_order': False, 'shape': (3, 4), }
 class Parser {
@@ -43,7 +48,7 @@ class Parser {
       const std::string_view key = *keys.insert(quoted()).first;
       expect(":");
       if (key == "descr") {
-        read_type(header);
+        header.type = type(0);
       } else if (key == "fortran_order") {
         header.fortran_order = accept("True");
         if (!header.fortran_order) expect("False");
@@ -81,13 +86,40 @@ class Parser {
     return std::exchange(rest_, rest_.substr(end + 1)).substr(0, end);
   }
 
-  void read_type(NpyHeader& header) {
-    if (accept("[")) throw Error("holds records with named fields, not numbers");
+  NpyType type(int depth) {
+    if (depth > deepest_record) throw Error("has records that nest too deeply");
+    if (accept("[")) return record(depth);
     const std::string_view text = quoted();
-    header.big_endian = text.starts_with('>');
     const std::string_view code = text.substr(text.find_first_of("<>|=") == 0 ? 1 : 0);
     const auto* known = std::ranges::find(types, code, [](const auto& type) { return type.first; });
-    header.element = known != types.end() ? std::string(known->second) : cat('\'', text.substr(0, 32), '\'');
+    NpyType number{known != types.end() ? std::string(known->second) : "", 0, text.starts_with('>')};
+    if (known != types.end() || code.starts_with('V'))
+      std::from_chars(code.data() + 1, code.data() + code.size(), number.size);
+    if (number.size > 0 && number.size <= largest_record) return number;
+    if (depth > 0) throw Error(cat("has a field of the type '", text.substr(0, 32), "', which vcc has no type for"));
+    return {cat('\'', text.substr(0, 32), '\'')};
+  }
+
+  // [('x', '<f4'), ('', '|V4'), ('tags', '|u1', (2, 4))]. A field with no name is padding.
+  NpyType record(int depth) {
+    NpyType whole;
+    while (!accept("]")) {
+      expect("(");
+      const std::string_view name = quoted();
+      expect(",");
+      NpyType field = type(depth + 1);
+      field.name = name;
+      field.offset = whole.size;
+      for (const std::int64_t size : accept(",") ? tuple() : std::vector<std::int64_t>())
+        field.count = std::min(field.count * std::min(size, largest_record), largest_record);
+      expect(")");
+      whole.size += field.size * field.count;
+      if (whole.size >= largest_record) throw Error("has records that are too large");
+      if (!name.empty()) whole.fields.push_back(std::move(field));
+      if (!accept(",") && !rest_.starts_with(']')) reject("a comma");
+    }
+    if (whole.size == 0) throw Error("has records with no fields");
+    return whole;
   }
 
   std::vector<std::int64_t> tuple() {
@@ -105,6 +137,27 @@ class Parser {
 
   std::string_view rest_;
 };
+
+std::string type_text(const NpyType& type) {
+  if (!type.element.empty()) {
+    const auto code = std::ranges::find(types, type.element, [](const auto& known) { return known.second; })->first;
+    return cat('\'', type.size == 1 ? '|' : '<', code, '\'');
+  }
+  if (type.fields.empty()) return cat("'|V", type.size, '\'');
+  std::vector<std::string> parts;
+  std::int64_t end = 0;
+  const auto pad_to = [&](std::int64_t offset) {
+    if (offset > end) parts.push_back(cat("('', '|V", offset - end, "')"));
+  };
+  for (const NpyType& field : type.fields) {
+    pad_to(field.offset);
+    parts.push_back(
+        cat("('", field.name, "', ", type_text(field), field.count == 1 ? "" : cat(", (", field.count, ",)"), ')'));
+    end = field.offset + field.size * field.count;
+  }
+  pad_to(type.size);
+  return cat('[', join(parts, ", "), ']');
+}
 
 }  // namespace
 
@@ -136,13 +189,17 @@ std::string npy_shape_text(const std::vector<std::int64_t>& shape) {
   return cat('(', join(sizes, ", "), shape.size() == 1 ? ",)" : ")");
 }
 
-std::string npy_header(std::string_view element, const std::vector<std::int64_t>& shape) {
+std::string npy_header(const NpyType& type, const std::vector<std::int64_t>& shape) {
   constexpr std::size_t alignment = 64;
-  const std::string_view code = std::ranges::find(types, element, [](const auto& type) { return type.second; })->first;
-  std::string text = cat("{'descr': '", code.ends_with('1') ? '|' : '<', code,
-                         "', 'fortran_order': False, 'shape': ", npy_shape_text(shape), ", }");
-  text.append(alignment - 1 - (10 + text.size()) % alignment, ' ').push_back('\n');
-  return cat(magic, '\1', '\0', static_cast<char>(text.size() & 0xff), static_cast<char>(text.size() >> 8), text);
+  std::string text =
+      cat("{'descr': ", type_text(type), ", 'fortran_order': False, 'shape': ", npy_shape_text(shape), ", }");
+  // Only version 3.0 has UTF-8, and it takes four bytes for the length.
+  const bool is_ascii = std::ranges::all_of(text, [](unsigned char letter) { return letter < 0x80; });
+  const std::size_t first = is_ascii ? 10 : 12;
+  text.append(alignment - 1 - (first + text.size()) % alignment, ' ').push_back('\n');
+  if (first + text.size() > longest_npy_header) throw Error("the cells have too many fields for a .npy file");
+  return cat(magic, is_ascii ? '\1' : '\3', '\0', static_cast<char>(text.size() & 0xff),
+             static_cast<char>(text.size() >> 8), std::string(first - 10, '\0'), text);
 }
 
 }  // namespace vcc::layout

@@ -24,6 +24,14 @@ inline float erf(float x) {
 
 inline double erf(double x) { return abs(x) < 1 ? erf_near_zero(x) : copysign(1 - erfc_tail(abs(x)), x); }
 
+inline float erfc(float x) {
+  const float a = at_most(abs(x), 10.125f);
+  const float excess = polynomial((a - 2) / (a + 2), Coefficients<float>::erfc);
+  const float decay = exp_of_pair(-wide_product(a, a));
+  const float tail = mul_add(decay, excess, decay) / mul_add(2.0f, a, 1.0f);
+  return x < 0 ? 2 - tail : tail;
+}
+
 inline double erfc(double x) {
   if (abs(x) < 0.5) return 1 - erf_near_zero(x);
   const double tail = erfc_tail(abs(x));

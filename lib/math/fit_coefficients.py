@@ -100,8 +100,8 @@ def log_tail(z: Real) -> Real:
     return 2 * (mp.atanh(mp.sqrt(z)) / mp.sqrt(z) - 1) / z
 
 
-def erfc_tail(t: Real) -> Real:
-    x = 4 * (1 + t) / (1 - t)
+def erfc_tail(t: Real, centre: int) -> Real:
+    x = centre * (1 + t) / (1 - t)
     return (1 + 2 * x) * mp.exp(x * x) * mp.erfc(x) - 1
 
 
@@ -158,7 +158,9 @@ FITS = [
     Fit("erf", "erf(x) = x + x P(x^2)", {DOUBLE: 12}, 0, 1,
         lambda z: over_root(mp.erf)(z) - 1, lambda z: 1 / over_root(mp.erf)(z)),
     Fit("erfc", "erfc(x) = exp(-x^2) (1 + P((x - 4) / (x + 4))) / (1 + 2 x)", {DOUBLE: 22}, -0.78, 0.751,
-        erfc_tail, lambda t: 1),
+        lambda t: erfc_tail(t, 4), lambda t: 1),
+    Fit("erfc", "erfc(x) = exp(-x^2) (1 + P((x - 2) / (x + 2))) / (1 + 2 x)", {FLOAT: 10}, -1, 0.671,
+        lambda t: erfc_tail(t, 2), lambda t: 1),
     Fit("stirling", "lgamma(x) = Stirling's formula + 1 / (12 x) + P(1 / x^2) / x^3", {DOUBLE: 6}, 0, 0.01,
         stirling_tail, lambda z: z**1.5),
     lgamma_near(1),

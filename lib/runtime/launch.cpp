@@ -1,6 +1,7 @@
 // From a launch's arguments to the chips that it runs on.
 #include "runtime/chips/launch.hpp"
 
+#include "runtime/chips/host_arguments.hpp"
 #include "runtime/chips/spread.hpp"
 #include "runtime/chips/spread_launch.hpp"
 #include "runtime/context.hpp"
@@ -15,6 +16,7 @@ Owner* find_owner(const Kernel& kernel, const Arguments& arguments) {
   const auto& tensors = kernel.signature.parameters.tensors;
   for (std::size_t i = 0; i < tensors.size(); ++i) {
     const Buffer* buffer = arguments.buffers[i];
+    if (is_on_host(tensors[i], buffer)) continue;
     if (buffer == nullptr)
       kernel.fail(
           cat("argument ", tensors[i].parameter + 1, " has no memory: it was default-constructed or moved from"));
@@ -32,21 +34,56 @@ Owner* find_owner(const Kernel& kernel, const Arguments& arguments) {
   return owner;
 }
 
+bool has_host_memory(const Kernel& kernel, const Arguments& arguments) {
+  bool found = false;
+  const auto& tensors = kernel.signature.parameters.tensors;
+  for (std::size_t i = 0; i < tensors.size(); ++i) {
+    if (!tensors[i].is_span) continue;
+    const Index size = tensors[i].span({arguments.slots, kernel.signature.parameters.slots});
+    if (const Index fixed = tensors[i].axes.front().size; fixed != dynamic && size != fixed)
+      kernel.fail(cat("argument ", tensors[i].parameter + 1, " has ", counted(static_cast<std::size_t>(size), "cell"),
+                      ", but the span's extent is ", fixed));
+    found |= is_on_host(tensors[i], arguments.buffers[i]);
+  }
+  return found;
+}
+
+Task* issue(Chip& chip, const Kernel& kernel, const Arguments& arguments) {
+  return queue_launch(chip, chip.launcher(kernel), arguments, launch_mode());
+}
+
+Task* issue(ChipGroup& chips, const Kernel& kernel, const Arguments& arguments) {
+  return queue_spread_launch(chips, kernel, arguments, launch_mode());
+}
+
+template <class Chips>
+Task* launch_on(Chips& chips, const Kernel& kernel, const Arguments& arguments) {
+  if (!has_host_memory(kernel, arguments)) return issue(chips, kernel, arguments);
+  std::unique_ptr<Task, void (*)(Task*) noexcept> task(nullptr, drop);
+  {
+    const HostArguments shared(chips, kernel, arguments);
+    task.reset(issue(chips, kernel, shared.arguments()));
+    task->queue().finish(*task);
+  }
+  // The program goes on to read its memory, so a failure cannot stay in a future that it may drop.
+  task->queue().wait(*task);
+  return task.release();
+}
+
 }  // namespace
 
 Task* queue_launch(KernelRecord& record, const Arguments& arguments) {
   const Kernel& kernel = Kernel::of(record);
   Owner* owner = find_owner(kernel, arguments);
-  for (Buffer* buffer : std::span(arguments.buffers, kernel.signature.parameters.tensors.size()))
-    if (const Spread* spread = spread_of(*buffer))
-      return queue_spread_launch(*spread->chips, kernel, arguments, launch_mode());
+  for (const Buffer* buffer : std::span(arguments.buffers, kernel.signature.parameters.tensors.size()))
+    if (const Spread* spread = buffer != nullptr ? spread_of(*buffer) : nullptr)
+      return launch_on(*spread->chips, kernel, arguments);
   ChipGroup* chips = arguments.context != nullptr ? arguments.context->chips.get()
                      : owner == nullptr           ? &implicit_chips(arguments.cpu_only)
                                                   : nullptr;
-  if (chips != nullptr && !chips->is_single()) return queue_spread_launch(*chips, kernel, arguments, launch_mode());
+  if (chips != nullptr && !chips->is_single()) return launch_on(*chips, kernel, arguments);
   // A buffer that is not spread belongs to a chip.
-  Chip& chip = chips != nullptr ? *chips->local().front() : static_cast<Chip&>(*owner);
-  return queue_launch(chip, chip.launcher(kernel), arguments, launch_mode());
+  return launch_on(chips != nullptr ? *chips->local().front() : static_cast<Chip&>(*owner), kernel, arguments);
 }
 
 void reject_integer(KernelRecord& record, int parameter, bool negative, std::uint64_t bits) {

@@ -11,6 +11,10 @@ VCC_API ContextState* open_context(const NpuDesc* chips, std::size_t count) { re
 VCC_API ContextState* open_context(Ranks* ranks, std::string_view device) { return open_context(ranks, Text(device)); }
 VCC_API std::string_view device_name(const ContextState* context) { return name_of_device(context).view(); }
 
+VCC_API Allocation adopt(void* memory, Index cells, Index cell_size, Lender lender) {
+  return adopt(memory, cells, cell_size, cell_size, lender);
+}
+
 VCC_API Allocation read_npy(std::string_view path, const char* element, const Form& form, Index* sizes,
                             Index* strides) {
   return read_npy(Text(path), element, form, sizes, strides);

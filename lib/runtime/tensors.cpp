@@ -14,16 +14,6 @@ BufferRef allocate_on(Chip& chip, Index bytes, Index cell_size, const std::uint6
                           : allocate_or_wait([&] { return Buffer::create(&chip, bytes, cell_size); });
 }
 
-// What `make` gives, or with several chips a buffer of the copies that it gives for each.
-template <class Make>
-Allocation on_each_chip(ChipGroup& chips, Make make) {
-  if (chips.is_single()) return allocation_of(make(*chips.local().front()));
-  Spread spread(chips, {chips.count()});
-  for (const std::shared_ptr<Chip>& chip : chips.local()) spread.parts.push_back(make(*chip));
-  const std::uint64_t bytes = spread.parts.front().get()->bytes();
-  return allocation_of(spread_buffer(std::move(spread), bytes));
-}
-
 }  // namespace
 
 Allocation allocate(ContextState* context, Index cells, Index cell_size, const std::uint64_t* place) {
@@ -55,11 +45,7 @@ Allocation share(ContextState* context, const Window& host, bool writable) {
   if (writable && context->chips->count() > 1)
     throw Error(cat("the ", context->chips->count(),
                     " chips of this context cannot all write one host's memory; use to_hbm, or share const memory"));
-  return on_each_chip(*context->chips, [&](Chip& chip) {
-    BufferRef shared = chip.mirrors().share(host, writable);
-    shared.get()->contents().set_unsure(context->chips->link() != nullptr);
-    return shared;
-  });
+  return share_among(*context->chips, host, writable);
 }
 
 Index size_over_chips(const Buffer* buffer, const char* axis) {

@@ -38,9 +38,9 @@ struct WarmLaunch::State {
     arguments[tensor.first_slot].bits = static_cast<Index>(buffer.address());
     buffer.contents().set_defined(Defined::All);
     if (buffer.remote_device() == nullptr)
-      return tuning::make_up(tensor.element, arguments[tensor.first_slot].address, cells, limit);
+      return tuning::make_up(tensor.fields, tensor.cell_size, arguments[tensor.first_slot].address, cells, limit);
     const Allocation stage = allocate_on_host(cells, tensor.cell_size);
-    tuning::make_up(tensor.element, stage.address, cells, limit);
+    tuning::make_up(tensor.fields, tensor.cell_size, stage.address, cells, limit);
     chip.device().write(buffer.address(), stage.address, buffer.bytes());
   }
 
@@ -48,7 +48,7 @@ struct WarmLaunch::State {
   std::vector<Code> contenders(const std::optional<Module>& special) const {
     std::vector<Code> all = launcher.program.module()->all();
     if (special) std::ranges::copy(special->all(), std::back_inserter(all));
-    const Fit fit(launcher.program.kernel().signature, arguments);
+    const Fit fit(launcher.program.signature(), arguments);
     std::erase_if(all, [&](const Code& code) { return !fit.allows(code.variant()); });
     return all;
   }
@@ -70,7 +70,7 @@ struct WarmLaunch::State {
 
 WarmLaunch::WarmLaunch(std::string_view device, const edf::Entry& entry, std::vector<Slot> arguments)
     : state_(std::make_unique<State>(device, entry, std::move(arguments))) {
-  const edf::SlotRow& row = state_->launcher.program.kernel().signature.parameters;
+  const edf::SlotRow& row = state_->launcher.program.signature().parameters;
   for (const edf::TensorUse& tensor : row.tensors)
     state_->make_up(tensor, tuning::smallest_axis(row, state_->arguments));
 }

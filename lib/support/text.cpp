@@ -92,4 +92,12 @@ void warn_once(const std::string& topic, std::string_view message) {
   if (warned.insert(topic).second) warn(message);
 }
 
+std::string number_spelling(std::string_view element) {
+  if (element == "f32") return "float";
+  if (element == "f64") return "double";
+  if (element.starts_with('i')) return cat("int", element.substr(1), "_t");
+  if (element.starts_with('u')) return cat("uint", element.substr(1), "_t");
+  return std::string(element);
+}
+
 }  // namespace vcc

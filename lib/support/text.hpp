@@ -49,4 +49,7 @@ void warn(std::string_view message);
 // The same, unless this process has already warned of `topic`.
 void warn_once(const std::string& topic, std::string_view message);
 
+// "float" for "f32", and "int8_t" for "i8". Any other text stays as it is.
+std::string number_spelling(std::string_view element);
+
 }  // namespace vcc

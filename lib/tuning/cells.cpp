@@ -55,11 +55,47 @@ bool close_cells(const T* reference, const T* other, Index count) {
   return true;
 }
 
+bool is_one_number(std::span<const edf::Field> fields, Index cell_size) {
+  return fields.size() == 1 && edf::size_of(fields.front().element) == cell_size && !fields.front().is_tag;
+}
+
+template <class T>
+auto column_of(const edf::Field& field, Index cell_size, const void* cells, Index count) {
+  auto column = std::make_unique<T[]>(static_cast<std::size_t>(count));
+  for (Index i = 0; i < count; ++i)
+    std::memcpy(static_cast<void*>(column.get() + i), static_cast<const char*>(cells) + i * cell_size + field.offset,
+                sizeof(T));
+  return column;
+}
+
+template <class T>
+bool numbers_agree(const T* reference, const T* other, Index count) {
+  if constexpr (std::is_integral_v<T>) {
+    return std::memcmp(reference, other, static_cast<std::size_t>(count) * sizeof(T)) == 0;
+  } else {
+    return close_cells(reference, other, count);
+  }
+}
+
 }  // namespace
 
-void make_up(edf::Element element, void* cells, Index count, Index limit) {
-  edf::with_type(element,
-                 [&]<class T>(T) { make_up_cells(static_cast<T*>(cells), count, std::min(limit, largest_made_up)); });
+void make_up(std::span<const edf::Field> fields, Index cell_size, void* cells, Index count, Index limit) {
+  limit = std::min(limit, largest_made_up);
+  if (is_one_number(fields, cell_size))
+    return edf::with_type(fields.front().element,
+                          [&]<class T>(T) { make_up_cells(static_cast<T*>(cells), count, limit); });
+  std::memset(cells, 0, static_cast<std::size_t>(count * cell_size));
+  for (const edf::Field& field : fields) {
+    if (field.is_tag) continue;
+    edf::with_type(field.element, [&]<class T>(T) {
+      const Index length = std::min(period, count + cell_size);
+      const auto column = std::make_unique<T[]>(static_cast<std::size_t>(length));
+      make_up_cells(column.get(), length, limit);
+      for (Index i = 0; i < count; ++i)
+        std::memcpy(static_cast<char*>(cells) + i * cell_size + field.offset,
+                    column.get() + (i + field.offset) % length, sizeof(T));
+    });
+  }
 }
 
 Index smallest_axis(const edf::SlotRow& row, std::span<const edf::Slot> arguments) {
@@ -68,13 +104,14 @@ Index smallest_axis(const edf::SlotRow& row, std::span<const edf::Slot> argument
   return smallest;
 }
 
-bool agree(edf::Element element, const void* reference, const void* other, Index count) {
-  return edf::with_type(element, [&]<class T>(T) {
-    if constexpr (std::is_integral_v<T>) {
-      return std::memcmp(reference, other, static_cast<std::size_t>(count) * sizeof(T)) == 0;
-    } else {
-      return close_cells(static_cast<const T*>(reference), static_cast<const T*>(other), count);
-    }
+bool agree(std::span<const edf::Field> fields, Index cell_size, const void* reference, const void* other, Index count) {
+  return std::ranges::all_of(fields, [&](const edf::Field& field) {
+    return edf::with_type(field.element, [&]<class T>(T) {
+      if (is_one_number(fields, cell_size))
+        return numbers_agree(static_cast<const T*>(reference), static_cast<const T*>(other), count);
+      return numbers_agree(column_of<T>(field, cell_size, reference, count).get(),
+                           column_of<T>(field, cell_size, other, count).get(), count);
+    });
   });
 }
 

@@ -6,13 +6,14 @@
 namespace vcc::tuning {
 
 // Floating-point cells get values near 1. Integers get small positive ones below `limit`, if there are such, so that
-// they are likely to be good as indices and as divisors.
-void make_up(edf::Element element, void* cells, Index count, Index limit);
+// they are likely to be good as indices and as divisors. Tags, and bytes that are in no field, are zero.
+void make_up(std::span<const edf::Field> fields, Index cell_size, void* cells, Index count, Index limit);
 
 // The smallest size of an axis of the launch, as a limit for make_up.
 Index smallest_axis(const edf::SlotRow& row, std::span<const edf::Slot> arguments);
 
-// Integers must be equal. Floating-point cells may differ by what reordered sums and fused operations explain.
-bool agree(edf::Element element, const void* reference, const void* other, Index count);
+// Integers must be equal. Floating-point cells may differ by what reordered sums and fused operations explain. Only the
+// fields count.
+bool agree(std::span<const edf::Field> fields, Index cell_size, const void* reference, const void* other, Index count);
 
 }  // namespace vcc::tuning

@@ -77,14 +77,17 @@ std::optional<T> number_from(const Json& value) {
 bool store_scalar(const edf::ScalarUse& scalar, const Json& value, std::span<Slot> slots) {
   return edf::with_type(scalar.element, [&]<class T>(T) {
     const std::optional<T> number = number_from<T>(value);
-    if (number) detail::Wire<T>::pack(*number, &slots[scalar.slot]);
-    return number.has_value();
+    if (!number) return false;
+    Slot packed{};
+    detail::Wire<T>::pack(*number, &packed);
+    scalar.store(packed, slots);
+    return true;
   });
 }
 
 Json load_scalar(const edf::ScalarUse& scalar, std::span<const Slot> slots) {
   return edf::with_type(scalar.element, [&]<class T>(T) -> Json {
-    const T number = detail::Wire<T>::decode(slots[scalar.slot]);
+    const T number = detail::Wire<T>::decode(scalar.load(slots));
     if constexpr (std::is_integral_v<T>) {
       return number;
     } else {
@@ -95,12 +98,23 @@ Json load_scalar(const edf::ScalarUse& scalar, std::span<const Slot> slots) {
   });
 }
 
+// A program that had no artifact recorded its spans by position.
+std::string axis_meant(const std::string& name, const edf::SlotRow& row) {
+  for (const edf::TensorUse& tensor : row.tensors) {
+    if (!tensor.is_span) continue;
+    const std::string& own = tensor.axes.front().name;
+    if (name == cat(tensor.parameter + 1, own.substr(own.rfind('.')))) return own;
+  }
+  return name;
+}
+
 edf::AxisSizes all_sizes(const Request& request, const edf::Signature& signature) {
   edf::AxisSizes sizes = signature.fixed_axes;
   std::vector<std::string> known;
   for (const auto& [name, size] : sizes) known.push_back(name);
   for (const edf::FreeAxis& axis : signature.free_axes) known.push_back(axis.name);
-  for (const auto& [name, size] : request.axes) {
+  for (const auto& [given, size] : request.axes) {
+    const std::string name = axis_meant(given, signature.parameters);
     if (std::ranges::count(known, name) == 0) throw Error(cat("has no axis '", name, '\'', nearest_hint(name, known)));
     if (sizes.emplace(name, size).first->second != size)
       throw Error(cat("fixes axis '", name, "' at ", sizes[name], ", not ", size));
@@ -159,7 +173,8 @@ std::vector<Slot> arguments_for(const Request& request, const edf::Signature& si
     }
   }
   for (const std::size_t chip : row.contexts) slots[chip + 1].bits = 1;
-  for (const edf::ScalarUse& scalar : row.scalars) store_scalar(scalar, 1, slots);
+  for (const edf::ScalarUse& scalar : row.scalars)
+    store_scalar(scalar, scalar.field && scalar.field->is_tag ? 0 : 1, slots);
   store_scalars(request, {row.scalars, parameter_names}, slots);
   store_strides(request, {row.tensors, parameter_names}, slots);
   return slots;

@@ -66,7 +66,7 @@ class Planner {
                                     cat("it is stale: ", display_path(*changed), " has changed; run `vcc build`"),
                                     true});
         } else {
-          edf::Signature signature = edf::parse_signature(entry.signature);
+          edf::Signature signature = edf::signature_of(entry);
           plan.kernels.push_back({std::move(entry), std::move(signature)});
         }
       }

@@ -30,7 +30,7 @@ function(acceptance_program folder)
   endforeach()
 endfunction()
 
-foreach(program tour layouts modes)
+foreach(program tour layouts modes existing)
   acceptance_program(${program} native cpu hexagon opencl)
   set(checked ${CMAKE_CURRENT_BINARY_DIR}/${program}/checked)
   vcc_build_kernels(acceptance_${program} OUTPUT ${checked} SOURCES ${program}/main.cpp OPTIONS --check)

@@ -20,11 +20,11 @@ Names diagnostics_in(const std::string& output) {
 
 TEST_CASE("an ordinary compile gives the diagnostics of vcc build, and no object") {
   const Tree tree;
-  tree.write("a.cpp", answer_is("helper()", "int helper();") + "[[device]] void pointer(int*) {}\n");
+  tree.write("a.cpp", answer_is("helper()", "int helper();") + "[[device]] void pointer(int**) {}\n");
   tree.write("helper.cpp", "int counter;\nint helper() { return ++counter; }\n");
   const Outcome outcome = tree.run(clang + "-c a.cpp");
   CHECK(outcome.status == 1);
-  CHECK(outcome.err == Mentions{"helper.cpp:2:23: error: ", "mutable global", "a.cpp:5:", "a pointer"});
+  CHECK(outcome.err == Mentions{"helper.cpp:2:23: error: ", "mutable global", "a.cpp:5:", "no pointer"});
   CHECK(diagnostics_in(outcome.err) == diagnostics_in(tree.refusal()));
   CHECK(!tree.has("a.o"));
 }

@@ -37,21 +37,17 @@ void check(int n) {
 )";
 
 constexpr const char* recursion = R"(
-int fib(int n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }  // error: recurs fib
-[[vcc::device]] int direct(int n) { return ^fib(n); }           // via: recurs
-int odd(int n);
-int even(int n) { return n == 0 ? 1 : 3 * odd(n - 1) + n; }     // via: recurs
-int odd(int n) { return n == 0 ? 0 : 5 * even(n - 1) + n; }     // via: recurs
-[[vcc::device]] int mutual(int n) { return ^even(n); }          // via: recurs
+#include <vcc/vcc.hpp>
+void halve(std::span<int> x) {
+  vcc::parallel_for(x.size(), [&](vcc::Index i) { ++x[i]; });
+  if (x.size() > 1) halve(x.first(x.size() / 2));
+}
+[[vcc::device]] void direct(std::span<int> x) { halve(x); }  // error: recurs halve parallel
 )";
 
 constexpr const char* pointers = R"(
-int one() { return 1; }
-int two() { return 2; }
-int three() { return 3; }
-constexpr int (*table[])() = {one, two, three};
-int pick(int n) { return table[n](); }                   // error: pointer
-[[vcc::device]] int unknown(int n) { return ^pick(n); }  // via: pointer
+int pick(long n) { return reinterpret_cast<int (*)()>(n)(); }  // error: pointer
+[[vcc::device]] int unknown(long n) { return ^pick(n); }       // via: pointer
 )";
 
 constexpr const char* globals = R"(
@@ -153,8 +149,8 @@ const MarkedTree& tree() {
 TEST_CASE("heap allocation is refused, with the chain of calls") { tree().check("heap.cpp"); }
 TEST_CASE("I/O is refused") { tree().check("io.cpp"); }
 TEST_CASE("throw and catch are refused") { tree().check("throwing.cpp"); }
-TEST_CASE("recursion is refused, direct or mutual") { tree().check("recursion.cpp"); }
-TEST_CASE("a call through a pointer that stays unknown is refused") { tree().check("pointers.cpp"); }
+TEST_CASE("recursion around a parallel loop is refused") { tree().check("recursion.cpp"); }
+TEST_CASE("a call through a pointer to no known function is refused") { tree().check("pointers.cpp"); }
 TEST_CASE("a global that may change is refused, even where it is only read") { tree().check("globals.cpp"); }
 TEST_CASE("inline assembly and long double are refused") { tree().check("hardware.cpp"); }
 TEST_CASE("locals that could overflow a stack are refused") { tree().check("stack.cpp"); }

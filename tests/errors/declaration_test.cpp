@@ -7,28 +7,39 @@ namespace {
 
 constexpr const char* signatures = R"(
 #include <vcc/vcc.hpp>
+#include <string>
 #include <vector>
 using vcc::m;
 inline constexpr vcc::Axis<"N"> N;
-struct Point { int x; };
+struct Node { int x; Node* next; };
+struct Outer { Node inner[2]; };
+class Closed { const char* name = ""; };
+struct Mixed { vcc::View<int, m<N>> view; std::span<int> span; int* raw; };
+struct Counted { Counted(const Counted&); int x; };
 [[device]] void a(int,
                   vcc::HostTensor<int, m<N>> ^pixels) {}       // error: pixels HostTensor to_hbm
-[[device]] void b(const std::vector<float>& weights) {}        // error: weights container View
-[[device]] void c(float* ^samples) {}                          // error: samples pointer View
-[[device]] void d(Point origin) {}                             // error: origin user-defined tuple
-[[device]] void e(std::tuple<int, Point> nested) {}            // error: nested user-defined
+[[device]] void b(const std::vector<float>& weights) {}        // error: weights container span
+[[device]] void c(float** ^rows) {}                            // error: rows pointer
+[[device]] void d(std::span<Outer> ^list) {}                   // error: list 'inner.next' pointer index
+[[device]] void e(std::tuple<int, Closed> nested) {}           // error: nested 'name' pointer
+[[device]] void e2(Mixed mixed) {}                             // error: mixed 'raw' pointer
+[[device]] void e3(Counted counted) {}                         // error: counted trivially
+[[device]] void e4(vcc::View<std::string, m<N>> words) {}      // error: words container
+[[device]] void e5(std::string_view text) {}                   // error: text span
+void launches(std::span<Outer> list) { vcc::launch<d>(list).get(); }
 [[device]] void f(int& total) {}                               // error: total reference
 [[device]] void g(long double exact) {}                        // error: exact double
 [[device]] void h(vcc::Context owned) {}                       // error: owned Context&
 [[device]] vcc::View<int, m<N>> i(vcc::View<int, m<N>> x) { return x; }  // error: View result
 [[device]] vcc::Context& j(vcc::Context& ctx) { return ctx; }            // error: Context result
-[[device]] Point k() { return {}; }                                      // error: user-defined
+[[device]] Node k() { return {}; }                                       // error: result 'next'
+[[device]] std::span<int> k2(std::span<int> x) { return x; }             // error: span result
 [[device]] vcc::HbmTensor<int, m<N>> l(vcc::Context& ctx) {              // error: axis parameter
   return ctx.alloc<int, m<N>>(N(1));
 }
 template <class T>
 [[device]] void generic(T value) {}                            // error: value pointer
-template void generic<int*>(int*);
+template void generic<void*>(void*);
 template void generic<int>(int);
 )";
 

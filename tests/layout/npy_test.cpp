@@ -1,3 +1,5 @@
+#include <complex>
+
 #include "harness/tensors.hpp"
 #include "support/files.hpp"
 
@@ -67,6 +69,52 @@ TEST_CASE_TEMPLATE("every type goes to a file and back", T, bool, std::uint8_t, 
   CHECK((HostTensor<T, m<>>::load_npy(file.path)() == T(1)));
 }
 
+enum class Kind : std::uint8_t { Free, Pinned };
+
+struct Particle {
+  Kind kind;
+  std::array<std::int16_t, 2> place;
+
+  bool operator==(const Particle&) const = default;
+};
+
+using Particles = HostTensor<Particle, m<N>>;
+
+std::string header_of_one(const std::string& type) {
+  return "{'descr': " + type + ", 'fortran_order': False, 'shape': (1,), }";
+}
+
+TEST_CASE_FIXTURE(File, "a struct is saved as a structured type, with its fields' names and its padding") {
+  const std::vector<Particle> cells{{Kind::Pinned, {2, 3}}};
+  Particles::from_vector(cells, N(1)).save_npy(path);
+  CHECK(vcc::read_file(path).value() ==
+        Mentions{header_of_one("[('kind', '|u1'), ('', '|V1'), ('place', '<i2', (2,))]")});
+  CHECK((Particles::load_npy(path).to_vector() == cells));
+}
+
+TEST_CASE_FIXTURE(File, "a structured type gives its numbers in order, however it packs, nests and names them") {
+  const std::vector<Particle> wanted{{Kind::Pinned, {2, 3}}};
+  with(header_of_one("[('k', '|u1'), ('at', [('x', '>i2'), ('y', '<i2')])]"), "\1\0\2\3\0"s);
+  CHECK((Particles::load_npy(path).to_vector() == wanted));
+
+  const auto refusal = [&](const char* type) {
+    return error_of([&] { Particles::load_npy(with(header_of_one(type), std::string(16, '\0'))); });
+  };
+  CHECK(refusal("[('k', '|u1'), ('x', '<f4')]") == Mentions{"float in the field 'x', not int16_t"});
+  CHECK(refusal("[('k', '|u1')]") == Mentions{"nothing for the field 'place'"});
+  CHECK(refusal("[('k', '|u1'), ('x', '<i2', (2,)), ('more', '<i2')]") == Mentions{"'more'", "lack"});
+  CHECK(refusal("[('name', '<U3')]") == Mentions{"'<U3'"});
+}
+
+TEST_CASE_FIXTURE(File, "each part of a complex number has its own byte order") {
+  using Complexes = HostTensor<std::complex<float>, m<N>>;
+  const Complexes loaded = Complexes::load_npy(with(header_of_one("'>c8'"), "\x3f\x80\0\0\x40\0\0\0"s));
+  CHECK(loaded(0) == std::complex<float>(1, 2));
+  loaded.save_npy(path);
+  CHECK(vcc::read_file(path).value() == Mentions{header_of_one("'<c8'")});
+  CHECK(error_of([&] { HostTensor<double, m<N>>::load_npy(path); }) == Mentions{"complex<float>, not double"});
+}
+
 TEST_CASE_FIXTURE(File, "a wrong type or shape is an error that names both") {
   with(usual_header, usual_data);
   CHECK(error_of([&] { HostTensor<float, m<Row, Col>>::load_npy(path); }) == path + " holds int16_t, not float");
@@ -90,7 +138,7 @@ TEST_CASE_FIXTURE(File, "a file that is short, damaged or of another kind is an 
   CHECK(refusal(holding("PK\3\4")) == Mentions{".npz"});
   CHECK(refusal(holding("1,2,3\n")) == Mentions{"not a NumPy"});
   CHECK(refusal(with(usual_header, usual_data, 4)) == Mentions{"version 4.0"});
-  CHECK(refusal(with("{'descr': [('x', '<f4')]}", "")) == Mentions{"records"});
+  CHECK(refusal(with("{'descr': [('x', '<f4')], 'fortran_order': False, 'shape': (1, 1)}", "")) == Mentions{"records"});
   CHECK(refusal(with("{'descr': '|O', 'fortran_order': False, 'shape': (1, 1)}", "")) == Mentions{"holds '|O'"});
   CHECK(refusal(with("{'descr': '<i2', 'fortran_order': False, 'shape': (9999999, 9999999)}", "")) ==
         Mentions{"too short"});

@@ -43,6 +43,7 @@ TEST_CASE("a sweep of every 15th float stays within the bounds" * doctest::skip(
   sweep("cos", vcc_math_cosf, vcc_math_fast_cosf, std::cos);
   sweep("tanh", vcc_math_tanhf, vcc_math_fast_tanhf, std::tanh);
   sweep("erf", vcc_math_erff, nullptr, std::erf);
+  sweep("erfc", vcc_math_erfcf, nullptr, std::erfc);
 }
 
 }  // namespace

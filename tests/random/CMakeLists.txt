@@ -1,6 +1,6 @@
 add_executable(random_kernels appends.cpp columns.cpp csmith.cpp expressions.cpp families.cpp gathers.cpp helpers.cpp
                indices.cpp kernel.cpp launch.cpp loads.cpp loops.cpp main.cpp narrow.cpp nested_loops.cpp nests.cpp
-               pipelines.cpp products.cpp records.cpp regions.cpp small_values.cpp statements.cpp trial.cpp updates.cpp
+               pipelines.cpp plain_loops.cpp products.cpp records.cpp regions.cpp small_values.cpp statements.cpp trial.cpp updates.cpp
                walks.cpp)
 target_link_libraries(random_kernels PRIVATE vcc::runtime vcc_edf vcc_schedule_text CLI11::CLI11 ${CMAKE_DL_LIBS})
 target_compile_definitions(random_kernels PRIVATE
@@ -34,6 +34,7 @@ else()
 endif()
 random_run(nests 500000 --count 16 --level ${nest_level})
 random_run(nests_fast_math 500100 --count 8 --level ${nest_level} --build-option=--fast-math)
+random_run(plain_loops 510000 --count 16 --family plain-loops --level ${nest_level})
 random_run(csmith 2000000 --count 25)
 if(NOT VCC_CSMITH)
   set_tests_properties(random_kernels.csmith PROPERTIES DISABLED ON)

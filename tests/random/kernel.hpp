@@ -95,12 +95,13 @@ enum class Family {
   Products,
   NestedLoops,
   Pipelines,
-  Columns
+  Columns,
+  PlainLoops
 };
 
-inline constexpr std::array<std::string_view, 11> family_names{"small-values", "records",   "indices", "gathers",
+inline constexpr std::array<std::string_view, 12> family_names{"small-values", "records",   "indices", "gathers",
                                                                "walks",        "appends",   "updates", "products",
-                                                               "nested-loops", "pipelines", "columns"};
+                                                               "nested-loops", "pipelines", "columns", "plain-loops"};
 
 inline bool is_nest(const Kernel& kernel) { return kernel.seed >= first_nest_seed && kernel.seed < first_narrow_seed; }
 

@@ -97,6 +97,7 @@ Kernel NestGenerator::nest_of(Family family) {
   if (family == Family::NestedLoops) nested_loops();
   if (family == Family::Pipelines) pipelines();
   if (family == Family::Columns) columns();
+  if (family == Family::PlainLoops) ordinary_loops();
   line("return result;");
   Kernel kernel = end_kernel(most_points_);
   kernel.derived_axes = derived_axes_;

@@ -94,6 +94,22 @@ class NestGenerator : FamilyGenerator {
   void column_sum(const Cells& matrix, const Cells& sums, const std::string& weight, const std::string& axes);
   void columns();
 
+  // plain_loops.cpp
+  std::string blend(const std::string& a, const std::string& b);
+  void count_up_or_down(const std::string& name, const std::string& begin, const std::string& end, const Action& body);
+  std::string flat_cell(const Cells& tensor, const std::string& subscript) const;
+  std::string flat_subscript(bool has_rows);
+  std::string nearby(const std::string& subscript, bool has_rows);
+  void flat_accesses();
+  void grid_accesses(const std::string& axes);
+  void carry(const std::string& name, const Value& cell, const Value& own);
+  void carried_values(const std::string& axes);
+  void shared_sums(const std::string& axes);
+  void scratch_array(const std::string& axes);
+  void directed_loop(const std::string& axes);
+  void ordinary_loops();
+
+  bool through_pointers_ = false;
   Type sum_ = Type::F32;  // of the nest's arithmetic
   int most_points_ = 0;
 };

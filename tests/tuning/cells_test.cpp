@@ -8,8 +8,10 @@
 namespace vcc::tuning {
 namespace {
 
+constexpr std::array<edf::Field, 1> one_float{{{0, edf::Element::F32}}}, one_int{{{0, edf::Element::I32}}};
+
 bool floats_agree(const std::vector<float>& reference, const std::vector<float>& other) {
-  return agree(edf::Element::F32, reference.data(), other.data(), std::ssize(reference));
+  return agree(one_float, 4, reference.data(), other.data(), std::ssize(reference));
 }
 
 TEST_CASE("outputs agree if they differ by rounding, and not if one cell is wrong") {
@@ -26,15 +28,26 @@ TEST_CASE("outputs agree if they differ by rounding, and not if one cell is wron
   CHECK(!floats_agree(large, last_wrong));
 
   const int million = 1'000'000, one_more = million + 1;
-  CHECK(!agree(edf::Element::I32, &million, &one_more, 1));
+  CHECK(!agree(one_int, 4, &million, &one_more, 1));
+}
+
+TEST_CASE("structs are compared by their fields and not their padding, and a made-up tag is zero") {
+  using Bytes = std::array<unsigned char, 8>;
+  constexpr std::array<edf::Field, 2> fields{{{0, edf::Element::U8, true}, {4, edf::Element::I32}}};
+  Bytes cell{9, 9, 9, 9, 9};
+  make_up(fields, 8, &cell, 1, 2);
+  CHECK((cell == Bytes{0, 0, 0, 0, 1}));
+  const Bytes other_padding{0, 7, 7, 7, 1}, other_field{0, 0, 0, 0, 2};
+  CHECK(agree(fields, 8, &cell, &other_padding, 1));
+  CHECK(!agree(fields, 8, &cell, &other_field, 1));
 }
 
 TEST_CASE("made-up integers are good as indices and as divisors") {
   std::vector<int> cells(200'000, -1);
-  make_up(edf::Element::I32, cells.data(), std::ssize(cells), 7);
+  make_up(one_int, 4, cells.data(), std::ssize(cells), 7);
   CHECK(std::ranges::min(cells) == 1);
   CHECK(std::ranges::max(cells) == 6);
-  make_up(edf::Element::I32, cells.data(), std::ssize(cells), 1);
+  make_up(one_int, 4, cells.data(), std::ssize(cells), 1);
   CHECK(std::ranges::max(cells) == 0);
 }
 

@@ -92,18 +92,17 @@ Json describe(const edf::Entry& entry, const fs::path& path, const InspectArgume
     throw Error(cat("has no code for '", arguments.level, "', only for: ", join(levels, ", ")));
 
   const auto changed = edf::changed_source(entry, fs::absolute(path).parent_path());
-  Json json{
-      {"name", entry.identity.name},
-      {"artifact", path.string()},
-      {"signature", edf::parse_signature(entry.signature).declaration(entry.identity.name, entry.parameter_names)},
-      {"location", entry.location},
-      {"sources", entry.sources},
-      {"changed_source", changed ? Json(changed->string()) : Json()},
-      {"fast_math", entry.fast_math},
-      {"checked", entry.checked},
-      {"bounded_work", entry.work.has_value()},
-      {"steered_by", controlling_parameters(entry)},
-      {"images", images}};
+  Json json{{"name", entry.identity.name},
+            {"artifact", path.string()},
+            {"signature", edf::signature_of(entry).declaration(entry.identity.name, entry.parameter_names)},
+            {"location", entry.location},
+            {"sources", entry.sources},
+            {"changed_source", changed ? Json(changed->string()) : Json()},
+            {"fast_math", entry.fast_math},
+            {"checked", entry.checked},
+            {"bounded_work", entry.work.has_value()},
+            {"steered_by", controlling_parameters(entry)},
+            {"images", images}};
   if (arguments.ir) json["ir"] = compiler::bitcode_as_text(entry.bitcode);
   return json;
 }

@@ -46,7 +46,7 @@ Cells<T, M> borrowed_cells(std::span<T> memory, Shape... shape) {
     fail("the span has %d cells, but %s has %d; cut the span, or give the rows their stride", text_of<M>.data(), room,
          needed);
   }
-  cells.owner = adopt(const_cast<std::remove_const_t<T>*>(memory.data()), needed, sizeof(T), {}).buffer;
+  cells.owner = adopt(const_cast<std::remove_const_t<T>*>(memory.data()), needed, sizeof(T), alignof(T), {}).buffer;
   cells.data = static_cast<T*>(first_cell(cells.owner.get()));
   return cells;
 }

@@ -3,7 +3,6 @@
 
 #include <vcc/detail/runtime.hpp>
 #include <vcc/detail/shape.hpp>
-#include <vcc/half.hpp>
 
 #include <type_traits>
 
@@ -19,20 +18,8 @@ class HbmTensor;
 
 namespace detail {
 
-// As a signature spells it.
-template <class T>
-constexpr const char* element_name() {
-  constexpr const char* integers[2][4] = {{"u8", "u16", "u32", "u64"}, {"i8", "i16", "i32", "i64"}};
-  if (std::is_same_v<T, bool>) return "bool";
-  if (std::is_integral_v<T>) return integers[std::is_signed_v<T>][sizeof(T) == 8 ? 3 : sizeof(T) / 2];
-  return std::is_same_v<T, bf16> ? "bf16" : sizeof(T) == 2 ? "f16" : sizeof(T) == 4 ? "f32" : "f64";
-}
-
 template <class T, class M>
 struct Cells {
-  static_assert(Scalar<std::remove_const_t<T>>,
-                "vcc: a tensor holds bool, 8- to 64-bit integers, float, double, vcc::bf16 or vcc::f16");
-
   T* data = nullptr;  // a device address, which the host may be unable to read
   Sizes<M> sizes{};
   Strides<M> strides{};

@@ -15,8 +15,11 @@ constexpr bool checks_indices = false;
 #endif
 
 // Gives `cell`. After `first`, the view's first cell, come the names of the axes, the indices, and the extents.
-// It does not exist: vcc's compiler replaces it (lib/passes/instrument.hpp).
+// It does not exist: vcc's compiler replaces it (lib/compiler/portable/instrument.hpp).
 extern "C" void* vcc_check_cell(const void* cell, const void* first, ...) noexcept;
+
+// Says that a scratch tensor's cells have this size, so that their padding is not taken for uninitialised.
+extern "C" void vcc_check_records(const void* scratch, Index size) noexcept;
 
 template <class M, std::size_t Axis>
 inline constexpr const char* axis_name = M::names[Axis];

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <vcc/detail/assert.hpp>
-#include <vcc/detail/wire.hpp>
+#include <vcc/detail/plain_wire.hpp>
 
 #include <type_traits>
 #include <utility>
@@ -13,7 +13,7 @@ namespace vcc::detail {
 // Holds an argument for as long as the call lasts.
 template <class P>
 struct Held {
-  std::conditional_t<kind_of<P>() == Kind::Context, Context&, std::remove_cvref_t<P>> value;
+  decltype(WireOf<P>::unpack(nullptr, std::declval<Context&>())) value;
   const Slot* slot;
 
   P&& pass() { return static_cast<P&&>(value); }
@@ -31,6 +31,7 @@ template <class R, class... Ps>
 struct Prototype {
   using Result = std::remove_cv_t<R>;
   using Parameters = std::tuple<Ps...>;
+  using Types = std::tuple<R, Ps...>;
 
   // The result's problem, then each parameter's.
   static constexpr Problem problems[] = {result_problem<R, Ps...>(), parameter_problem<Ps>()...};
@@ -76,14 +77,19 @@ void kernel_entry(KernelHost* host, const Slot* arguments, Slot* results) {
                                    std::make_index_sequence<std::tuple_size_v<typename Function::Parameters>>{});
 }
 
-// What vcc's compiler asks of a kernel: its id, the problem of its result (position 0) or of a parameter, and its
-// signature.
+// What vcc's compiler asks of a kernel: its id, the problem and the records of its result (position 0) or of a
+// parameter, and its signature.
 template <auto Kernel>
 KernelId<Kernel> kernel_id();
 
 template <auto Kernel, int Position>
 constexpr const char* kernel_problem() {
   return explain(PrototypeOf<Kernel>::problems[Position]);
+}
+
+template <auto Kernel, int Position>
+auto kernel_records() {
+  return records_in<std::tuple_element_t<Position, typename PrototypeOf<Kernel>::Types>>();
 }
 
 template <auto Kernel>

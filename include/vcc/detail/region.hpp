@@ -3,7 +3,10 @@
 // vcc's compiler replaces them.
 #pragma once
 
-#include <vcc/detail/builtins.hpp>
+// It includes nothing, since openmp.hpp brings it in before a file's first line.
+namespace vcc {
+using Index = __INT64_TYPE__;
+}
 
 namespace vcc::detail {
 

@@ -78,7 +78,7 @@ struct Lender {
 };
 
 // Over host memory of the program's, all of which holds values. If this throws, the lender is not told.
-VCC_API Allocation adopt(void* memory, Index cells, Index cell_size, Lender lender);
+VCC_API Allocation adopt(void* memory, Index cells, Index cell_size, Index alignment, Lender lender);
 
 VCC_API void* first_cell(const Buffer* buffer);
 // The offset in the arena, for a buffer that was placed there.
@@ -181,11 +181,12 @@ struct KernelRecord {
 
 struct Arguments {
   const Slot* slots;
-  Buffer* const* buffers;  // one for each tensor
+  Buffer* const* buffers;  // one for each tensor; null for a span of the host's memory
   ContextState* context;   // of a Context& argument, if there is one
   bool cpu_only;           // which context a launch without either uses
 };
 
+// If it is given host memory, this waits, and throws what a wait would.
 VCC_API Task* queue_launch(KernelRecord& kernel, const Arguments& arguments);
 [[noreturn]] VCC_API void reject_integer(KernelRecord& kernel, int parameter, bool negative, std::uint64_t bits);
 [[noreturn]] VCC_API void reject_two_contexts(KernelRecord& kernel);

@@ -2,6 +2,7 @@
 // kernel a shape dissolves into registers.
 #pragma once
 
+#include <vcc/detail/plain.hpp>
 #include <vcc/mapping.hpp>
 
 #include <array>
@@ -119,6 +120,9 @@ Sizes<M> make_sizes(Extent<Given>... given) {
 
 template <class T, class M>
 Index count_cells(const Sizes<M>& sizes) {
+  constexpr bool is_plain_cell = Plain<std::remove_const_t<T>>;
+  static_assert(is_plain_cell,
+                "vcc: a tensor's cell is a number, an enum, or a trivially copyable type with no pointer inside");
   check_overflow<M::form.cell_count, sizeof(T)>(sizes);
   return value_of<M::form.cell_count>(sizes);
 }

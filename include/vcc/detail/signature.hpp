@@ -30,7 +30,7 @@ struct SignatureWriter : TextWriter {
   template <class T>
   constexpr void element() {
     put(R"(,"element":)");
-    quoted(element_name<T>());
+    describe<T, false>(*this);
   }
 
   template <class... Items>
@@ -68,18 +68,26 @@ struct SignatureWriter : TextWriter {
   constexpr void type() {
     using T = std::remove_cvref_t<P>;
     constexpr Kind kind = kind_of<T>();
-    constexpr const char* names[] = {"", "void", "scalar", "array", "tuple", "type", "context", "view", "tensor"};
+    constexpr const char* names[] = {"",        "void", "scalar", "array", "tuple", "type",
+                                     "context", "view", "tensor", "plain", "span",  "tuple"};
     put(R"({"kind":)");
-    quoted(names[static_cast<int>(kind)]);
-    if constexpr (kind == Kind::Scalar) {
+    quoted(std::is_pointer_v<T> ? "pointer" : names[static_cast<int>(kind)]);
+    if constexpr (kind == Kind::Scalar || kind == Kind::Plain) {
       element<T>();
     } else if constexpr (kind == Kind::Array) {
       element<typename T::value_type>();
       put(R"(,"size":)");
       number(std::tuple_size_v<T>);
-    } else if constexpr (kind == Kind::Tuple) {
+    } else if constexpr (has_items<T>) {
       put(R"(,"items":)");
-      list(std::type_identity<T>{});
+      list(std::type_identity<TupleOf<T>>{});
+    } else if constexpr (kind == Kind::Span) {
+      using Span = SpanOf<T>;
+      constexpr std::size_t row = sizeof(typename Span::Pointee) / sizeof(typename Span::Cell);
+      element<typename Span::Cell>();
+      put(std::is_const_v<typename Span::Pointee> ? R"(,"writable":false)" : R"(,"writable":true)");
+      put(R"(,"size":)");
+      number(Span::extent == std::dynamic_extent ? dynamic : static_cast<Index>(Span::extent * row));
     } else if constexpr (kind == Kind::View || kind == Kind::Tensor) {
       using Guarded = std::conditional_t<kind == Kind::View, typename T::Element, std::remove_reference_t<P>>;
       element<std::remove_const_t<typename T::Element>>();
@@ -106,5 +114,32 @@ inline constexpr auto signature_text = [] {
   SignatureWriter{{text.data()}}.signature<R, Parameters...>();
   return text;
 }();
+
+template <class T>
+constexpr auto record_of() {
+  return std::conditional_t<Scalar<T>, TypeList<>, TypeList<T>>{};
+}
+
+// The types, other than numbers, that a signature describes as elements, in its order. An aggregate that is refused for
+// a pointer is listed too, so that vcc's compiler can name the field.
+template <class P>
+constexpr auto records_in() {
+  using T = std::remove_cvref_t<P>;
+  constexpr Kind kind = kind_of<T>();
+  if constexpr (kind == Kind::Span) {
+    return record_of<typename SpanOf<T>::Cell>();
+  } else if constexpr (has_cells<T>) {
+    return record_of<std::remove_const_t<typename T::Element>>();
+  } else if constexpr (kind == Kind::Plain ||
+                       (kind != Kind::Tuple && parameter_problem<T>() == Problem::PointerField)) {
+    return record_of<T>();
+  } else if constexpr (has_items<T>) {
+    return []<class... Items>(std::type_identity<std::tuple<Items...>>) {
+      return (TypeList<>{} + ... + records_in<Items>());
+    }(std::type_identity<TupleOf<T>>{});
+  } else {
+    return TypeList<>{};
+  }
+}
 
 }  // namespace vcc::detail

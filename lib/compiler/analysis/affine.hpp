@@ -10,8 +10,7 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Instructions.h>
 
-#include <map>
-#include <optional>
+#include "compiler/analysis/polynomial.hpp"
 
 namespace vcc::compiler {
 
@@ -32,37 +31,8 @@ struct LinearSum {
 // Nothing unless the instruction is linear, on at most 64 bits.
 std::optional<LinearSum> as_linear(const llvm::Instruction& instruction);
 
-// A sum of products of variables. A loop's header stands for the count of its trips so far.
-class Polynomial {
- public:
-  using Product = llvm::SmallVector<const llvm::Value*, 2>;  // sorted
-
-  explicit Polynomial(std::int64_t constant = 0) { add({}, static_cast<std::uint64_t>(constant)); }
-  static Polynomial variable(const llvm::Value* value);
-
-  Polynomial operator+(const Polynomial& other) const;
-  Polynomial operator*(const Polynomial& other) const;
-  Polynomial operator-(const Polynomial& other) const { return *this + other * Polynomial(-1); }
-  bool operator<(const Polynomial& other) const { return terms_ < other.terms_; }
-  bool operator==(const Polynomial& other) const = default;
-
-  // Each product with its factor, in an order that differs from run to run.
-  const std::map<Product, std::uint64_t>& terms() const { return terms_; }
-  Polynomial substituted(llvm::function_ref<Polynomial(const llvm::Value*)> replacement) const;
-
-  std::optional<std::int64_t> constant() const;
-  Polynomial without_constant() const;
-  std::size_t size() const;  // its products and their variables
-  bool mentions(llvm::function_ref<bool(const llvm::Value*)> wanted) const;
-
-  // What it grows by when `variable` grows by 1. Nothing if that depends on the variable.
-  std::optional<Polynomial> step(const llvm::Value* variable) const;
-
- private:
-  void add(const Product& product, std::uint64_t factor);
-
-  std::map<Product, std::uint64_t> terms_;
-};
+// A loop's header stands for the count of its trips so far. The terms come in an order that differs from run to run.
+using Polynomial = PolynomialOf<const llvm::Value*>;
 
 // The addresses of one function. It holds until that function changes.
 class Addresses {

@@ -62,4 +62,9 @@ void for_each_slot_load(Function& entry, function_ref<void(LoadInst&, std::size_
       visit(cast<LoadInst>(instruction), *slot);
 }
 
+Value* emit_slot(IRBuilderBase& builder, std::size_t number) {
+  Value* arguments = builder.GetInsertBlock()->getParent()->getArg(1);
+  return builder.CreateLoad(builder.getInt64Ty(), builder.CreateConstGEP1_64(builder.getInt64Ty(), arguments, number));
+}
+
 }  // namespace vcc::compiler

@@ -40,6 +40,9 @@ llvm::CallInst* emit_failure(llvm::IRBuilderBase& builder, llvm::StringRef messa
 
 llvm::Value* emit_lane(llvm::IRBuilderBase& builder);
 
+// In a kernel's entry function.
+llvm::Value* emit_slot(llvm::IRBuilderBase& builder, std::size_t number);
+
 // Which argument slot `value` is a load of.
 std::optional<std::size_t> argument_slot(const llvm::Value& value);
 

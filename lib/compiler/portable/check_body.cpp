@@ -57,8 +57,7 @@ bool is_builtin(StringRef symbol) {
 std::string call_problem(const CallBase& call) {
   if (call.isInlineAsm()) return "a kernel cannot hold inline assembly";
   const Function* callee = call.getCalledFunction();
-  if (callee == nullptr)
-    return "a kernel cannot call through a pointer whose target stays unknown; use a template, a lambda or a switch";
+  if (callee == nullptr) return "a kernel cannot call through a pointer that leads to no function in the source tree";
   const StringRef symbol = callee->getName();
   const std::string name = source_name(symbol);
   if (callee->isTargetIntrinsic()) return cat("a kernel cannot use '", name, "', which belongs to one processor");
@@ -70,7 +69,8 @@ std::string call_problem(const CallBase& call) {
   }
   if (!callee->isDeclaration()) {
     if (callee->isVarArg()) return cat("a kernel cannot call '", name, "', which takes C-style variable arguments");
-    return cat("a kernel cannot use recursion: '", name, "' leads back to itself");
+    return cat("a kernel cannot use this recursion: '", name,
+               "' calls itself, and holds a parallel loop or is in a second cycle of calls");
   }
   if (edf::is_importable(symbol)) return "";
   if (is_heap(symbol)) return heap_message;

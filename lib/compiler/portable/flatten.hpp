@@ -15,7 +15,11 @@ class SourceMap;
 
 inline constexpr unsigned most_inlined_instructions = 200'000;
 
-// Recursive calls, and calls to functions with no body, stay. Throws Refused past the limits of size and depth.
+// Calls to functions with no body stay, and so does recursion that cannot become a loop. Throws Refused past the limits
+// of size and depth.
 void flatten(llvm::Function& function, SourceMap& sources);
+
+// The clean-up that follows each round of inlining. It leaves a region's loop as it is.
+void fold_known_branches(llvm::Function& function);
 
 }  // namespace vcc::compiler

@@ -50,7 +50,7 @@ BasicBlock::iterator on_edge(BranchInst& branch, unsigned successor) {
 void announce_region(CallInst& open, Value* hooks) {
   BranchInst* iterations = loop_of(open, "vcc_region_more");
   BranchInst* merging = loop_of(open, "vcc_region_merging");
-  if (iterations == nullptr) return;
+  if (iterations == nullptr || is_kept_in_order(open)) return;
   if (auto* total = dyn_cast<AllocaInst>(getUnderlyingObject(open.getArgOperand(Total))))
     total->setMetadata(total_mark, MDNode::get(open.getContext(), {}));
 
@@ -70,6 +70,11 @@ void announce_scratch(Function& entry, Value* hooks) {
     Builder builder(call->getNextNode());
     call_hook(builder, hooks, Hook::Allocate,
               {call, call->getArgOperand(1), builder.CreateGlobalString(location_text(*call))});
+  }
+  for (CallInst* call : calls_to(entry, "vcc_check_records")) {
+    Builder builder(call);
+    call_hook(builder, hooks, Hook::Records, {call->getArgOperand(0), call->getArgOperand(1)});
+    call->eraseFromParent();
   }
   for (CallInst* call : calls_to(entry, release_name)) {
     Builder builder(call);

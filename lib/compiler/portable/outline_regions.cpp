@@ -19,6 +19,8 @@ using namespace llvm;
 
 namespace {
 
+constexpr StringLiteral ordered_mark = "vcc.ordered";
+
 std::uint64_t constant_operand(const CallInst& call, unsigned position) {
   return cast<ConstantInt>(call.getArgOperand(position))->getZExtValue();
 }
@@ -65,6 +67,13 @@ class MarkedLoop {
     return condition_ != nullptr &&
            any_of(predecessors(header()), [&](BasicBlock* from) { return blocks_.contains(from); }) &&
            !header()->phis().empty();
+  }
+
+  // As by a `break` under an OpenMP directive. Its blocks are then all that follow.
+  bool ends_early() const {
+    return any_of(blocks_, [&](BasicBlock* block) {
+      return isa<ReturnInst>(block->getTerminator()) || block == header()->getTerminator()->getSuccessor(1);
+    });
   }
 
   // Leaves the loop without entering it.
@@ -232,7 +241,10 @@ class Outliner {
   }
 
   void keep_in_order() {
-    note_ordered_loop(module_, location_text(open_), "its body assigns to a captured variable");
+    const MDNode* mark = open_.getMetadata(ordered_mark);
+    note_ordered_loop(
+        module_, location_text(open_),
+        mark != nullptr ? cast<MDString>(mark->getOperand(0))->getString() : "its body assigns to a captured variable");
     BasicBlock& start = open_.getFunction()->getEntryBlock();
     IRBuilder<> builder(&start, start.begin());
     Type* index = builder.getInt64Ty();
@@ -282,14 +294,35 @@ Instruction* find_inside(CallInst& open, Predicate predicate) {
 }  // namespace
 
 bool runs_in_order(CallInst& open) {
-  return MarkedLoop(open, "vcc_region_more").carries_values() ||
+  return is_kept_in_order(open) || MarkedLoop(open, "vcc_region_more").carries_values() ||
          MarkedLoop(open, "vcc_region_merging").carries_values();
+}
+
+void keep_in_order(CallInst& open, StringRef reason) {
+  open.setMetadata(ordered_mark, MDNode::get(open.getContext(), MDString::get(open.getContext(), reason)));
+}
+
+bool is_kept_in_order(const CallInst& open) { return open.hasMetadata(ordered_mark); }
+
+SmallVector<CallInst*> regions_around(Instruction& instruction) {
+  SmallVector<CallInst*> opens = calls_to(*instruction.getFunction(), region_open_name);
+  erase_if(opens, [&](CallInst* open) {
+    const MarkedLoop loop(*open, "vcc_region_more");
+    return !loop.contains(&instruction) || loop.ends_early();
+  });
+  return opens;
 }
 
 std::vector<Diagnostic> check_regions(Function& entry, SourceMap& sources) {
   std::vector<Diagnostic> warnings;
   for (CallInst* open : calls_to(entry, region_open_name)) {
-    if (MarkedLoop(*open, "vcc_region_more").carries_values()) {
+    if (MarkedLoop(*open, "vcc_region_more").ends_early()) {
+      keep_in_order(*open, "it may end early");
+      warnings.push_back(sources.diagnose(*open, "this loop may end early, so it runs in order on one thread"));
+      warnings.back().severity = "warning";
+      continue;
+    }
+    if (!is_kept_in_order(*open) && MarkedLoop(*open, "vcc_region_more").carries_values()) {
       warnings.push_back(sources.diagnose(
           *open,
           "this loop assigns to a captured variable, so it runs in order on one thread; use a reduction or an atomic"));
@@ -308,9 +341,9 @@ std::vector<Diagnostic> check_regions(Function& entry, SourceMap& sources) {
 
 void outline_regions(Function& entry) {
   const auto is_innermost = [](CallInst* open) {
-    return find_inside(*open, [](const Instruction& instruction) {
-             return callee_name(instruction) == region_open_name;
-           }) == nullptr;
+    return MarkedLoop(*open, "vcc_region_more").ends_early() || find_inside(*open, [](const Instruction& instruction) {
+                                                                  return callee_name(instruction) == region_open_name;
+                                                                }) == nullptr;
   };
   for (auto opens = calls_to(entry, region_open_name); !opens.empty(); opens = calls_to(entry, region_open_name))
     Outliner(**find_if(opens, is_innermost)).run();

@@ -20,8 +20,13 @@ class SourceMap;
 inline constexpr llvm::StringLiteral region_open_name = "vcc_region_open";
 enum OpenOperand : unsigned { Kind, Rank, Count, Total = Count + 3, Size, Alignment };
 
-// Whether the region that `open` starts carries a value from one iteration to the next.
+// Whether the region that `open` starts carries a value from one iteration to the next, may end early, or was told to.
 bool runs_in_order(llvm::CallInst& open);
+void keep_in_order(llvm::CallInst& open, llvm::StringRef reason);
+bool is_kept_in_order(const llvm::CallInst& open);
+
+// The calls that open the regions whose iterations hold it.
+llvm::SmallVector<llvm::CallInst*> regions_around(llvm::Instruction& instruction);
 
 // Throws Refused for an allocation inside a region, and returns a warning for each that has to run in order.
 std::vector<Diagnostic> check_regions(llvm::Function& entry, SourceMap& sources);

@@ -24,6 +24,8 @@ void report_lanes(const Region& region, const Candidate& chosen, std::vector<Loo
 
 void add_notes(ArrayRef<LoopReport> reports, std::vector<edf::LoopNote>& notes) {
   for (const LoopReport& report : reports) {
+    // vcc's own loops have no place in the source.
+    if (report.location.empty()) continue;
     notes.push_back({report.location, to_text(report.schedule), report.rank, report.reason, report.remarks, ""});
     add_notes(report.inner, notes);
   }
@@ -75,6 +77,20 @@ std::vector<edf::LoopNote> to_notes(const std::vector<LoopReport>& reports) {
   std::vector<edf::LoopNote> notes;
   for (const auto& [location, report] : sorted) add_notes(*report, notes);
   return notes;
+}
+
+void add_fates(std::vector<LoopReport>& reports, const PlainLoopFates& fates) {
+  for (LoopReport& report : reports) {
+    const auto guard = fates.parallel.find(report.location);
+    const auto reason = fates.in_order.find(report.location);
+    const bool is_plain = is_contained({Form::Plain, Form::OnHost, Form::InLane}, report.schedule.form);
+    if (is_plain && reason != fates.in_order.end()) {
+      report.remarks.push_back("not made parallel, because " + reason->second);
+    } else if (guard != fates.parallel.end()) {
+      report.remarks.push_back(guard->second.empty() ? "made parallel" : "made parallel, unless " + guard->second);
+    }
+    add_fates(report.inner, fates);
+  }
 }
 
 }  // namespace vcc::compiler

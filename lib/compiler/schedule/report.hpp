@@ -3,6 +3,7 @@
 
 #include "compiler/ir/region.hpp"
 #include "compiler/schedule/candidate.hpp"
+#include "compiler/transform/parallelise.hpp"
 #include "edf/artifact.hpp"
 
 namespace vcc::compiler {
@@ -28,5 +29,8 @@ void change_plain_loops(std::vector<LoopReport>& reports, llvm::StringRef locati
 
 // In the order of the source, each followed by those inside it.
 std::vector<edf::LoopNote> to_notes(const std::vector<LoopReport>& reports);
+
+// Says of each plain loop that it was made parallel, or why not.
+void add_fates(std::vector<LoopReport>& reports, const PlainLoopFates& fates);
 
 }  // namespace vcc::compiler

@@ -71,32 +71,9 @@ bool trace(const Value* source, Tensors& tensors) {
   return !list.empty();
 }
 
-Value* emit_slot(Builder& builder, std::size_t number) {
-  Value* arguments = builder.GetInsertBlock()->getParent()->getArg(1);
-  return builder.CreateLoad(builder.getInt64Ty(), builder.CreateConstGEP1_64(builder.getInt64Ty(), arguments, number));
-}
-
 Value* object_of(const Value* pointer, const Region& region) {
   if (is_capture(pointer)) pointer = region.operand_for(*cast<Argument>(pointer));
   return const_cast<Value*>(getUnderlyingObject(pointer, 0));
-}
-
-std::pair<Value*, Value*> emit_tensor_bounds(Builder& builder, const edf::TensorUse& tensor) {
-  Value* zero = builder.getInt64(0);
-  Value* size = builder.getInt64(static_cast<std::uint64_t>(tensor.cell_size));
-  Value* begin = emit_slot(builder, tensor.first_slot);
-  Value* end = builder.CreateAdd(begin, size);
-  Value* is_empty = builder.getFalse();
-  for (std::size_t digit = 0; digit < tensor.stride_count(); ++digit) {
-    Value* steps =
-        builder.CreateSub(emit_slot(builder, tensor.extent_slot(tensor.form->digits[digit].axis)), builder.getInt64(1));
-    Value* step = builder.CreateMul(emit_slot(builder, tensor.stride_slot(digit)), size);
-    Value* reach = builder.CreateMul(steps, step);
-    begin = builder.CreateAdd(begin, emit_min(builder, reach, zero));
-    end = builder.CreateAdd(end, emit_max(builder, reach, zero));
-    is_empty = builder.CreateOr(builder.CreateIsNeg(steps), is_empty);
-  }
-  return {begin, builder.CreateSelect(is_empty, begin, end)};
 }
 
 class Marker {
@@ -190,6 +167,24 @@ Value* emit_is_small(Builder& builder, const edf::TensorUse& tensor) {
     cells = builder.CreateAdd(cells, builder.CreateMul(steps, stride));
   }
   return builder.CreateICmpULE(cells, builder.getInt64(largest_small / static_cast<std::uint64_t>(tensor.cell_size)));
+}
+
+std::pair<Value*, Value*> emit_tensor_bounds(Builder& builder, const edf::TensorUse& tensor) {
+  Value* zero = builder.getInt64(0);
+  Value* size = builder.getInt64(static_cast<std::uint64_t>(tensor.cell_size));
+  Value* begin = emit_slot(builder, tensor.first_slot);
+  Value* end = builder.CreateAdd(begin, size);
+  Value* is_empty = builder.getFalse();
+  for (std::size_t digit = 0; digit < tensor.stride_count(); ++digit) {
+    Value* steps =
+        builder.CreateSub(emit_slot(builder, tensor.extent_slot(tensor.form->digits[digit].axis)), builder.getInt64(1));
+    Value* step = builder.CreateMul(emit_slot(builder, tensor.stride_slot(digit)), size);
+    Value* reach = builder.CreateMul(steps, step);
+    begin = builder.CreateAdd(begin, emit_min(builder, reach, zero));
+    end = builder.CreateAdd(end, emit_max(builder, reach, zero));
+    is_empty = builder.CreateOr(builder.CreateIsNeg(steps), is_empty);
+  }
+  return {begin, builder.CreateSelect(is_empty, begin, end)};
 }
 
 bool has_bounds(const Value* pointer, const Region& region) {

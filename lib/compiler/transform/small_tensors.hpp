@@ -29,6 +29,9 @@ std::set<std::size_t> take_small_tensors(llvm::Module& module);
 // In a kernel's entry function.
 llvm::Value* emit_is_small(Builder& builder, const edf::TensorUse& tensor);
 
+// Where its bytes begin and end, as integers. In a kernel's entry function.
+std::pair<llvm::Value*, llvm::Value*> emit_tensor_bounds(Builder& builder, const edf::TensorUse& tensor);
+
 // Whether emit_bounds knows the object that `pointer` leads into. That is a constant, or a parameter of a copy of the
 // body of `region`, which is top-level.
 bool has_bounds(const llvm::Value* pointer, const Region& region);

@@ -92,6 +92,7 @@ void drop_unused_captures(const Region& region) {
 std::vector<edf::Guard> dense_guards(const edf::Signature& signature) {
   std::vector<edf::Guard> guards;
   for (const edf::TensorUse& tensor : signature.parameters.tensors) {
+    if (tensor.is_span) continue;
     const layout::Form& form = *tensor.form;
     for (std::size_t digit = form.stride_count; form.regular && digit-- != 0;) {
       const detail::Quantity stride = form.digits[digit].stride;

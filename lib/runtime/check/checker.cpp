@@ -52,7 +52,8 @@ Checker::Checker(const Program& program, std::span<const Slot> arguments, const 
                  [](auto... operands) { return guarded<&Checker::on_access>(operands...); },
                  [](CheckHooks* hooks, auto... operands) { static_cast<Checker*>(hooks)->on_explain(operands...); },
                  [](auto... operands) { guarded<&Checker::on_bad_index>(operands...); },
-                 [](auto... operands) { guarded<&Checker::on_bad_offset>(operands...); }},
+                 [](auto... operands) { guarded<&Checker::on_bad_offset>(operands...); },
+                 [](auto... operands) { guarded<&Checker::on_records>(operands...); }},
       program_(program),
       arguments_(arguments.begin(), arguments.end()) {
   arguments_.emplace_back().address = static_cast<CheckHooks*>(this);
@@ -120,6 +121,10 @@ void Checker::on_allocate(const void* address, Index bytes, const char* location
                            Block{Shadow(number_of(address), static_cast<std::uint64_t>(bytes)), location});
 }
 
+void Checker::on_records(const void* address, Index size) {
+  blocks_.at(number_of(address)).record_size = static_cast<std::uint64_t>(size);
+}
+
 void Checker::on_release(const void* address) { blocks_.erase(number_of(address)); }
 
 void Checker::on_declare(const void* address, Index bytes) {
@@ -182,7 +187,11 @@ void Checker::on_access(const CheckSite* site, const void* pointer, Index size, 
   if (place.parameter != nullptr) return check_cells(*site, *place.parameter, address, bytes);
   Shadow& shadow = place.block->shadow;
   if (shadow.is_variable()) return;
-  if ((site->touch & CheckSite::Reads) == 0) return shadow.mark_written(address, bytes);
+  if ((site->touch & CheckSite::Reads) == 0) {
+    const std::uint64_t record = place.block->record_size;
+    const std::uint64_t lead = (address - range.begin) % record;
+    return shadow.mark_written(address - lead, (lead + bytes + record - 1) / record * record);
+  }
   if (const auto unwritten = shadow.first_unwritten(address, bytes))
     report(cat(site->location, ": uninitialised cell: the kernel ", verb(*site), ' '), place, *unwritten);
 }
@@ -261,6 +270,10 @@ void Checker::report(std::string before, Place place, std::uint64_t address, std
   const edf::TensorUse& use = *place.parameter->use;
   const Index cell = static_cast<Index>(address - place.parameter->range.begin) / use.cell_size;
   const auto coordinates = use.coordinates(arguments_, cell);
+  if (use.is_span) {
+    fault_->cell = cat(" at [", cell, ']');
+    return;
+  }
   if (!coordinates) {
     fault_->cell = cat(" at cell ", cell, " from its first, which is padding or a gap");
     return;

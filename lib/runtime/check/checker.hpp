@@ -33,6 +33,7 @@ class Checker : edf::CheckHooks {
   struct Block {
     Shadow shadow;
     const char* location;
+    std::uint64_t record_size = 1;
   };
 
   // The memory of one access: at most one of these.
@@ -56,6 +57,7 @@ class Checker : edf::CheckHooks {
   void on_next() { loops_.next(); }
   void on_leave() { loops_.leave(); }
   void on_allocate(const void* address, Index bytes, const char* location);
+  void on_records(const void* address, Index size);
   void on_release(const void* address);
   void on_declare(const void* address, Index bytes);
   void on_access(const edf::CheckSite* site, const void* pointer, Index size, const void* base);

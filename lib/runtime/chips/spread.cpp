@@ -109,4 +109,20 @@ void unpack(Buffer& message, Buffer& to, std::vector<layout::Box> boxes) {
   copy_cells(message, to, std::move(boxes));
 }
 
+Allocation on_each_chip(ChipGroup& chips, const std::function<BufferRef(Chip&)>& make) {
+  if (chips.is_single()) return allocation_of(make(*chips.local().front()));
+  Spread spread(chips, {chips.count()});
+  for (const std::shared_ptr<Chip>& chip : chips.local()) spread.parts.push_back(make(*chip));
+  const std::uint64_t bytes = spread.parts.front().get()->bytes();
+  return allocation_of(spread_buffer(std::move(spread), bytes));
+}
+
+Allocation share_among(ChipGroup& chips, const Window& host, bool writable) {
+  return on_each_chip(chips, [&](Chip& chip) {
+    BufferRef shared = chip.mirrors().share(host, writable);
+    shared.get()->contents().set_unsure(chips.link() != nullptr);
+    return shared;
+  });
+}
+
 }  // namespace vcc::detail

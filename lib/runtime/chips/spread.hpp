@@ -58,4 +58,10 @@ layout::SpreadShape spread_shape_of(const Window& window);
 BufferRef pack(Buffer& from, std::vector<layout::Box> boxes);
 void unpack(Buffer& message, Buffer& to, std::vector<layout::Box> boxes);
 
+// What `make` gives, or with several chips a buffer of the copies that it gives for each.
+Allocation on_each_chip(ChipGroup& chips, const std::function<BufferRef(Chip&)>& make);
+
+// Mirrors::share on each chip.
+Allocation share_among(ChipGroup& chips, const Window& host, bool writable);
+
 }  // namespace vcc::detail

@@ -36,11 +36,14 @@ void check_spread_axes(const Kernel& kernel, const Arguments& arguments) {
   }
 }
 
-// All but the addresses, of which only the offset in the buffer means the same on each rank.
+// All but padding, and the addresses, of which only the offset in the buffer means the same on each rank.
 std::uint64_t hash_of_numbers(const edf::SlotRow& row, const Arguments& arguments) {
   std::vector<Slot> slots(arguments.slots, arguments.slots + row.slots);
+  for (const std::size_t slot : row.value_slots) slots[slot] = {};
+  for (const edf::ScalarUse& scalar : row.scalars) scalar.store(scalar.load({arguments.slots, row.slots}), slots);
   for (std::size_t i = 0; i < row.tensors.size(); ++i)
-    slots[row.tensors[i].first_slot].bits -= static_cast<Index>(arguments.buffers[i]->address());
+    if (slots[row.tensors[i].first_slot].address != nullptr)
+      slots[row.tensors[i].first_slot].bits -= static_cast<Index>(arguments.buffers[i]->address());
   return hash_bytes({reinterpret_cast<const char*>(slots.data()), slots.size() * sizeof(Slot)});
 }
 
@@ -62,7 +65,7 @@ class SpreadLaunch final : public Task {
       kernel.fail(error.what());
     }
     for (std::size_t position = 0; position < slots.size(); ++position) plan(position, slots[position]);
-    if (chips_.link() != nullptr) numbers_ = hash_of_numbers(signature.parameters, arguments);
+    if (chips_.link() != nullptr) numbers_ = hash_of_numbers(program_->signature().parameters, arguments);
   }
 
   Work work() const { return work_ == Work::Small && chips_.link() != nullptr ? Work::Large : work_; }
@@ -79,7 +82,8 @@ class SpreadLaunch final : public Task {
     for (std::size_t i = 0; i < row.tensors.size(); ++i) {
       Buffer& whole = *buffers_[i].get();
       const edf::TensorUse& tensor = row.tensors[i];
-      slots[tensor.first_slot].bits += static_cast<Index>(part_at(whole, position).address() - whole.address());
+      if (slots[tensor.first_slot].address != nullptr)
+        slots[tensor.first_slot].bits += static_cast<Index>(part_at(whole, position).address() - whole.address());
       auto* numbers = reinterpret_cast<Index*>(slots.data());
       partition_of(whole).localise(chip, *tensor.form, numbers + tensor.extent_slot(0),
                                    numbers + tensor.origin_slot(0));
@@ -92,8 +96,9 @@ class SpreadLaunch final : public Task {
     std::vector<Buffer*> parts;
     parts.reserve(buffers_.size());
     for (const BufferRef& buffer : buffers_) parts.push_back(&part_at(*buffer.get(), position));
-    PlannedLaunch planned =
-        plan_launch(chip, chip.launcher(kernel_), {slots.data(), parts.data(), nullptr, false}, mode_);
+    Launcher& launcher = chip.launcher(kernel_);
+    program_ = &launcher.program;
+    PlannedLaunch planned = plan_launch(chip, launcher, {slots.data(), parts.data(), nullptr, false}, mode_);
     launches_.push_back(std::move(planned.task));
     work_ = std::max(work_, planned.work);
   }
@@ -169,17 +174,16 @@ class SpreadLaunch final : public Task {
   }
 
   void collect_scalars(const std::vector<std::unique_ptr<Task>>& launches, bool are_partial) {
-    const edf::SlotRow& row = kernel_.signature.result;
+    const edf::SlotRow& row = program_->signature().result;
     chip_count_ = chips_.count();
-    if (row.scalars.empty()) return;
+    if (row.value_slots.empty()) return;
     for (const auto& launch : launches) each_.insert(each_.end(), launch->results(), launch->results() + row.slots);
     each_ = chips_.from_each(each_);
     bool differ = false;
-    for (const edf::ScalarUse& scalar : row.scalars) {
-      results_[scalar.slot] = each_[scalar.slot];
-      for (std::size_t slot = scalar.slot; slot < each_.size(); slot += row.slots)
-        differ |= each_[slot].bits != each_[scalar.slot].bits;
-    }
+    for (const std::size_t slot : row.value_slots) results_[slot] = each_[slot];
+    for (const edf::ScalarUse& scalar : row.scalars)
+      for (std::size_t first = 0; first < each_.size(); first += row.slots)
+        differ |= scalar.load(std::span(each_).subspan(first)).bits != scalar.load(each_).bits;
     if (are_partial || differ)
       ambiguity_ = cat(are_partial ? "each chip has a result of its own, since the arguments differ among them"
                                    : "the chips have returned different values",
@@ -189,6 +193,7 @@ class SpreadLaunch final : public Task {
 
   ChipGroup& chips_;
   const Kernel& kernel_;
+  const Program* program_ = nullptr;  // of any chip
   LaunchMode mode_;
   std::uint64_t numbers_ = 0;
   Work work_ = Work::Small;

@@ -106,14 +106,14 @@ void Mirrors::join_overlapping(const edf::SlotRow& row, std::span<Slot> slots, s
   for (auto first = shared.begin(), last = first; first != shared.end(); first = last) {
     const char* const begin = first->first->begin;
     std::vector<BufferRef> members;
-    bool is_written = false;
+    bool must_join = false;
     for (const char* end = first->first->end; last != shared.end() && last->first->begin < end; ++last) {
       end = std::max<const char*>(end, last->first->end);
-      is_written |= row.tensors[last->second].writable;
+      must_join |= row.tensors[last->second].writable || row.tensors[last->second].is_span;
       if (find_buffer(members, buffers[last->second].get()->address()) == nullptr)
         members.push_back(buffers[last->second]);
     }
-    if (members.size() < 2 || !is_written) continue;
+    if (members.size() < 2 || !must_join) continue;
     const BufferRef joined = join(members);
     for (const auto& [mirror, i] : std::span(first, last)) {
       slots[row.tensors[i].first_slot].bits +=

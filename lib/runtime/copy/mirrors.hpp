@@ -21,9 +21,9 @@ class Mirrors {
   BufferRef share(const Window& host, bool writable);
   bool empty();
 
-  // For a launch whose arguments have several copies of the same memory, of which it writes one. Each such group gets
-  // one copy in place of its own, so that they overlap on the device as on the host. This changes `buffers` and the
-  // addresses in `slots`.
+  // For a launch whose arguments have several copies of the same memory, of which it writes one or takes one as a span.
+  // Each such group gets one copy in place of its own, so that they overlap on the device as on the host. This changes
+  // `buffers` and the addresses in `slots`.
   void join_overlapping(const edf::SlotRow& row, std::span<Slot> slots, std::span<BufferRef> buffers);
 
   // For queued work: the first for each buffer that it uses, and then the second for each that it writes.

@@ -61,6 +61,15 @@ Nest nest_for(const layout::Box& box, Index size) {
   Nest nest{layout::simplified(box.dimensions)};
   nest.streams = box.cells() * size >= streamed_bytes;
   for (Dimension& loop : nest.loops) loop = {loop.extent, loop.from_stride * size, loop.to_stride * size};
+  // The kernels take sizes that are powers of two, so any other cell is a run of those.
+  if (const Index unit = std::min(size & -size, widest_cell); unit != size) {
+    if (Dimension& last = nest.loops.back(); last.from_stride == size && last.to_stride == size) {
+      last = {last.extent * (size / unit), unit, unit};
+    } else {
+      nest.loops.push_back({size / unit, unit, unit});
+    }
+    size = unit;
+  }
   // A short run, such as the row of a small tile, moves as one cell.
   const Dimension last = nest.loops.back();
   const Index run = last.extent * size;

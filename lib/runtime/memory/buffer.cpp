@@ -9,6 +9,9 @@
 namespace vcc::detail {
 namespace {
 
+constexpr std::uint64_t pool_alignment = 64;
+constexpr std::uint64_t widest_alignment = 4096;
+
 Pool& pool_of(DeviceMemory* memory) { return memory != nullptr ? memory->pool() : Pool::host(); }
 
 }  // namespace
@@ -16,8 +19,11 @@ Pool& pool_of(DeviceMemory* memory) { return memory != nullptr ? memory->pool() 
 // An empty tensor still gets memory, so that its address names it.
 BufferRef Buffer::create(DeviceMemory* memory, Index bytes, Index cell_size) {
   const auto size = static_cast<std::uint64_t>(std::max(bytes, cell_size));
-  const Pool::Block block = pool_of(memory).take(size);
-  auto* buffer = new Buffer(memory, memory, block.address, size, cell_size);
+  // A cell's alignment divides its size.
+  const auto alignment = std::min(static_cast<std::uint64_t>(cell_size & -cell_size), widest_alignment);
+  const Pool::Block block = pool_of(memory).take(alignment > pool_alignment ? size + alignment : size);
+  const VccAddress address = alignment > pool_alignment ? (block.address + alignment - 1) & -alignment : block.address;
+  auto* buffer = new Buffer(memory, memory, address, size, cell_size);
   buffer->block_ = block;
   return BufferRef::adopt(buffer);
 }
@@ -89,12 +95,12 @@ Allocation allocate_on_host(Index cells, Index cell_size) {
   return allocation_of(allocate_or_wait([&] { return Buffer::create(nullptr, cells * cell_size, cell_size); }));
 }
 
-Allocation adopt(void* memory, Index cells, Index cell_size, Lender lender) {
+Allocation adopt(void* memory, Index cells, Index cell_size, Index alignment, Lender lender) {
   // An empty vector or span may have no address at all.
   const BufferRef stand_in = cells == 0 ? Buffer::create(nullptr, 0, cell_size) : BufferRef();
   const VccAddress address = cells == 0 ? stand_in.get()->address() : reinterpret_cast<VccAddress>(memory);
-  if (address == 0 || address % static_cast<std::uint64_t>(cell_size) != 0)
-    throw Error(cat("the memory is null, or not aligned to its cells' ", cell_size, " bytes"));
+  if (address == 0 || address % static_cast<std::uint64_t>(alignment) != 0)
+    throw Error(cat("the memory is null, or not aligned to its cells' ", alignment, " bytes"));
   BufferRef buffer =
       Buffer::over(nullptr, address, static_cast<std::uint64_t>(cells * cell_size), cell_size, [lender, stand_in] {
         if (lender.release != nullptr) lender.release(lender.state);

@@ -5,7 +5,7 @@
 namespace vcc::detail {
 namespace {
 
-std::atomic<bool> is_on_host;
+std::atomic<bool> has_reached_host;
 
 }  // namespace
 
@@ -14,8 +14,8 @@ void warn_of_skipped_data(const edf::KernelName& writer) {
                            " would have written, but a dry run skipped that launch"));
 }
 
-void note_skipped_data_on_host() { is_on_host = true; }
-void forget_skipped_data_on_host() { is_on_host = false; }
-bool skipped_data_is_on_host() { return is_on_host; }
+void note_skipped_data_on_host() { has_reached_host = true; }
+void forget_skipped_data_on_host() { has_reached_host = false; }
+bool skipped_data_is_on_host() { return has_reached_host; }
 
 }  // namespace vcc::detail

@@ -45,7 +45,8 @@ void run_original_body(const Kernel& kernel, KernelHost& host, std::span<const S
       device.read(pointer_to(stage.copy), buffer->address(), buffer->bytes());
     }
     stage.written |= tensor.writable;
-    host_arguments[tensor.first_slot].bits += static_cast<Index>(stage.copy.get()->address() - buffer->address());
+    if (host_arguments[tensor.first_slot].address != nullptr)
+      host_arguments[tensor.first_slot].bits += static_cast<Index>(stage.copy.get()->address() - buffer->address());
   }
 
   KernelHost stand_in{nullptr, {}};

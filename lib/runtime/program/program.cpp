@@ -132,10 +132,14 @@ bool Program::load_from(const fs::path& artifact_path) {
 }
 
 void Program::load(const edf::Entry& entry) {
-  if (entry.signature != kernel_.signature_text)
-    throw Error(cat("was built for the signature ",
-                    edf::parse_signature(entry.signature).declaration(entry.identity.name), ", but the program's is ",
-                    kernel_.signature.declaration(kernel_.name.qualified())));
+  if (entry.signature != kernel_.signature_text) {
+    if (!entry.records.empty())
+      throw Error(cat("was built for another layout of the types in ",
+                      edf::signature_of(entry).declaration(entry.identity.name)));
+    throw Error(cat("was built for the signature ", edf::signature_of(entry).declaration(entry.identity.name),
+                    ", but the program's is ", kernel_.signature.declaration(kernel_.name.qualified())));
+  }
+  signature_ = edf::signature_of(entry);
   name_ = entry.identity.name;
   parameter_names_ = entry.parameter_names;
 
@@ -162,7 +166,7 @@ std::string Program::describe_parameter(std::size_t parameter) const {
 
 bool Program::is_controlled_by(const edf::TensorUse& tensor, std::span<const Slot> arguments) const {
   // Anything may reach a controlling tensor through another argument that overlaps it.
-  const auto& tensors = kernel_.signature.parameters.tensors;
+  const auto& tensors = signature_.parameters.tensors;
   for (const edf::TensorUse& controlling : tensors) {
     if (!edf::controls(controlling_, controlling.first_slot)) continue;
     if (&controlling == &tensor) return true;

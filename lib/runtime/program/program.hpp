@@ -24,6 +24,9 @@ class Program {
 
   const Kernel& kernel() const { return kernel_; }
 
+  // The kernel's, with the names and fields that an artifact adds.
+  const edf::Signature& signature() const { return signature_; }
+
   // Null if the original body has to run.
   const Module* module() const { return module_ ? &*module_ : nullptr; }
 
@@ -57,6 +60,7 @@ class Program {
   const Kernel& kernel_;
   const Device& device_;
   const Settings& settings_;
+  edf::Signature signature_ = kernel_.signature;
   std::optional<Module> module_;
   std::optional<tuning::Keys> keys_;
   bool checked_ = false;

@@ -254,6 +254,13 @@ void Queue::finish() {
   drain(lock);
 }
 
+void Queue::finish(const Task& task) {
+  if (task.done()) return;
+  Lock lock(mutex_);
+  if (!running_) issuer_waits_ = true;
+  work_until(lock, [&] { return task.done(); });
+}
+
 bool Queue::finish_all() {
   if (is_running_task) return false;
   for (const std::shared_ptr<Queue>& queue : QueueRegistry::instance().outer_queues()) queue->finish();

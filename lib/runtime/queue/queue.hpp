@@ -36,8 +36,9 @@ class Queue : public std::enable_shared_from_this<Queue> {
   void wait(Task& task);
   void sync();
 
-  // Waits for the work so far, and throws nothing of its errors.
+  // Waits for the work so far, or for one task, and throws nothing of its errors.
   void finish();
+  void finish(const Task& task);
 
   // The same for every context. False, at once, if a task calls it.
   static bool finish_all();

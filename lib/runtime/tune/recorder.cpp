@@ -47,7 +47,7 @@ void Recorder::record(const Program& program, std::span<const Slot> arguments) {
   const std::lock_guard lock(mutex_);
   if (!seen_.emplace(kernel.number, std::move(shape)).second) return;
   const tuning::Request request =
-      tuning::request_for(program.name(), arguments, kernel.signature, program.parameter_names());
+      tuning::request_for(program.name(), arguments, program.signature(), program.parameter_names());
   if (!in_file_.insert(without_values(request)).second) return;
   try {
     append_to_file(file_, tuning::to_line(request));

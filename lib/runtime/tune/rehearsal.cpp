@@ -26,7 +26,7 @@ double (*race_clock)() = [] {
 Rehearsal::Rehearsal(DeviceMemory& memory, const Program& program, const Operands& operands,
                      std::vector<Code> contenders)
     : memory_(memory),
-      signature_(program.kernel().signature),
+      signature_(program.signature()),
       contenders_(std::move(contenders)),
       has_run_(contenders_.size()),
       arguments_(operands.slots.begin(), operands.slots.end()),
@@ -45,7 +45,7 @@ void Rehearsal::find_areas(const Program& program, const Operands& operands) {
   for (const std::size_t i : order) {
     const edf::ByteRange range = tensors[i].bytes(arguments_);
     if (range.size() == 0) continue;
-    if (areas_.empty() || !areas_.back().range.overlaps(range)) areas_.push_back({range, tensors[i].element});
+    if (areas_.empty() || !areas_.back().range.overlaps(range)) areas_.push_back({range});
     Area& area = areas_.back();
     const Buffer& buffer = *operands.buffers[i].get();
     area.range.end = std::max(area.range.end, range.end);
@@ -66,7 +66,8 @@ void Rehearsal::copy_area(Area& area) {
 
   if (area.is_unknown && !area.controls) {
     area.start = allocate_on_host(static_cast<Index>(bytes), 1);
-    tuning::make_up(area.element, area.start.address, static_cast<Index>(bytes) / edf::size_of(area.element),
+    const edf::TensorUse& first = *area.tensors.front();
+    tuning::make_up(first.fields, first.cell_size, area.start.address, static_cast<Index>(bytes) / first.cell_size,
                     tuning::smallest_axis(signature_.parameters, arguments_));
   } else {
     area.start = on_host(area.range.begin, bytes, false);
@@ -121,19 +122,20 @@ double Rehearsal::run(std::size_t contender, bool zeroes_memory) {
 
 std::vector<Rehearsal::Output> Rehearsal::outputs(bool snapshot) {
   std::vector<Output> all;
-  const auto add = [&](edf::Element element, VccAddress address, std::uint64_t bytes) {
-    all.push_back({element, static_cast<Index>(bytes) / edf::size_of(element), on_host(address, bytes, snapshot)});
+  const auto add = [&](const edf::TensorUse& tensor, VccAddress address, std::uint64_t bytes) {
+    all.push_back({tensor.fields, tensor.cell_size, static_cast<Index>(bytes) / tensor.cell_size,
+                   on_host(address, bytes, snapshot)});
   };
   for (const Area& area : areas_)
-    if (area.written) add(area.element, area.address, area.range.size());
+    if (area.written) add(*area.tensors.front(), area.address, area.range.size());
   for (const edf::TensorUse& tensor : signature_.result.tensors) {
     const edf::ByteRange range = tensor.bytes(results_);
-    add(tensor.element, range.begin, range.begin != 0 ? range.size() : 0);
+    add(tensor, range.begin, range.begin != 0 ? range.size() : 0);
   }
   // A slot has its number at the low end.
   for (const edf::ScalarUse& scalar : signature_.result.scalars) {
-    all.push_back({scalar.element, 1, allocate_on_host(1, sizeof(Slot))});
-    std::memcpy(all.back().data.address, &results_[scalar.slot], sizeof(Slot));
+    all.push_back({{{0, scalar.element}}, edf::size_of(scalar.element), 1, allocate_on_host(1, sizeof(Slot))});
+    *static_cast<Slot*>(all.back().data.address) = scalar.load(results_);
   }
   return all;
 }
@@ -144,7 +146,7 @@ void Rehearsal::keep_as_reference() {
   try {
     run(0, true);
     is_repeatable_ = std::ranges::equal(reference_, outputs(false), [](const Output& first, const Output& second) {
-      const auto bytes = static_cast<std::size_t>(first.cells * edf::size_of(first.element));
+      const auto bytes = static_cast<std::size_t>(first.cells * first.cell_size);
       return first.cells == second.cells &&
              (bytes == 0 || std::memcmp(first.data.address, second.data.address, bytes) == 0);
     });
@@ -156,7 +158,8 @@ void Rehearsal::keep_as_reference() {
 bool Rehearsal::agrees_with_reference() {
   return std::ranges::equal(reference_, outputs(false), [](const Output& wanted, const Output& found) {
     return wanted.cells == found.cells &&
-           (wanted.cells == 0 || tuning::agree(wanted.element, wanted.data.address, found.data.address, wanted.cells));
+           (wanted.cells == 0 ||
+            tuning::agree(wanted.fields, wanted.cell_size, wanted.data.address, found.data.address, wanted.cells));
   });
 }
 

@@ -31,7 +31,6 @@ class Rehearsal final : public tuning::Track {
   // Tensors that overlap share one area, so that their copies overlap too.
   struct Area {
     edf::ByteRange range;
-    edf::Element element;
     std::vector<const edf::TensorUse*> tensors = {};
     bool written = false;
     bool is_unknown = false;
@@ -42,7 +41,8 @@ class Rehearsal final : public tuning::Track {
   };
 
   struct Output {
-    edf::Element element;
+    std::vector<edf::Field> fields;
+    Index cell_size;
     Index cells;
     Allocation data;  // on the host
   };

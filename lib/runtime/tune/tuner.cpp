@@ -52,7 +52,7 @@ class Unsaved {
 }  // namespace
 
 Tuner::Tuner(DeviceMemory& memory, const Program& program)
-    : memory_(memory), program_(program), signature_(program.kernel().signature) {
+    : memory_(memory), program_(program), signature_(program.signature()) {
   if (program.is_checked()) {
     forced_ = {program.module(), 0};
     return;

@@ -175,20 +175,20 @@ using Four = float __attribute__((vector_size(16)));
 TEST_CASE("an ordinary loop is reported, with whether LLVM vectorized it") {
   for (const std::string& sentence : sentences_of(R"(
 [[device]] void add_one(View<int, m<N>> x) {
-  for (Index i = 0; i < x.extent(N); ++i) x(i) += 1;
+  for (Index i = 0; i < x.extent(N) - 1; ++i) x(i) = x(i + 1) + 1;
 })"))
     CHECK(sentence == Mentions{"plain loop", "vectorized"});
   for (const std::string& sentence : sentences_of(R"(
 [[device]] void scan(View<float, m<N>> x) {
   for (Index i = 1; i < x.extent(N); ++i) x(i) += x(i - 1);
 })"))
-    CHECK(sentence == "a plain loop, in sequence");
+    CHECK(sentence.starts_with("a plain loop, in sequence; not made parallel"));
 }
 
 TEST_CASE("the guards against LLVM's faults leave it a plain loop with a counter of any everyday type") {
   for (const std::string counter : {"int", "unsigned", "Index"})
     for (const std::string& sentence : sentences_of("\n[[device]] void twice(View<float, m<N>> x) { for (" + counter +
-                                                    " i = 0; i < x.extent(N); ++i) x(i) *= 2; }"))
+                                                    " i = 0; i < x.extent(N) - 1; ++i) x(i) = 2 * x(Index{i} + 1); }"))
       CHECK_MESSAGE(sentence == Mentions{"vectorized by LLVM"}, counter);
 }
 

@@ -132,7 +132,7 @@ TEST_CASE("vcc inspect shows a variant's schedules, and its IR after any pass") 
   const auto stages = stages_of(inspect + "--variant narrow --after simplify,emit");
   REQUIRE(stages.size() == 2);
   CHECK(stages[0]["ir"].get<std::string>() == Mentions{"@vcc.region"});
-  CHECK(stages[1]["pass"] == "widen-appends");
+  CHECK(stages[1]["pass"] == "report-fates");
   CHECK(stages[1]["ir"].get<std::string>() == Mentions{"twice.narrow", "<8 x float>"});
   CHECK(stages_of(inspect + "--after all").size() > 10);
   CHECK(stages_of("vcc inspect vcc-out --level sm_75 --after finish").back()["ir"].get<std::string>() ==

@@ -23,7 +23,7 @@ using Ragged = m<pad(Odd, 1008) / 48, Row, pad(Odd, 1008) % 48>;
   return reduce_sum(x.extent(Odd), [&](Index i) { return x(i, 0); });
 }
 [[device]] void in_order(View<int, Tiled<Row, Col, 64>> x) {
-  for (Index c = 0; c < x.extent(Col); ++c) x(0, c) += 1;
+  for (Index c = 0; c < x.extent(Col); ++c) x(0, c) = 3 * x(0, c) + 1;
 }
 [[device]] void product(View<const float, Tiled<Row, K, 32>> a, View<const float, Tiled<K, Col, 32>> b,
                         View<float, Tiled<Row, Col, 32>> c) {

@@ -33,6 +33,21 @@ TEST_CASE("a race through overlapping arguments names both iterations, lines and
         Mentions{write_line + "11: race", "iteration 2 writes 'to' at (N=2), which iteration 1 reads", read_line});
 }
 
+const std::string directed_line = line(4);
+[[device]] int scatter(const int* places, int* to, int count) {
+  int total = 0;
+#pragma omp parallel for reduction(+ : total)
+  for (int i = 0; i < count; ++i) total += to[places[i]] = i;
+  return total;
+}
+
+TEST_CASE("an OpenMP directive's word is tested, and a pointer ends with its container") {
+  Ints to(3);
+  CHECK(fault_of<scatter>(Ints{2, 0, 1}, to, 3) == "");
+  CHECK(fault_of<scatter>(Ints{2, 0, 2}, to, 3) == Mentions{directed_line, "race", "iteration 2 writes 'to'"});
+  CHECK(fault_of<scatter>(Ints{2, 0, 3}, to, 3) == Mentions{directed_line, "'to'", "out of range"});
+}
+
 TEST_CASE("the racing write does not happen") {
   vcc::Context ctx;
   auto x = upload(ctx, counting<int>(4));

@@ -34,6 +34,29 @@ TEST_CASE("a fresh tensor cannot be read") {
         peek_line + "64: uninitialised cell: the kernel reads 'x' at (N=2) (launch of uninitialised::peek)");
 }
 
+struct Gapped {
+  char tag;
+  double weight;
+};
+
+[[device]] void set_fields(View<Gapped, m<N>> x) {
+  x(0).tag = 'a';
+  x(0).weight = 2;
+}
+
+[[device]] double copy_and_weigh(View<Gapped, m<N>> x) {
+  x(1) = x(0);
+  return x(1).weight;
+}
+
+TEST_CASE("a struct must have been written, and its padding need not") {
+  vcc::Context ctx;
+  auto x = ctx.alloc<Gapped, m<N>>(N(2));
+  CHECK(fault_of<copy_and_weigh>(x) == Mentions{"uninitialised", "'x'"});
+  launch<set_fields>(x);
+  CHECK(launch<copy_and_weigh>(x).get() == 2);
+}
+
 TEST_CASE("an empty Opt cannot be read, and the coordinates are those of the argument") {
   vcc::Context ctx;
   std::vector<vcc::Opt<int>> values(12, 1);

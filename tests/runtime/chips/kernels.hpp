@@ -64,6 +64,17 @@ inline constexpr vcc::Axis<"Row", 8> Row8;
   return ctx.alloc<int, m<Row, Col>>(Row(x.extent(Row)), Col(y.extent(Col)));
 }
 
+struct Tally {
+  char mark;
+  std::int64_t count;
+};
+
+[[device]] inline Tally add_up(View<const Tally, m<N>> x, std::span<const int> weight) {
+  Tally total{'t', 0};
+  for (Index i = 0; i < x.extent(N); ++i) total.count += x(i).count * weight[0];
+  return total;
+}
+
 using Halves = HbmTensor<int, m<Row8 % 4>, m<Row8 / 4>>;
 
 [[device]] inline Halves plus_origin(vcc::Context& ctx, const Halves& x) {

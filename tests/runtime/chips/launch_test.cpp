@@ -52,6 +52,17 @@ TEST_CASE("arguments that share an axis have to be spread alike") {
   });
 }
 
+TEST_CASE("structs are spread and returned, and every chip reads the program's containers") {
+  for_each_context([](Context& ctx) {
+    const auto host =
+        HostTensor<Tally, m<N>>::from_vector(std::vector<Tally>(3 * ctx.chips(), {'a', 2}), N(3 * ctx.chips()));
+    const auto spread = host.to_hbm<m<N>, even<N>>(ctx);
+    CHECK(spread.to_host().get().to_vector().back().mark == 'a');
+    for (const Tally& each : launch<add_up>(spread, Ints{10}).each()) CHECK(each.count == 60);
+    CHECK(launch<add_up>(host.to_hbm(ctx), Ints{10}).get().count == 60 * ctx.chips());
+  });
+}
+
 TEST_CASE("a kernel asks which chip it is on") {
   for_each_context([](Context& ctx) {
     const auto places = launch<where>(ctx).each();
