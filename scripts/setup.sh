@@ -27,6 +27,7 @@ if $dev; then
   packages+=(
     doctest-dev librapidcheck-dev libasio-dev libdlpack-dev libclang-rt-22-dev gdb qemu-user libomp-22-dev libopenmpi-dev
     llvm-22-tools csmith libcsmith-dev cvise libc++-22-dev libc++abi-22-dev libeigen3-dev
+    libtbb-dev libhwy-dev librandom123-dev linux-perf
     make meson bear dpkg-dev file clang-format-22 clang-tidy-22 shellcheck git python3-venv
   )
   [[ $(uname -m) != x86_64 ]] || packages+=(g++-aarch64-linux-gnu)

@@ -16,10 +16,11 @@ class VCC_API Error : public std::runtime_error {
   ~Error() override;
 };
 
-// Fails the launch with a vcc::Error unless `condition` holds.
-inline void require(bool condition, const char* message) {
+// Fails the launch with a vcc::Error, which gives the caller's file and line, unless `condition` holds.
+inline void require(bool condition, const char* message, const char* file = __builtin_FILE(),
+                    int line = __builtin_LINE()) {
   if (!condition) [[unlikely]]
-    detail::fail("%s", message);
+    detail::vcc_fail_at(file, line, message);
 }
 
 }  // namespace vcc

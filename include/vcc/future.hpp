@@ -8,6 +8,9 @@
 #include <vector>
 
 namespace vcc {
+namespace detail {
+struct Sender;
+}
 
 // May be dropped: the work still happens, and its error is thrown by the next wait on its context.
 template <class R>
@@ -84,6 +87,8 @@ class Future {
   }
 
  private:
+  friend detail::Sender;
+
   template <class Held, class Post>
   struct Posting {
     Held future;

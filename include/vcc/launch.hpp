@@ -62,9 +62,12 @@ Future<std::remove_cv_t<R>> launch_each(Prototype<R, Ps...>, ContextState* conte
   std::array<Slot, WireFor<Kernel>::slots> slots;
   std::array<Buffer*, WireFor<Kernel>::tensors> buffers;
   Sender sender{kernel_record<Kernel>, slots.data(), buffers.data(), context};
-  ((WireOf<Ps>::send(sender, args), ++sender.parameter), ...);
+  std::array<FutureArgument, futures_in<std::tuple<Args...>>> futures;
+  sender.future = futures.data();
+  ((send_argument<Ps>(sender, args), ++sender.parameter), ...);
   Future<std::remove_cv_t<R>> future(
-      queue_launch(sender.kernel, {slots.data(), buffers.data(), sender.context, CpuOnly}),
+      queue_launch(sender.kernel, {slots.data(), buffers.data(), sender.context, CpuOnly}, futures.data(),
+                   futures.size()),
       [](Task* task, const Slot* results) {
         Receiver receiver{task, results};
         return WireOf<R>::receive(receiver);
@@ -93,9 +96,9 @@ template <auto Kernel, class... Args>
 concept DeviceFn =
     detail::Sendable<Kernel> && (detail::TakesEach<Kernel, Args...> || detail::TakesSpread<Kernel, Args...>);
 
-// Queues Kernel(args...) on the context that holds the tensors. One tuple may stand for all the arguments.
-// A fault in the arguments is thrown here; a failure of the kernel is thrown by the future. A launch that is given the
-// host's memory waits, and so throws both.
+// Queues Kernel(args...) on the context that holds the tensors. One tuple may stand for all the arguments, and a future
+// for a number or a plain value. A fault in the arguments is thrown here; a failure of the kernel is thrown by the
+// future. A launch that is given the host's memory waits, and so throws both.
 template <auto Kernel, class B = CurrentBackend, class... Args>
   requires DeviceFn<Kernel, Args...>
 Future<typename detail::PrototypeOf<Kernel>::Result> launch(Args&&... args) {

@@ -20,5 +20,9 @@
 #include <vcc/mapping.hpp>
 #include <vcc/npu_desc.hpp>
 #include <vcc/parallel.hpp>
+#include <vcc/random.hpp>
+#include <vcc/range.hpp>
 #include <vcc/runtime_kind.hpp>
+#include <vcc/scan.hpp>
+#include <vcc/sort.hpp>
 #include <vcc/view.hpp>

@@ -78,6 +78,18 @@ class View {
     return *cell;
   }
 
+  T& operator[](Index index) const
+    requires(M::rank == 1)
+  {
+    return (*this)(index);
+  }
+
+  Index size() const
+    requires(M::rank == 1)
+  {
+    return [&]<class A>(detail::AxisList<A>) { return extent(A{}); }(typename M::Axes{});
+  }
+
   template <AnyAxis A>
   Index extent(A) const {
     return cells_.template extent<A>();

@@ -218,16 +218,17 @@ class KernelBuilder {
                                         .optimizer = &optimizer,
                                         .signature = &signature,
                                         .sources = &sources,
-                                        .checked = options_.check};
+                                        .checked = options_.check,
+                                        .line_tables = job.unit().line_tables};
       compiler::run_stage(compiler::Stage::Flatten, compilation);
       compiler::run_stage(compiler::Stage::Outline, compilation);
-      return {entry_of(job, linked), std::move(compilation.warnings), {}};
+      return {entry_of(job, linked, std::move(compilation.formats)), std::move(compilation.warnings), {}};
     } catch (const Refused& refused) {
       return {{}, {}, refused.diagnostics()};
     }
   }
 
-  edf::Entry entry_of(const Job& job, const LinkedKernel& linked) const {
+  edf::Entry entry_of(const Job& job, const LinkedKernel& linked, std::vector<std::string> formats) const {
     const Kernel& kernel = job.kernel();
     edf::Entry entry;
     entry.identity = kernel.identity;
@@ -240,8 +241,11 @@ class KernelBuilder {
     if (!options_.check) {
       entry.work = compiler::launch_work(compiler::entry_of(*linked.module));
       entry.controlling = compiler::control_tensors(*linked.module);
+      // printf's buffer is no tensor.
+      std::erase(*entry.controlling, edf::parse_signature(entry.signature).parameters.slots);
       entry.depends_on_order = compiler::depends_on_order(*linked.module);
     }
+    entry.formats = std::move(formats);
     entry.bitcode = compiler::write_bitcode(*linked.module);
     for (const auto& [file, hash] : linked.sources)
       entry.sources.push_back(

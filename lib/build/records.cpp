@@ -44,13 +44,14 @@ VCC_RECORD(edf::WorkTerm, factor, slots)
 VCC_RECORD(edf::Field, offset, element, is_tag)
 VCC_RECORD(edf::Record, name, fields)
 VCC_RECORD(edf::Entry, identity, location, signature, parameter_names, records, sources, fast_math, checked, work,
-           controlling, depends_on_order, bitcode, images)
-VCC_RECORD(frontend::Command, file, plain_c, has_default_standard, flags, problem, include_folders, forced_includes)
+           controlling, depends_on_order, formats, bitcode, images)
+VCC_RECORD(frontend::Command, file, plain_c, has_default_standard, line_tables, flags, problem, include_folders,
+           forced_includes)
 VCC_RECORD(frontend::ParseOptions, vcc_include, architecture, check, fast_math, roots)
 VCC_RECORD(frontend::Kernel, identity, path, location, parameter_names, signature, records, entry_symbol,
            function_symbol, defined_here, problems)
 VCC_RECORD(frontend::Symbol, name, defined, visible, weak, location, fingerprint, words, uses)
-VCC_RECORD(frontend::Unit, file, errors, kernels, bitcode, symbols, sources, inputs)
+VCC_RECORD(frontend::Unit, file, line_tables, errors, kernels, bitcode, symbols, sources, inputs)
 VCC_RECORD(build::SourceTree, named, roots, sources, headers, include_folders, build_folders)
 VCC_RECORD(build::Selection, tree, flags, folder, databases, database_is_named, whole_database, objects, peer_objects,
            only, others)

@@ -7,6 +7,7 @@
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/callbacks.hpp"
 #include "compiler/ir/illegal.hpp"
+#include "compiler/ir/loop_marks.hpp"
 #include "compiler/schedule/fusion.hpp"
 #include "compiler/schedule/plan.hpp"
 #include "compiler/transform/strip_mine_loops.hpp"
@@ -63,14 +64,17 @@ void Compilation::emit_for_cpu() {
 
 void Compilation::emit_for_gpu() {
   append_range(reports, report_on_plain_loops(entry(), Form::OnHost));
-  for (const auto& [region, schedule] : zip_equal(planned_regions(*this), schedules))
+  for (const auto& [region, schedule] : zip_equal(planned_regions(*this), schedules)) {
+    mark_regions(region);
     gpu::emit_region(region, schedule, machine(), *optimizer, *gpu_image);
+  }
 }
 
 void Compilation::lower_callbacks() {
   tasks.push_back(&wrap_entry(entry(), symbol));
   for (Function* function : std::exchange(tasks, {})) {
     inline_calls(*function);
+    lower_loop_marks(*function, machine().architecture != Architecture::Hexagon);
     compiler::lower_callbacks(*function);
   }
 }

@@ -33,7 +33,9 @@ struct Compilation {
   std::vector<ConstantGlobal> constants = {};
   SourceMap* sources = nullptr;
   bool checked = false;
+  bool line_tables = false;
   std::vector<Diagnostic> warnings = {};
+  std::vector<std::string> formats = {};  // of printf
 
   // What one variant may assume.
   std::vector<edf::Guard> guards = {};

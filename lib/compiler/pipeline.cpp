@@ -19,6 +19,9 @@
 #include "compiler/gpu/constants.hpp"
 #include "compiler/gpu/expand.hpp"
 #include "compiler/gpu/modules.hpp"
+#include "compiler/ir/device_constants.hpp"
+#include "compiler/ir/line_tables.hpp"
+#include "compiler/ir/loop_marks.hpp"
 #include "compiler/ir/plain_loops.hpp"
 #include "compiler/portable/check_body.hpp"
 #include "compiler/portable/directives.hpp"
@@ -28,7 +31,9 @@
 #include "compiler/portable/isolate.hpp"
 #include "compiler/portable/loosen_symbols.hpp"
 #include "compiler/portable/lower_exceptions.hpp"
+#include "compiler/portable/lower_printf.hpp"
 #include "compiler/portable/outline_regions.hpp"
+#include "compiler/portable/place_failures.hpp"
 #include "compiler/portable/recursion.hpp"
 #include "compiler/portable/reuse_products.hpp"
 #include "compiler/portable/translate_min_max.hpp"
@@ -38,6 +43,7 @@
 #include "compiler/transform/collapse_nests.hpp"
 #include "compiler/transform/expand_powers.hpp"
 #include "compiler/transform/expand_quotients.hpp"
+#include "compiler/transform/expose_appends.hpp"
 #include "compiler/transform/expose_products.hpp"
 #include "compiler/transform/flatten_for_gpu.hpp"
 #include "compiler/transform/ignore_nan.hpp"
@@ -115,6 +121,7 @@ std::vector<Pass> list_passes() {
   return {
       {"lower-exceptions", File, always, module(lower_exceptions)},
       {"translate-min-max", File, always, module(translate_min_max)},
+      {"define-thread-number", File, always, module(define_thread_number)},
       {"trust-complex-products", File, always, functions(trust_complex_products)},
       {"forget-dead-values", File, always, functions(forget_dead_values)},
       {"mark-initialisers", File, always, [](C& c) { mark_initialisers(*c.module, c.constants); }},
@@ -124,21 +131,25 @@ std::vector<Pass> list_passes() {
       {"inline", Flatten, always, [](C& c) { flatten(c.entry(), *c.sources); }},
       {"localize-constants", Flatten, always, [](C& c) { localize_constants(c.entry(), *c.sources); }},
       {"settle-directives", Flatten, always, [](C& c) { c.warnings = settle_directives(c.entry(), *c.sources); }},
+      {"place-failures", Flatten, always, [](C& c) { place_failures(c.entry()); }},
       {"check-body", Flatten, always, [](C& c) { check_body(c.entry(), *c.sources); }},
       {"check-regions", Flatten, always,
        [](C& c) { llvm::append_range(c.warnings, check_regions(c.entry(), *c.sources)); }},
       {"isolate", Flatten, always, module(isolate)},
 
-      {"compact-locations", Outline, always, [](C& c) { c.sources->compact(*c.module); }},
+      {"compact-locations", Outline, always, [](C& c) { c.sources->compact(*c.module, c.line_tables); }},
       {"unify-axes", Outline, always, [](C& c) { unify_axes(c.entry(), *c.signature); }},
       {"size-checked-stacks", Outline, checked, [](C& c) { size_stacks(*c.module, most_local_bytes); }},
       {"instrument", Outline, checked, [](C& c) { instrument(c.entry(), *c.signature); }},
+      {"lower-printf", Outline, always,
+       [](C& c) { c.formats = lower_printf(c.entry(), c.signature->parameters.slots + (c.checked ? 1 : 0)); }},
       {"outline-regions", Outline, unchecked, [](C& c) { outline_regions(c.entry()); }},
       {"simplify-portable", Outline, always, [](C& c) { simplify_kernel(c.entry(), *c.optimizer); }},
       {"reuse-products", Outline, always, functions(reuse_products)},
       {"drop-unused", Outline, always, llvm_passes("function(adce),globaldce,strip-dead-prototypes")},
 
       {"size-stacks", Specialise, always, [](C& c) { size_stacks(*c.module, on_native(c) ? most_local_bytes : 0); }},
+      {"count-threads", Specialise, always, [](C& c) { has_many_threads.settle(*c.module, on_gpu(c) ? 1 : 0); }},
       {"assume-guards", Specialise, always, [](C& c) { assume_guards(c.entry(), c.guards); }},
       {"alias-scopes", Specialise, always, [](C& c) { add_alias_scopes(c.entry(), c.disjoint); }},
       {"ignore-nan", Specialise, fast_math, module(ignore_nan_in_extremes)},
@@ -153,6 +164,7 @@ std::vector<Pass> list_passes() {
        [](C& c) { c.report(expose_products(c.entry(), *c.optimizer), Form::Collapsed); }},
       {"open-short-loops", Specialise, on_native, [](C& c) { open_short_loops(c.entry(), *c.optimizer); }},
       {"merge-channels", Specialise, on_native, [](C& c) { merge_channels(c.entry(), *c.optimizer); }},
+      {"expose-appends", Specialise, on_native, functions(expose_appends)},
       {"tag-plain-loops", Specialise, always, functions(tag_plain_loops)},
       {"report-ordered-loops", Specialise, always, &C::report_ordered_loops},
 
@@ -167,14 +179,15 @@ std::vector<Pass> list_passes() {
       {"mark-invariant-loads", Plan, on_gpu, [](C& c) { mark_invariant_loads(c.entry()); }},
       {"choose-schedules", Plan, always, &C::plan},
 
+      {"mark-plain-loops", Emit, always, [](C& c) { mark_plain_loops(c.entry()); }},
       {"emit-for-cpu", Emit, on_cpu, &C::emit_for_cpu},
       {"emit-for-gpu", Emit, on_gpu, &C::emit_for_gpu},
       {"reach-device-memory", Emit, on_gpu, &C::reach_device_memory},
       {"lower-callbacks", Emit, always, &C::lower_callbacks},
       {"drop-bodies", Emit, always, llvm_passes("globaldce")},
       {"drop-lane-marks", Emit, on_cpu, functions(drop_lane_marks)},
-      {"drop-locations", Emit, always, [](C& c) { llvm::StripDebugInfo(*c.module); }},
       {"widen-appends", Emit, can_append, &C::widen_appends},
+      {"drop-locations", Emit, always, [](C& c) { settle_locations(*c.module, on_native(c)); }},
       {"report-fates", Emit, always, &C::report_fates},
 
       // With no machine, LLVM takes each masked access apart. HVX would read the idle lanes' memory too.

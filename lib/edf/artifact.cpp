@@ -6,6 +6,7 @@
 
 #include "edf/container.hpp"
 #include "edf/metadata.hpp"
+#include "edf/print_abi.hpp"
 #include "edf/signature.hpp"
 #include "support/hash.hpp"
 #include "support/machine.hpp"
@@ -26,6 +27,7 @@ void validate(const Entry& entry) {
     throw Error("an entry has no identity");
   for (const WorkTerm& term : entry.work.value_or(std::vector<WorkTerm>()))
     std::ranges::for_each(term.slots, check_slot);
+  std::ranges::for_each(entry.formats, parse_format);
   for (const Image& image : entry.images) {
     if (image.variants.empty() || image.variants.back().has_preconditions())
       throw Error("an image has no variant for all arguments");
@@ -42,7 +44,11 @@ std::string encode(const Artifact& artifact) {
   std::string payload;
   Json entries = Json::array();
   for (const Entry& entry : artifact.entries) entries.push_back(entry_to_json(entry, payload));
-  return pack(artifact_format, {dump({{"compiler", artifact.compiler}, {"entries", entries}}), payload});
+  // A reader of version 1 would give a kernel that prints no buffer.
+  Format format = artifact_format;
+  if (std::ranges::all_of(artifact.entries, [](const Entry& entry) { return entry.formats.empty(); }))
+    format.version = 1;
+  return pack(format, {dump({{"compiler", artifact.compiler}, {"entries", entries}}), payload});
 }
 
 Artifact decode(std::string_view bytes) {
@@ -113,7 +119,7 @@ std::optional<fs::path> changed_source(const Entry& entry, const fs::path& folde
 fs::path refusals_path(const fs::path& artifact_path) { return fs::path(artifact_path).replace_extension(".refused"); }
 
 std::string encode_refusals(const std::vector<Refusal>& refusals) {
-  return dump({{"version", format_version}, {"refusals", refusals}}, 2) + '\n';
+  return dump({{"version", 1}, {"refusals", refusals}}, 2) + '\n';
 }
 
 std::vector<Refusal> read_refusals(const fs::path& artifact_path) {

@@ -12,7 +12,7 @@
 
 namespace vcc::edf {
 
-inline constexpr std::uint32_t format_version = 1;
+inline constexpr std::uint32_t format_version = 2;
 
 struct Artifact {
   std::string compiler;

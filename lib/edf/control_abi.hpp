@@ -36,6 +36,11 @@ struct Host {
 // The position of each callback in Host.
 enum class Callback : unsigned { Parallel, Allocate, Release, Fail, Scratch, Launch, Read, Write, Constants };
 
+// An image may export a variable of this type, which is null until the loader sets it. Control code calls it with the
+// location of each top-level loop that it starts, and with null when that has ended.
+using LoopHook = void (*)(const char* location) noexcept;
+inline constexpr const char* loop_hook_symbol = "vcc.loop_hook";
+
 // The functions that an image may leave to the process: <cmath>, the C library's memory functions, and the compiler's
 // helpers for complex and 128-bit arithmetic. The compiler refuses any other, so whatever compiles also loads.
 bool is_importable(std::string_view symbol);

@@ -100,6 +100,7 @@ struct Entry {
   std::optional<std::vector<std::size_t>> controlling;
   // Whether its atomics let the order of iterations show in its results. Empty if that is not known.
   std::optional<bool> depends_on_order;
+  std::vector<std::string> formats;  // of printf. If there are any, its code takes the buffer of print_abi.hpp.
   std::string bitcode;
   std::vector<Image> images;
 };

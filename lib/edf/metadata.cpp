@@ -8,27 +8,27 @@
 namespace vcc::edf {
 namespace {
 
-// JSON holds only UTF-8, and a path may be any bytes. So '%' and bytes outside ASCII are written as %XX.
-std::string escape_path(std::string_view path) {
+// JSON holds only UTF-8, and a path or a format may be any bytes. So '%' and bytes outside ASCII are written as %XX.
+std::string escape_bytes(std::string_view bytes) {
   std::string text;
-  for (const char letter : path) {
+  for (const char letter : bytes) {
     const int code = static_cast<unsigned char>(letter);
     text += code >= 0x80 || letter == '%' ? cat('%', std::hex, std::uppercase, code) : std::string(1, letter);
   }
   return text;
 }
 
-std::string unescape_path(std::string_view text) {
-  std::string path;
+std::string unescape_bytes(std::string_view text) {
+  std::string bytes;
   for (std::size_t i = 0; i < text.size(); ++i) {
     if (text[i] == '%') {
-      path += static_cast<char>(std::stoi(std::string(text.substr(i + 1, 2)), nullptr, 16));
+      bytes += static_cast<char>(std::stoi(std::string(text.substr(i + 1, 2)), nullptr, 16));
       i += 2;
     } else {
-      path += text[i];
+      bytes += text[i];
     }
   }
-  return path;
+  return bytes;
 }
 
 }  // namespace
@@ -49,19 +49,19 @@ std::string read_blob(const Json& place, std::string_view payload) {
 
 void to_json(Json& json, const Identity& identity) {
   json = {
-      {"name", identity.name}, {"ids", identity.ids}, {"type", identity.type}, {"unit", escape_path(identity.unit)}};
+      {"name", identity.name}, {"ids", identity.ids}, {"type", identity.type}, {"unit", escape_bytes(identity.unit)}};
 }
 
 void from_json(const Json& json, Identity& identity) {
-  identity = {json.at("name"), json.at("ids"), json.at("type"), unescape_path(json.at("unit").get<std::string>())};
+  identity = {json.at("name"), json.at("ids"), json.at("type"), unescape_bytes(json.at("unit").get<std::string>())};
 }
 
 void to_json(Json& json, const Source& source) {
-  json = {{"path", escape_path(source.path)}, {"relative", escape_path(source.relative)}, {"hash", source.hash}};
+  json = {{"path", escape_bytes(source.path)}, {"relative", escape_bytes(source.relative)}, {"hash", source.hash}};
 }
 
 void from_json(const Json& json, Source& source) {
-  source = {unescape_path(json.at("path").get<std::string>()), unescape_path(json.at("relative").get<std::string>()),
+  source = {unescape_bytes(json.at("path").get<std::string>()), unescape_bytes(json.at("relative").get<std::string>()),
             json.at("hash")};
 }
 
@@ -115,6 +115,8 @@ Image image_from_json(const Json& json, std::string_view payload) {
 Json entry_to_json(const Entry& entry, std::string& payload) {
   Json images = Json::array();
   for (const Image& image : entry.images) images.push_back(image_to_json(image, payload));
+  Json formats = Json::array();
+  for (const std::string& format : entry.formats) formats.push_back(escape_bytes(format));
   return {{"identity", entry.identity},
           {"location", entry.location},
           {"signature", entry.signature},
@@ -126,6 +128,7 @@ Json entry_to_json(const Entry& entry, std::string& payload) {
           {"work", entry.work ? Json(*entry.work) : Json()},
           {"steering", entry.controlling ? Json(*entry.controlling) : Json()},
           {"depends_on_order", entry.depends_on_order ? Json(*entry.depends_on_order) : Json()},
+          {"formats", formats},
           {"bitcode", append_blob(entry.bitcode, payload)},
           {"images", images}};
 }
@@ -145,6 +148,8 @@ Entry entry_from_json(const Json& json, std::string_view payload) {
     entry.controlling = json.at("steering").get<std::vector<std::size_t>>();
   if (!json.value("depends_on_order", Json()).is_null())
     entry.depends_on_order = json.at("depends_on_order").get<bool>();
+  for (const std::string& format : json.value("formats", std::vector<std::string>()))
+    entry.formats.push_back(unescape_bytes(format));
   entry.bitcode = read_blob(json.at("bitcode"), payload);
   for (const Json& image : json.at("images")) entry.images.push_back(image_from_json(image, payload));
   return entry;

@@ -123,6 +123,8 @@ class Rewriter {
       forced_.emplace_back(name, value);
     } else if (option.matches(OPT_include_pch)) {
       if (const fs::path header = source_of(absolute(value)); !header.empty()) forced_.emplace_back("-include", header);
+    } else if (option.matches(OPT_g_Group)) {
+      command_.line_tables = !is_among(argument, {OPT_g0, OPT_ggdb0});
     } else if (option.matches(OPT_x)) {
       command_.plain_c = value == "c" || (value == "none" && command_.plain_c);
     } else if (is_among(argument, {OPT_fopenmp, OPT_fopenmp_EQ})) {

@@ -14,6 +14,7 @@ struct Command {
   fs::path file;
   bool plain_c = false;
   bool has_default_standard = false;  // the host compiler's, unless a flag names one; otherwise C++20
+  bool line_tables = false;           // -g
   std::vector<std::string> flags;
   std::string problem;  // why vcc cannot give the file that meaning
 

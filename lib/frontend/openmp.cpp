@@ -198,6 +198,18 @@ class Handler : public PragmaHandler, public PPCallbacks {
     preprocessor_.AddPragmaHandler(this);
   }
 
+  // Without -fopenmp, many programs define it as 0.
+  void MacroDefined(const Token& name, const MacroDirective* directive) override {
+    if (word_of(name) != "omp_get_thread_num" || !directive->getMacroInfo()->isFunctionLike()) return;
+    TokenWriter call(preprocessor_, name.getLocation());
+    call.write(library, "thread_number()");
+    MacroInfo* macro = preprocessor_.AllocateMacroInfo(name.getLocation());
+    macro->setDefinitionEndLoc(name.getLocation());
+    macro->setIsFunctionLike();
+    macro->setTokens(call.tokens(), preprocessor_.getPreprocessorAllocator());
+    preprocessor_.appendDefMacroDirective(name.getIdentifierInfo(), macro);
+  }
+
   void HandlePragma(Preprocessor& preprocessor, PragmaIntroducer, Token& name) override {
     Translator(preprocessor, name.getLocation(), directives_).run();
   }

@@ -163,6 +163,7 @@ class Action : public ASTFrontendAction {
 void run_clang(const std::string& source, Parse& parse) {
   Unit& unit = parse.unit;
   unit.file = resolved_path(parse.command.file);
+  unit.line_tables = parse.command.line_tables;
   unit.sources[unit.file] = hash_text(source);
   llvm::raw_string_ostream errors(unit.errors);
   DiagnosticOptions style;

@@ -56,6 +56,7 @@ void TokenWriter::add(const std::string& text) {
 }
 
 void TokenWriter::inject() {
+  if (tokens_.empty()) return;
   auto stream = std::make_unique<Token[]>(tokens_.size());
   llvm::copy(tokens_, stream.get());
   preprocessor_.EnterTokenStream(std::move(stream), static_cast<unsigned>(tokens_.size()), true, false);

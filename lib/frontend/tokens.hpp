@@ -34,6 +34,8 @@ class TokenWriter {
     (add(parts), ...);
   }
 
+  Tokens tokens() const { return tokens_; }
+
   // The preprocessor gives these next.
   void inject();
 

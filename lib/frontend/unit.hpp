@@ -40,7 +40,8 @@ struct Symbol {
 };
 
 struct Unit {
-  fs::path file;       // canonical
+  fs::path file;  // canonical
+  bool line_tables = false;
   std::string errors;  // as Clang prints them; if there are any, there is no bitcode
   std::vector<Kernel> kernels;
   std::string bitcode;

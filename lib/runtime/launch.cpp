@@ -34,6 +34,15 @@ Owner* find_owner(const Kernel& kernel, const Arguments& arguments) {
   return owner;
 }
 
+void check_futures(const Kernel& kernel, Futures futures, Owner* owner) {
+  for (const FutureArgument& future : futures) {
+    if (future.task == nullptr)
+      kernel.fail("an argument is a future with no work: it was default-constructed or moved from");
+    if (owner != nullptr && &future.task->queue() != &owner->queue())
+      kernel.fail("an argument is a future of another context than the other arguments; pass its get()");
+  }
+}
+
 bool has_host_memory(const Kernel& kernel, const Arguments& arguments) {
   bool found = false;
   const auto& tensors = kernel.signature.parameters.tensors;
@@ -48,21 +57,21 @@ bool has_host_memory(const Kernel& kernel, const Arguments& arguments) {
   return found;
 }
 
-Task* issue(Chip& chip, const Kernel& kernel, const Arguments& arguments) {
-  return queue_launch(chip, chip.launcher(kernel), arguments, launch_mode());
+Task* issue(Chip& chip, const Kernel& kernel, const Arguments& arguments, Futures futures) {
+  return queue_launch(chip, chip.launcher(kernel), arguments, launch_mode(), futures);
 }
 
-Task* issue(ChipGroup& chips, const Kernel& kernel, const Arguments& arguments) {
-  return queue_spread_launch(chips, kernel, arguments, launch_mode());
+Task* issue(ChipGroup& chips, const Kernel& kernel, const Arguments& arguments, Futures futures) {
+  return queue_spread_launch(chips, kernel, arguments, launch_mode(), futures);
 }
 
 template <class Chips>
-Task* launch_on(Chips& chips, const Kernel& kernel, const Arguments& arguments) {
-  if (!has_host_memory(kernel, arguments)) return issue(chips, kernel, arguments);
+Task* launch_on(Chips& chips, const Kernel& kernel, const Arguments& arguments, Futures futures) {
+  if (!has_host_memory(kernel, arguments)) return issue(chips, kernel, arguments, futures);
   std::unique_ptr<Task, void (*)(Task*) noexcept> task(nullptr, drop);
   {
     const HostArguments shared(chips, kernel, arguments);
-    task.reset(issue(chips, kernel, shared.arguments()));
+    task.reset(issue(chips, kernel, shared.arguments(), futures));
     task->queue().finish(*task);
   }
   // The program goes on to read its memory, so a failure cannot stay in a future that it may drop.
@@ -72,18 +81,20 @@ Task* launch_on(Chips& chips, const Kernel& kernel, const Arguments& arguments) 
 
 }  // namespace
 
-Task* queue_launch(KernelRecord& record, const Arguments& arguments) {
+Task* queue_launch(KernelRecord& record, const Arguments& arguments, const FutureArgument* first, std::size_t count) {
   const Kernel& kernel = Kernel::of(record);
   Owner* owner = find_owner(kernel, arguments);
+  const Futures futures(first, count);
+  check_futures(kernel, futures, owner);
   for (const Buffer* buffer : std::span(arguments.buffers, kernel.signature.parameters.tensors.size()))
     if (const Spread* spread = buffer != nullptr ? spread_of(*buffer) : nullptr)
-      return launch_on(*spread->chips, kernel, arguments);
+      return launch_on(*spread->chips, kernel, arguments, futures);
   ChipGroup* chips = arguments.context != nullptr ? arguments.context->chips.get()
                      : owner == nullptr           ? &implicit_chips(arguments.cpu_only)
                                                   : nullptr;
-  if (chips != nullptr && !chips->is_single()) return launch_on(*chips, kernel, arguments);
+  if (chips != nullptr && !chips->is_single()) return launch_on(*chips, kernel, arguments, futures);
   // A buffer that is not spread belongs to a chip.
-  return launch_on(chips != nullptr ? *chips->local().front() : static_cast<Chip&>(*owner), kernel, arguments);
+  return launch_on(chips != nullptr ? *chips->local().front() : static_cast<Chip&>(*owner), kernel, arguments, futures);
 }
 
 void reject_integer(KernelRecord& record, int parameter, bool negative, std::uint64_t bits) {

@@ -15,6 +15,10 @@ VCC_API Allocation adopt(void* memory, Index cells, Index cell_size, Lender lend
   return adopt(memory, cells, cell_size, cell_size, lender);
 }
 
+VCC_API Task* queue_launch(KernelRecord& kernel, const Arguments& arguments) {
+  return queue_launch(kernel, arguments, nullptr, 0);
+}
+
 VCC_API Allocation read_npy(std::string_view path, const char* element, const Form& form, Index* sizes,
                             Index* strides) {
   return read_npy(Text(path), element, form, sizes, strides);

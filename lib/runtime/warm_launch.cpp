@@ -45,6 +45,11 @@ struct WarmLaunch::State {
   }
 
   // Those that these arguments allow, of the artifact and then of `special`.
+  void load(std::optional<Module>& special, const edf::Image& image) {
+    special.emplace(chip.device(), chip.settings(), launcher.program.name(), image,
+                    launcher.program.module()->formats());
+  }
+
   std::vector<Code> contenders(const std::optional<Module>& special) const {
     std::vector<Code> all = launcher.program.module()->all();
     if (special) std::ranges::copy(special->all(), std::back_inserter(all));
@@ -87,8 +92,7 @@ void WarmLaunch::issue() {
 
 WarmLaunch::Winner WarmLaunch::race(const edf::Image& specialised, const std::string& wanted) {
   std::optional<Module> special;
-  if (!specialised.variants.empty())
-    special.emplace(state_->chip.device(), state_->chip.settings(), state_->launcher.program.name(), specialised);
+  if (!specialised.variants.empty()) state_->load(special, specialised);
   std::vector<Code> contenders = state_->contenders(special);
   const auto named = std::ranges::find(contenders, wanted, [](const Code& code) { return code.variant().name; });
   const bool is_named = named != contenders.end();
@@ -101,7 +105,7 @@ WarmLaunch::Winner WarmLaunch::race(const edf::Image& specialised, const std::st
 
 WarmLaunch::Winner WarmLaunch::race_searched(const edf::Image& searched) {
   std::optional<Module> special;
-  special.emplace(state_->chip.device(), state_->chip.settings(), state_->launcher.program.name(), searched);
+  state_->load(special, searched);
   std::vector<Code> contenders = state_->contenders(special);
   const auto is_built = [&](const Code& code) { return code.module != &*special; };
   contenders.erase(std::remove_if(contenders.begin() + 1, contenders.end(), is_built), contenders.end());

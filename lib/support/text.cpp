@@ -76,11 +76,17 @@ std::string format_failure(const char* format, const char* text, std::int64_t a,
       message += std::to_string(numbers.at(next++));
     } else {
       message += rest.front();
-      used = 1;
+      used = rest.starts_with("%%") ? 2 : 1;
     }
     rest.remove_prefix(used);
   }
   return message;
+}
+
+std::string placed_failure_format(std::string_view path) {
+  std::string format;
+  for (const char letter : path.substr(path.rfind('/') + 1)) format.append(letter == '%' ? 2 : 1, letter);
+  return format + ":%d: %s";
 }
 
 void warn(std::string_view message) { std::fputs(cat("vcc: warning: ", message, '\n').c_str(), stderr); }

@@ -43,6 +43,9 @@ std::string nearest_hint(std::string_view word, const std::vector<std::string>& 
 // Fills in the format of a kernel's failure: %s is `text`, and each %d the next number.
 std::string format_failure(const char* format, const char* text, std::int64_t a, std::int64_t b, std::int64_t c);
 
+// Such a format for a text at a line of that file.
+std::string placed_failure_format(std::string_view path);
+
 // Writes "vcc: warning: <message>" to standard error.
 void warn(std::string_view message);
 

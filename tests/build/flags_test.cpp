@@ -33,6 +33,12 @@ TEST_CASE("launchers, outputs, warnings, instrumentation and GCC's own flags are
             .flags.empty());
 }
 
+TEST_CASE("the last of the debugging flags says whether there are line tables") {
+  CHECK(!rewritten("-O2").line_tables);
+  CHECK(rewritten("-g0 -ggdb3").line_tables);
+  CHECK(!rewritten("-g -g0").line_tables);
+}
+
 TEST_CASE("a flag that vcc cannot follow is not passed over") {
   for (const std::string flag : {"-m32", "-fsingle-precision-constant", "-fexec-charset=latin1"})
     CHECK(rewritten(flag).problem == Mentions{flag});

@@ -4,7 +4,8 @@ set(kernel_sources atomic_test.cpp builtins_test.cpp column_sum_test.cpp constan
     layout_test.cpp library_test.cpp llvm_faults_test.cpp lookup_test.cpp other_file.cpp packing_test.cpp
     parallel_test.cpp parameters_test.cpp pipeline_test.cpp product_test.cpp reduce_test.cpp share_test.cpp
     small_values_test.cpp stencil_test.cpp strided_test.cpp strip_test.cpp teams_test.cpp tiles_test.cpp view_test.cpp
-    walk_test.cpp calls_test.cpp openmp_test.cpp plain_loops_test.cpp plain_values_test.cpp spans_test.cpp)
+    walk_test.cpp calls_test.cpp openmp_test.cpp plain_loops_test.cpp plain_values_test.cpp spans_test.cpp
+    counts_test.cpp future_arguments_test.cpp printf_test.cpp random_test.cpp scan_test.cpp)
 file(GLOB headers CONFIGURE_DEPENDS *.hpp ${PROJECT_SOURCE_DIR}/tests/harness/*.hpp)
 set(kernels ${CMAKE_CURRENT_BINARY_DIR}/kernels)
 

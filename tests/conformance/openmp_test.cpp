@@ -177,4 +177,33 @@ TEST_CASE("a loop under another directive or clause runs in order") {
   check_on_host_memory<in_order>(hashed_cells<int>(4099, 99), Ints(100));
 }
 
+[[device]] int by_remainder(std::span<const int> x) {
+  int counts[16] = {};
+#pragma omp parallel for reduction(+ : counts[ : 16])
+  for (std::size_t i = 0; i < x.size(); ++i) ++counts[x[i] % std::size(counts) % (sizeof counts / sizeof *counts)];
+#pragma omp barrier
+#pragma omp single
+  counts[9] *= 1000;
+  return counts[1] + counts[9];
+}
+
+TEST_CASE("an array in a reduction is still an array, and directives that one thread passes by change nothing") {
+  check_on_host_memory<by_remainder>(hashed_cells<int>(4099, 99));
+}
+
+inline int omp_get_thread_num() { return 0; }
+
+[[device]] void count_by_thread(std::span<const int> x, std::span<int> counts) {
+#pragma omp parallel for
+  for (std::size_t i = 0; i < x.size(); ++i) ++counts[omp_get_thread_num() * 4 + x[i]];
+#define omp_get_thread_num() 0
+#pragma omp parallel for
+  for (std::size_t i = 0; i < x.size(); ++i) ++counts[omp_get_thread_num() * 4 + x[i]];
+#undef omp_get_thread_num
+}
+
+TEST_CASE("memory for each thread is not shared where a stub gives every thread the number 0") {
+  check_on_host_memory<count_by_thread>(hashed_cells<int>(many(), 4), Ints(4));
+}
+
 }  // namespace openmp

@@ -190,4 +190,23 @@ TEST_CASE("a row that all the others read changes in its turn") {
   check_on_host_memory<shorten>(hashed_cells<int>(67 * 67, 99), 67);
 }
 
+[[device]] void sum_some_columns(std::span<int> sums, std::span<const int> x, int rows, int columns) {
+  const int* end = std::min(sums.data() + columns, sums.data() + 10);
+  for (int i = 0; i < rows; ++i)
+    for (int j = 0; j < columns; ++j)
+      if (int* sum = sums.data() + j; sum < end) *sum += x[i * columns + j];
+}
+
+TEST_CASE("an array that the trips add to keeps its address") {
+  check_on_host_memory<sum_some_columns>(Ints(20), hashed_cells<int>(Index{700} * 20, 9), 700, 20);
+}
+
+[[device]] double round_if_any(std::span<const int> x, double value) {
+  for (const int cell : x)
+    if (cell > 0) value = static_cast<float>(value);
+  return value;
+}
+
+TEST_CASE("a value that is only rounded is no sum") { check_on_host_memory<round_if_any>(Ints(100, 1), 0.1); }
+
 }  // namespace plain_loops

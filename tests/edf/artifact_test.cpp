@@ -78,6 +78,19 @@ void check_is_sample(const Artifact& artifact) {
   CHECK_FALSE(artifact.entries[1].work.has_value());
 }
 
+TEST_CASE("only an artifact with a kernel that prints has version 2, and a file of that version still opens") {
+  Artifact artifact = sample();
+  CHECK(encode(artifact)[version_offset] == 1);
+  artifact.entries[0].formats = {"%d%%\n", "caf\xe9 %s"};
+  for (const std::string& bytes : {encode(artifact), read_file(FIXTURES "/version_2.bin").value()}) {
+    CHECK(bytes[version_offset] == 2);
+    check_is_sample(decode(bytes));
+    CHECK(decode(bytes).entries[0].formats == artifact.entries[0].formats);
+  }
+  artifact.entries[0].formats = {"%n"};
+  CHECK(fault_of(encode(artifact)) == Mentions{"damaged", "'%n'"});
+}
+
 TEST_CASE("each callback is where released code calls it") {
   using edf::Host;
   const std::array offsets{offsetof(Host, parallel), offsetof(Host, allocate), offsetof(Host, release),
@@ -94,7 +107,7 @@ TEST_CASE("decoding gives back every field that was encoded") { check_is_sample(
 TEST_CASE("one artifact has one encoding") { CHECK(encode(decode(encode(sample()))) == encode(sample())); }
 
 TEST_CASE("a file of format version 1 keeps opening whole") {
-  const std::string bytes = read_file(VERSION_1_FIXTURE).value();
+  const std::string bytes = read_file(FIXTURES "/version_1.bin").value();
   CHECK(bytes.at(version_offset) == 1);
   check_is_sample(decode(bytes));
 }

@@ -21,7 +21,13 @@ int middle() { return *^make(); }                                      // via: h
 constexpr const char* input_and_output = R"(
 #include <cstdio>
 #include <iostream>
-[[vcc::device]] void c_print(int n) { ^printf("%d", n); }  // error: I/O|output
+[[vcc::device]] void c_print(int n) { ^putchar(n); }  // error: I/O|output
+[[vcc::device]] void chosen(bool b) { ^printf(b ? "a" : "b"); }  // error: literal
+[[vcc::device]] void narrow(long n) { ^printf("%d", n); }  // error: '%d' 64-bit %ld
+[[vcc::device]] void real(float x) { ^printf("%5x", x); }  // error: '%5x' %g
+[[vcc::device]] void missing() { ^printf("%*d", 3); }  // error: value '%*d'
+[[vcc::device]] void writes(int n) { ^printf("%n", &n); }  // error: conversion '%n'
+[[vcc::device]] int counted() { return ^printf("x"); }  // error: result
 [[vcc::device]] void stream(int n) { std::cout << n; }     // via: I/O|output
 )";
 
@@ -103,8 +109,11 @@ using Ints = vcc::View<int, vcc::m<N>>;
 }
 [[device]] void prints_in_loop(Ints x) {
   vcc::parallel_for(x.extent(N), [&](vcc::Index i) {         // via: I/O|output prints_in_loop
-    __builtin_printf("%d", x(i));                            // error: I/O|output
+    __builtin_putchar(x(i));                                 // error: I/O|output
   });
+}
+[[device]] void sorts_in_loop(vcc::Context& ctx, Ints x) {
+  vcc::parallel_for(3, [&](vcc::Index) { vcc::sort(ctx, x); });  // error: sort parallel
 })";
 
 constexpr const char* no_body = R"(
@@ -120,12 +129,12 @@ int visits;
 int shared(int n) { return n + 1; }
 int host_side(int n) {
   if (n < 0) throw n;
-  std::printf("%d", ++visits);
+  std::putchar(++visits);
   return n == 0 ? shared(std::vector<int>(4)[0]) : host_side(n - 1);
 }
 template <bool Loud>
 [[vcc::device]] int quiet(int n) {
-  if constexpr (Loud) std::printf("%d", n);
+  if constexpr (Loud) std::putchar(n);
   return shared(n);
 }
 template int quiet<false>(int);

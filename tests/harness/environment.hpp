@@ -39,22 +39,32 @@ class Setting {
   std::optional<std::string> before_;
 };
 
-// What `action` writes to standard error.
+// What `action` writes to standard output, or to another stream.
 template <class Action>
-std::string warnings_of(Action action) {
+std::string output_of(Action action, std::FILE* stream = stdout) {
   const struct Capture {
+    std::FILE* stream;
     std::FILE* file = std::tmpfile();
-    int saved = dup(STDERR_FILENO);
-    Capture() { dup2(fileno(file), STDERR_FILENO); }
+    int saved = dup(fileno(stream));
+    explicit Capture(std::FILE* captured) : stream(captured) {
+      std::fflush(stream);
+      dup2(fileno(file), fileno(stream));
+    }
     ~Capture() {
-      dup2(saved, STDERR_FILENO);
+      dup2(saved, fileno(stream));
       close(saved);
       std::fclose(file);
     }
-  } capture;
+  } capture(stream);
   action();
-  std::string text(static_cast<std::size_t>(lseek(STDERR_FILENO, 0, SEEK_END)), '\0');
-  return pread(STDERR_FILENO, text.data(), text.size(), 0) < 0 ? "" : text;
+  std::fflush(stream);
+  std::string text(static_cast<std::size_t>(lseek(fileno(stream), 0, SEEK_END)), '\0');
+  return pread(fileno(stream), text.data(), text.size(), 0) < 0 ? "" : text;
+}
+
+template <class Action>
+std::string warnings_of(Action action) {
+  return output_of(action, stderr);
 }
 
 }  // namespace vcc::test

@@ -1,4 +1,5 @@
-// Loops that append to lists, and their near misses, whose trips depend on each other in more than the list's length.
+// Loops that append to lists or keep running sums, and their near misses, whose trips depend on each other in more than
+// the list's length.
 #include "families.hpp"
 
 namespace random_kernels {
@@ -31,6 +32,8 @@ void FamilyGenerator::append_loop(const AppendPlan& plan, const std::string& tri
   using Hazard = AppendPlan::Hazard;
   using Second = AppendPlan::Second;
   const auto at = [&](const char* position) { return fill(plan.list, {position}); };
+  // A length that grows without a store leaves a gap, which in a local list would have no value.
+  const bool in_tensor = !plan.list.starts_with("list");
   line("$ n = 0, second_n = 0;", {index_type()});
   braces(fill("for ($ t = 0; t < $; ++t)", {index_type(), trips}), [&] {
     const Value loaded = named(item);
@@ -39,10 +42,14 @@ void FamilyGenerator::append_loop(const AppendPlan& plan, const std::string& tri
     if (plan.hazard == Hazard::ReadsLength) test += random_.pick({" && n * 2 <= t", " || n % 4 == 1"});
     if (plan.hazard == Hazard::ReadsLast)
       test = fill("n == 0 || $ $ $", {at("n - 1"), random_.pick({"!=", "<"}), loaded});
-    braces(fill("if ($)", {test}), [&] {
+    const bool adds_test =
+        in_tensor && plan.hazard == Hazard::None && plan.second != Second::OwnLength && random_.chance(50);
+    line("const int is_kept = $;", {test});
+    braces("if (is_kept)", [&] {
       if (plan.second == Second::SamePosition) line("$ = t;", {fill(plan.second_list, {"n"})});
-      line("$ = $;", {at("n++"), kept});
+      line("$ = $;", {at(adds_test ? "n" : "n++"), kept});
     });
+    if (adds_test) line("n += $;", {random_.chance(70) ? "is_kept" : fill("is_kept || ($)", {test_of(kept)})});
     if (plan.second == Second::OwnLength)
       line("$ $ = t;",
            {random_.chance(50) ? "else" : fill("if ($)", {test_of(kept)}), fill(plan.second_list, {"second_n++"})});
@@ -119,12 +126,51 @@ void FamilyGenerator::append_atomically() {
   });
 }
 
+// Stores a running sum in a plain loop: in place or not, and perhaps where the next trip reads.
+void FamilyGenerator::running_sums() {
+  has_rows_ = false;
+  const Cells sums = output(random_.pick({Type::U32, Type::U32, Type::U64, Type::U16}));
+  const Cells terms = random_.chance(30) ? sums : random_.chance(50) ? overlapping(sums, true) : input(integer_type());
+  line("$ sum = q;", {random_.pick({Type::U32, Type::U64})});
+  braces(fill("for ($ t = 1; t < $; ++t)", {index_type(), extent('I')}), [&] {
+    const Value term = named(terms(random_.pick({"t", "t", "t", "t - 1"})));
+    const bool is_inclusive = random_.chance(50);
+    const std::string add =
+        fill("sum += $;", {random_.chance(75) ? term.text : fill(random_.chance(50) ? "$ > 2" : "$ ^ sum", {term})});
+    if (is_inclusive) line("$", {add});
+    line("$$ = sum;", {random_.chance(25) ? fill("if ($) ", {test_of(term)}) : "",
+                       sums(random_.pick({"t", "t", "t", "t - 1", "t / 2"}))});
+    if (!is_inclusive) line("$", {add});
+  });
+  line("result = mix(result, sum);");
+}
+
+// A scan of the library's, or the same numbers from one counter in any order.
+void FamilyGenerator::scanned() {
+  has_rows_ = false;
+  const Cells terms = input(cell_type());
+  const std::string term = fill("u32($)", {test_of(terms("i"))}) + random_.pick({"", "", " * 3"});
+  if (random_.chance(60))
+    return line("result += vcc::prefix_sum($, [&](i64 i) { return $; }, [&](i64 i, u32 at) { if ($) $ = $; });",
+                {extent('I'), term, random_.chance(70) ? term : "true",
+                 output(terms.type, {derived_axis({.base = 'I', .times = 3, .plus = 1})})("at"), terms("i")});
+  const Value count = output(Type::U32, "C")(0);
+  const Cells marks = output(Type::U32, {derived_axis({.base = 'I', .times = 3})});
+  line("$ = 0;", {count});
+  for_each_index([&] {
+    line("const u32 size = $, first = vcc::atomic_add($, size);", {term, count});
+    line("for (u32 t = 0; t < size; ++t) $ += 1;", {marks("first + t")});
+  });
+}
+
 void FamilyGenerator::appends() {
   choose({
       {3, [&] { append_to_locals(); }},
       {2, [&] { append_to_tensors(true); }},
       {4, [&] { append_to_tensors(false); }},
       {2, [&] { append_atomically(); }},
+      {3, [&] { running_sums(); }},
+      {3, [&] { scanned(); }},
   });
 }
 

@@ -97,6 +97,8 @@ class FamilyGenerator : protected Generator {
   void append_to_locals();
   void append_to_tensors(bool in_region);
   void append_atomically();
+  void running_sums();
+  void scanned();
   void appends();
 
   // updates.cpp

@@ -55,8 +55,8 @@ std::uint64_t launch(Entry& entry, vcc::Context& context, const Arguments& argum
   };
   auto* const state = row.contexts.empty() ? nullptr : Access::state(context);
   const std::uint64_t result =
-      vcc::Future<std::uint64_t>(vcc::detail::queue_launch(entry, {slots.data(), buffers.data(), state, false}),
-                                 receive)
+      vcc::Future<std::uint64_t>(
+          vcc::detail::queue_launch(entry, {slots.data(), buffers.data(), state, false}, nullptr, 0), receive)
           .get();
   context.sync();
   return result;

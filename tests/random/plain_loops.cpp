@@ -24,6 +24,10 @@ void NestGenerator::count_up_or_down(const std::string& name, const std::string&
   choose({
       {14, [] {}},
       {2, [&] { head = fill("for (T $ = $; $ + 1 <= $; $++)", {name, begin, name, end, name}); }},
+      {3,
+       [&] {
+         head = fill("for (T $ = $; $ < u64($); ++$)", {name, begin, name, fill("std::max<i64>($, 0)", {end}), name});
+       }},
       {2, [&] { head = fill("for (T $ = $; $-- > $;)", {name, end, name, begin}); }},
       {2, [&] { head = fill("for (T $ = $; $ < $; $ += $)", {name, begin, name, end, name, random_.between(2, 3)}); }},
       {1, [&] { head = fill("for (T $ = $; $ < $; $ += T(p > 0 ? p : 1))", {name, begin, name, end, name}); }},

@@ -29,6 +29,26 @@ TEST_CASE("inspect says that a plain loop was made parallel, or which two access
   CHECK(text == Mentions{"not made parallel, because", "main.cpp:4:", "main.cpp:5:", "the same cell in two trips"});
 }
 
+TEST_CASE("a loop up to a span's size gets lanes with a counter of any everyday type") {
+  const std::string text = inspection_of(R"(
+    template <class T>
+    [[device]] void add(std::span<float> to, std::span<const float> from) {
+      for (T i = 0; i < to.size(); ++i) to[i] += from[i];
+      for (T i = 1; i + 1 < to.size(); i++) to[i] = from[i - 1] * from[i + 1];
+    }
+    auto all = std::tuple{&add<int>, &add<unsigned>, &add<long>, &add<std::size_t>};)",
+                                         "--target native:x86-64-v3");
+  std::istringstream lines(text);
+  int parallel = 0;
+  bool is_default = false;
+  for (std::string line; std::getline(lines, line);) {
+    if (line == Mentions{"variant "}) is_default = line == Mentions{"variant default"};
+    if (is_default && line == Mentions{"threads; ", " lanes", "; made parallel"} && line != Mentions{"gather"})
+      ++parallel;
+  }
+  CHECK_MESSAGE(parallel == 8, text);
+}
+
 TEST_CASE("a plain loop's floating-point sum is parallel only with --fast-math") {
   const std::string source = R"(
     [[device]] float total(const float* x, int n) {

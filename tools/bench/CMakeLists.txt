@@ -29,6 +29,7 @@ file(GLOB nest_headers CONFIGURE_DEPENDS nests/kernels/*.hpp)
 vcc_build_kernels(bench OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/fast-math ${kernels} ${nest_headers}
                   SOURCES nests/kernels/all.cpp OPTIONS --fast-math)
 
+add_subdirectory(algorithms)
 add_subdirectory(existing)
 add_subdirectory(gpu)
 add_subdirectory(nests)

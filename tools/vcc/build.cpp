@@ -71,6 +71,7 @@ build::Selection select(const BuildArguments& arguments) {
   if (paths.empty()) paths.emplace_back(".");
   build::Selection selection;
   selection.flags = arguments.flags;
+  if (arguments.compiler.line_tables) selection.flags.emplace_back("-g");
   if (!arguments.flags.empty()) selection.folder = fs::current_path();
   if (arguments.objects.empty()) {
     selection.tree = build::scan_tree(paths);

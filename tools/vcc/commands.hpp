@@ -12,6 +12,7 @@ namespace vcc::cli {
 struct CompilerArguments {
   bool fast_math = false;
   bool check = false;
+  bool line_tables = false;
   build::WorkerLimits limits;
 };
 

@@ -31,6 +31,7 @@ void add_compiler_options(CLI::App& command, CompilerArguments& arguments) {
   arguments.limits.processes = vcc::usable_cores();
   command.add_flag("--fast-math", arguments.fast_math, "Let arithmetic be reordered and approximated");
   command.add_flag("--check", arguments.check, "Stop kernels at a bad index, an uninitialised read or a race; slow");
+  command.add_flag("-g", arguments.line_tables, "Give compiled code line tables, for gdb and perf");
   command
       .add_option("-j,--jobs", arguments.limits.processes, "Files and kernels to compile at once (default: the cores)")
       ->type_name("N")

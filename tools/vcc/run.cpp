@@ -117,6 +117,7 @@ int run_command(const RunArguments& arguments) {
   build::Selection selection;
   selection.tree = build::scan_tree({arguments.path});
   selection.flags = words_of("CXXFLAGS");
+  if (arguments.compiler.line_tables) selection.flags.emplace_back("-g");
   selection.folder = fs::current_path();
   BuildArguments build;
   build.compiler = arguments.compiler;

@@ -31,6 +31,8 @@ extern "C" {
 // Fails the launch, or throws vcc::Error on the host. In `format`, %s stands for `text` and each %d for a number.
 [[noreturn]] VCC_API void vcc_fail(const char* format, const char* text, Index a, Index b, Index c);
 
+[[noreturn]] VCC_API void vcc_fail_at(const char* file, Index line, const char* text);
+
 VCC_API void* vcc_allocate(KernelHost* host, Index bytes);
 VCC_API void vcc_release(KernelHost* host, void* address) noexcept;
 

@@ -4,19 +4,15 @@
 
 #if defined(__VCC__) && __cplusplus >= 202002L
 
-#include <vcc/detail/region.hpp>
+#include <vcc/detail/device.hpp>
 
 namespace vcc::detail {
-
-struct KernelHost;
 
 extern "C" {
 void* vcc_allocate(KernelHost* host, Index bytes);
 void vcc_release(KernelHost* host, void* address) noexcept;
 
-// lib/compiler/portable/directives.hpp replaces these.
-bool vcc_directive_is_nested() noexcept;
-KernelHost* vcc_directive_host() noexcept;
+// lib/compiler/portable/directives.hpp replaces this.
 void vcc_directive_unknown(const char* what, bool orders_outer_loops) noexcept;
 }
 
@@ -26,8 +22,11 @@ constexpr void unknown(const char* what, bool orders_outer_loops) {
   if (!__builtin_is_constant_evaluated()) vcc_directive_unknown(what, orders_outer_loops);
 }
 
-constexpr Index least(Index a, Index b) { return a < b ? a : b; }
-constexpr Index most(Index a, Index b) { return a > b ? a : b; }
+// Stands for omp_get_thread_num(). A program that asks may keep memory for each thread.
+inline int thread_number() {
+  unknown("'omp_get_thread_num'", true);
+  return 0;
+}
 
 // The values of a loop's variable.
 
@@ -215,8 +214,9 @@ struct Variable {
 };
 
 // An array section, of which each chunk of the loop has a copy in a scratch tensor. Inside another parallel loop
-// nothing can be allocated, so there is one chunk, which works on the original.
-template <Op Kind, class T, class Rest>
+// nothing can be allocated, so there is one chunk, which works on the original. `Size` is that of an array, or 0 for a
+// pointer.
+template <Op Kind, class T, class Rest, Index Size = 0>
 struct Section {
   static_assert(Reducible<__remove_all_extents(T)>);
   using Total = Rest::Total;
@@ -232,9 +232,9 @@ struct Section {
   Index section_bytes() const { return length * Index{sizeof(T)} + rest.section_bytes(); }
 
   void open(Total& total, Index chunks) {
-    if (!vcc_directive_is_nested())
-      copies = static_cast<T*>(vcc_allocate(vcc_directive_host(), chunks * length * Index{sizeof(T)}));
-    is_copied = !vcc_directive_is_nested();
+    if (!vcc_is_in_region())
+      copies = static_cast<T*>(vcc_allocate(vcc_kernel_host(), chunks * length * Index{sizeof(T)}));
+    is_copied = !vcc_is_in_region();
     rest.open(total, chunks);
   }
 
@@ -242,12 +242,18 @@ struct Section {
   decltype(auto) part(Total& partial, Index chunk) {
     if constexpr (Place != 0) {
       return rest.template part<Place - 1>(partial, chunk);
+    } else if constexpr (Size == 0) {
+      return cells_of(chunk);
     } else {
-      if (!is_copied) return original + 0;
-      T* const own = copies + chunk * length;
-      for (Index i = 0; i < length; ++i) set_identity<Kind>(own[i], original[first + i]);
-      return own - first;
+      return *reinterpret_cast<T(*)[Size]>(cells_of(chunk));
     }
+  }
+
+  T* cells_of(Index chunk) const {
+    if (!is_copied) return original;
+    T* const own = copies + chunk * length;
+    for (Index i = 0; i < length; ++i) set_identity<Kind>(own[i], original[first + i]);
+    return own - first;
   }
 
   static void merge(Total& partial, const Total& other) { Rest::merge(partial, other); }
@@ -258,7 +264,7 @@ struct Section {
         const Index i = region.index(0);
         for (Index chunk = 0; chunk < chunks; ++chunk) fold_into<Kind>(original[first + i], copies[chunk * length + i]);
       }
-      vcc_release(vcc_directive_host(), copies);
+      vcc_release(vcc_kernel_host(), copies);
     }
     rest.close(total, chunks);
   }
@@ -271,9 +277,10 @@ Variable<Kind, T, Rest> variable(T& original, Rest rest) {
   return {original, rest};
 }
 
-template <Op Kind, class T, class Rest>
-Section<Kind, T, Rest> section(T* original, Index first, Index length, Rest rest) {
-  return {original, first, most(length, 0), rest};
+template <Op Kind, class Cells, class Rest>
+auto section(Cells& original, Index first, Index length, Rest rest) {
+  return Section<Kind, __remove_reference_t(decltype(*original)), Rest, __array_extent(Cells, 0)>{
+      original, first, most(length, 0), rest};
 }
 
 // The region of one directive. With sections, each of its iterations is a chunk of the loop's.
@@ -311,7 +318,7 @@ class Loop {
     constexpr Index least_iterations = 16;
     constexpr Index cheap_bytes = 1 << 20;
     if (!InChunks) return steps_.count;
-    if (vcc_directive_is_nested()) return 1;
+    if (vcc_is_in_region()) return 1;
     const Index affordable = most(cheap_bytes, steps_.count) / most(reductions_.section_bytes(), 1);
     return most(least(least(affordable, most_chunks), steps_.count / least_iterations), 1);
   }
@@ -354,7 +361,7 @@ T atomic(T& cell, const U& value) {
       __is_arithmetic(T) && !__is_same(T, bool) && (__is_floating_point(T) || !__is_floating_point(U));
   T old;
   if constexpr (is_direct) {
-    if (vcc_directive_is_nested()) {
+    if (vcc_is_in_region()) {
       old = fetch_and_update<Kind>(cell, static_cast<T>(value));
       if (!GivesOld) fold_into<Kind>(old, static_cast<T>(value));
       return old;

@@ -186,8 +186,16 @@ struct Arguments {
   bool cpu_only;           // which context a launch without either uses
 };
 
+// An argument that is the result of an earlier launch.
+struct FutureArgument {
+  Task* task;
+  std::size_t slot;
+  void (*convert)(const Slot* results, Slot* argument);
+};
+
 // If it is given host memory, this waits, and throws what a wait would.
-VCC_API Task* queue_launch(KernelRecord& kernel, const Arguments& arguments);
+VCC_API Task* queue_launch(KernelRecord& kernel, const Arguments& arguments, const FutureArgument* futures,
+                           std::size_t count);
 [[noreturn]] VCC_API void reject_integer(KernelRecord& kernel, int parameter, bool negative, std::uint64_t bits);
 [[noreturn]] VCC_API void reject_two_contexts(KernelRecord& kernel);
 

@@ -14,21 +14,14 @@
 
 namespace vcc::detail {
 
-// The host's side of a launch while its arguments are written.
-struct Sender {
-  KernelRecord& kernel;
-  Slot* slot;
-  Buffer** buffer;
-  ContextState* context = nullptr;
-  int parameter = 0;
-};
-
-// The host's side while a result is read.
-struct Receiver {
-  Task* task;
-  const Slot* slot;
-  std::size_t tensor = 0;
-};
+// Whether the argument is a future of what the parameter takes. No result of it can be out of range.
+template <class P, class Arg>
+inline constexpr bool is_future_of = false;
+template <class P, class R>
+inline constexpr bool is_future_of<P, Future<R>> =
+    (kind_of<P>() == Kind::Scalar || kind_of<P>() == Kind::Array || kind_of<P>() == Kind::Plain) &&
+    (std::is_same_v<P, R> || (Scalar<P> && Scalar<R> && !std::is_integral_v<P>) ||
+     (std::is_integral_v<P> && std::is_integral_v<R> && requires(std::add_pointer_t<R> result) { P{*result}; }));
 
 // Each Wire has:
 //   slots, tensors   how many it takes
@@ -40,6 +33,34 @@ struct Wire;
 
 template <class P>
 using WireOf = Wire<std::remove_cvref_t<P>>;
+
+// The host's side while a result is read.
+struct Receiver {
+  Task* task;
+  const Slot* slot;
+  std::size_t tensor = 0;
+};
+
+// The host's side of a launch while its arguments are written.
+struct Sender {
+  KernelRecord& kernel;
+  Slot* slot;
+  Buffer** buffer;
+  ContextState* context = nullptr;
+  int parameter = 0;
+  const Slot* first_slot = slot;
+  FutureArgument* future = nullptr;
+
+  template <class P, class R>
+  void send_later(const Future<R>& argument) {
+    const auto convert = [](const Slot* results, Slot* to) {
+      Receiver receiver{nullptr, results};
+      WireOf<P>::pack(static_cast<std::remove_cvref_t<P>>(Wire<R>::receive(receiver)), to);
+    };
+    *future++ = {argument.task_, static_cast<std::size_t>(slot - first_slot), convert};
+    for (std::size_t i = 0; i < WireOf<P>::slots; ++i) slot++->bits = 0;
+  }
+};
 
 template <class T>
 struct Wire<T, Kind::Scalar> {
@@ -215,12 +236,32 @@ struct Wire<HbmTensor<T, M, Chip>, Kind::Tensor> {
 // A tensor taken by value is moved in, and one taken by reference must be as writable as the kernel wants it.
 template <class P, class Arg>
 constexpr bool passes() {
-  if constexpr (!WireOf<P>::template accepts<Arg>) {
+  if constexpr (is_future_of<std::remove_cvref_t<P>, std::remove_cvref_t<Arg>>) {
+    return true;
+  } else if constexpr (!WireOf<P>::template accepts<Arg>) {
     return false;
   } else {
     return kind_of<P>() != Kind::Tensor || std::is_convertible_v<Arg, P>;
   }
 }
+
+template <class P, class Arg>
+void send_argument(Sender& sender, Arg& argument) {
+  if constexpr (is_future_of<std::remove_cvref_t<P>, std::remove_const_t<Arg>>) {
+    sender.send_later<P>(argument);
+  } else {
+    WireOf<P>::send(sender, argument);
+  }
+}
+
+// How many futures an argument holds.
+template <class Arg>
+inline constexpr std::size_t futures_in = 0;
+template <class R>
+inline constexpr std::size_t futures_in<Future<R>> = 1;
+template <class... Items>
+inline constexpr std::size_t futures_in<std::tuple<Items...>> =
+    (std::size_t{0} + ... + futures_in<std::remove_cvref_t<Items>>);
 
 template <class Tuple, std::size_t Place>
 using ItemOf = decltype(std::get<Place>(std::declval<Tuple>()));
@@ -257,7 +298,7 @@ struct Wire<std::tuple<Items...>, Kind::Tuple> {
 
   template <class Arg>
   static void send(Sender& sender, const Arg& values) {
-    std::apply([&](auto&... value) { (WireOf<Items>::send(sender, value), ...); }, values);
+    std::apply([&](auto&... value) { (send_argument<Items>(sender, value), ...); }, values);
   }
 
   // Braces evaluate left to right.

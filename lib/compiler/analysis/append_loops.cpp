@@ -38,6 +38,29 @@ BasicBlock* raising_block(PHINode& length, const Loop& loop) {
              : nullptr;
 }
 
+// Null unless the phi is a Sum. One that only its own addition reads is a reduction, which LLVM takes.
+Instruction* term_of(PHINode& sum, const Loop& loop, const DominatorTree& dominators) {
+  Value* next = sum.getIncomingValueForBlock(loop.getLoopLatch());
+  Instruction* term = nullptr;
+  if (!sum.getType()->isIntegerTy() || sum.getType()->getIntegerBitWidth() < 32 ||
+      !match(next, m_c_Add(m_Specific(&sum), m_Instruction(term))) || !loop.contains(term) || isa<PHINode>(term))
+    return nullptr;
+  const auto is_inside = [&](const User* user) { return loop.contains(cast<Instruction>(user)); };
+  return count_if(sum.users(), is_inside) + count_if(next->users(), is_inside) > 2 &&
+                 all_of(sum.uses(), [&](const Use& use) { return dominators.dominates(term, use); })
+             ? term
+             : nullptr;
+}
+
+// Whether each trip has a cell of its own there.
+bool is_own_cell(const SCEV* address, const Instruction& access, const Loop& loop, ScalarEvolution& evolution) {
+  const auto* steps = dyn_cast<SCEVAddRecExpr>(address);
+  const auto* step = steps != nullptr && steps->getLoop() == &loop
+                         ? dyn_cast<SCEVConstant>(steps->getStepRecurrence(evolution))
+                         : nullptr;
+  return step != nullptr && step->getAPInt().abs().uge(access_size(access));
+}
+
 // Whether the store goes to the cell that a length numbers.
 bool is_append(const Instruction& store, const AppendLoop& found) {
   const auto* cell = dyn_cast<GetElementPtrInst>(store.getOperand(1));
@@ -51,24 +74,29 @@ bool is_append(const Instruction& store, const AppendLoop& found) {
   });
 }
 
-bool only_appends(const AppendLoop& found) {
-  SmallVector<const Instruction*> accesses;
-  for (const BasicBlock* block : found.loop->blocks()) {
-    for (const Instruction& instruction : *block) {
+bool only_appends(const AppendLoop& found, ScalarEvolution& evolution) {
+  SmallVector<Instruction*> accesses;
+  for (BasicBlock* block : found.loop->blocks()) {
+    for (Instruction& instruction : *block) {
       if (lane_builtin(instruction) != LaneBuiltin::None) return false;
       if (!instruction.mayReadFromMemory() && !instruction.mayHaveSideEffects()) continue;
       if (!isa<LoadInst, StoreInst>(instruction) || instruction.isAtomic() || instruction.isVolatile()) return false;
       accesses.push_back(&instruction);
     }
   }
-  return all_of(accesses, [&](const Instruction* store) {
-    return !isa<StoreInst>(store) || (is_append(*store, found) && all_of(accesses, [&](const Instruction* other) {
-                                        return other == store || are_apart(*store, *other);
-                                      }));
+  const auto address_of = [&](Instruction* access) { return evolution.getSCEV(getLoadStorePointerOperand(access)); };
+  return all_of(make_filter_range(accesses, IsaPred<StoreInst>), [&](Instruction* store) {
+    const auto is_own = [&](Instruction* access) {
+      return address_of(access) == address_of(store) && is_own_cell(address_of(store), *access, *found.loop, evolution);
+    };
+    return (is_append(*store, found) || is_own(store)) && all_of(accesses, [&](Instruction* other) {
+             return other == store || are_apart(*store, *other) || (is_own(store) && is_own(other));
+           });
   });
 }
 
-std::optional<AppendLoop> as_append_loop(Loop& loop, ScalarEvolution& evolution) {
+std::optional<AppendLoop> as_append_loop(Loop& loop, Analyses& analyses) {
+  ScalarEvolution& evolution = analyses.evolution;
   if (!loop.isInnermost() || loop.getLoopPredecessor() == nullptr || loop.getLoopLatch() == nullptr ||
       loop.getExitingBlock() != loop.getLoopLatch() || getBooleanLoopAttribute(&loop, "llvm.loop.isvectorized"))
     return std::nullopt;
@@ -83,13 +111,15 @@ std::optional<AppendLoop> as_append_loop(Loop& loop, ScalarEvolution& evolution)
       found.counters.push_back({&phi, step->getAPInt().getSExtValue()});
     } else if (BasicBlock* block = raising_block(phi, loop)) {
       found.lengths.push_back({&phi, block});
+    } else if (Instruction* term = term_of(phi, loop, analyses.dominators)) {
+      found.sums.push_back({&phi, term});
     } else {
       return std::nullopt;
     }
   }
   const SCEV* last_trip = evolution.getBackedgeTakenCount(&loop);
-  if (found.lengths.empty() || isa<SCEVCouldNotCompute>(last_trip) || last_trip->getType()->getIntegerBitWidth() > 64 ||
-      !only_appends(found))
+  if ((found.lengths.empty() && found.sums.empty()) || isa<SCEVCouldNotCompute>(last_trip) ||
+      last_trip->getType()->getIntegerBitWidth() > 64 || !only_appends(found, evolution))
     return std::nullopt;
   return found;
 }
@@ -99,7 +129,7 @@ std::optional<AppendLoop> as_append_loop(Loop& loop, ScalarEvolution& evolution)
 std::vector<AppendLoop> find_append_loops(Analyses& analyses) {
   std::vector<AppendLoop> all;
   for (Loop* loop : analyses.loops.getLoopsInPreorder())
-    if (const std::optional<AppendLoop> found = as_append_loop(*loop, analyses.evolution)) all.push_back(*found);
+    if (const std::optional<AppendLoop> found = as_append_loop(*loop, analyses)) all.push_back(*found);
   return all;
 }
 

@@ -1,6 +1,8 @@
-// Finds the plain loops that do nothing but append to lists, which LLVM's loop vectorizer does not take.
+// Finds the plain loops that do nothing but append to lists or store running sums of integers, which LLVM's loop
+// vectorizer does not take.
 //
 //   for (i = 0; i < count; ++i) if (is_near(i)) list[n++] = i;
+//   for (i = 0; i < count; ++i) sums[i] = sum += x[i];
 #pragma once
 
 #include <vector>
@@ -15,6 +17,11 @@ struct AppendLoop {
     llvm::PHINode* phi;
     llvm::BasicBlock* block;
   };
+  // Each trip adds `term`, which does not depend on it, and only then reads it.
+  struct Sum {
+    llvm::PHINode* phi;
+    llvm::Instruction* term;
+  };
   struct Counter {
     llvm::PHINode* phi;
     std::int64_t step;
@@ -22,6 +29,7 @@ struct AppendLoop {
 
   llvm::Loop* loop;
   llvm::SmallVector<Length, 1> lengths = {};
+  llvm::SmallVector<Sum, 1> sums = {};
   llvm::SmallVector<Counter, 2> counters = {};
 };
 

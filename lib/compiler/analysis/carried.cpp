@@ -50,6 +50,10 @@ class ChainReader {
       if (!read_link(*cast<Instruction>(link))) return std::nullopt;
     if (!has_kind_ || !all_of(decisions_, [&](Value* decision) { return read_decision(*decision); }))
       return std::nullopt;
+    // Conversions alone add nothing.
+    if (reduction_.kind == Reduction::Operation && reduction_.operation == Instruction::FAdd &&
+        reduction_.steps.empty())
+      return std::nullopt;
     refuse_unless(ordered_step_ == nullptr, "its floating-point reduction", place_of(ordered_step_),
                   " keeps its order without --fast-math");
     return reduction_;

@@ -292,12 +292,30 @@ class Examiner {
     return true;
   }
 
+  // A copy lies elsewhere, so its addresses can be compared only with one another.
+  bool looks_at_addresses(const Value* base) const {
+    const auto may_be_inside = [&](Value* value) {
+      return value->getType()->isPointerTy() && is_contained(objects_of(value), base);
+    };
+    const auto is_inside = [&](const Value* value) { return getUnderlyingObject(value, 0) == base; };
+    return any_of(loop_.blocks(), [&](BasicBlock* block) {
+      return any_of(*block, [&](Instruction& user) {
+        if (isa<GetElementPtrInst, PHINode, SelectInst, LoadInst>(user)) return false;
+        if (isa<StoreInst>(user)) return may_be_inside(user.getOperand(0));
+        return any_of(user.operand_values(), may_be_inside) &&
+               !(isa<ICmpInst>(user) && all_of(user.operand_values(), is_inside));
+      });
+    });
+  }
+
   bool can_copy(const Object& object, ArrayRef<StoreInst*> stores) {
     SummedArray array{getUnderlyingObject(stores.front()->getPointerOperand(), 0), getLoadStoreType(stores.front())};
     const auto has_base = [&](StoreInst* store) {
       return getUnderlyingObject(store->getPointerOperand(), 0) == array.base;
     };
-    if (!prover_.can_assume() || !prover_.is_known_before_nest(array.base) || !all_of(stores, has_base)) return false;
+    if (!prover_.can_assume() || !prover_.is_known_before_nest(array.base) || !all_of(stores, has_base) ||
+        looks_at_addresses(array.base))
+      return false;
     const std::size_t before = prover_.assumptions().size();
     if (!all_of(stores, [&](StoreInst* store) { return add_range(*store, array); })) {
       prover_.keep_assumptions(before);

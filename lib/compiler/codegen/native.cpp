@@ -73,7 +73,9 @@ class NativeTarget final : public Target {
   std::string generate(llvm::Module& module) override {
     const std::string object = emit_object(module, generator());
     check_imports(object);
-    return link_shared_object({object}, {});
+    // The loader moves the addresses in line tables by their relocations.
+    return link_shared_object(
+        {object}, module.debug_compile_units().empty() ? std::vector<const char*>() : std::vector{"--emit-relocs"});
   }
 };
 

@@ -8,6 +8,7 @@
 #include "compiler/cpu/sweep.hpp"
 #include "compiler/cpu/tasks.hpp"
 #include "compiler/cpu/tile_box.hpp"
+#include "compiler/ir/loop_marks.hpp"
 #include "compiler/schedule/cpu_body.hpp"
 #include "compiler/transform/small_tensors.hpp"
 #include "support/text.hpp"
@@ -132,6 +133,7 @@ void emit_group(ArrayRef<Region> regions, ArrayRef<Schedule> schedules, ArrayRef
   const bool is_pipeline = regions.size() > 1 && !schedule.takes_sum_apart();
   const Pipeline pipeline = Pipeline::ending_in(last, is_pipeline ? schedule.fuse : 0);
   assert((!is_pipeline || pipeline.stages.size() == regions.size()) && "planning found another pipeline");
+  mark_regions(regions);
   SmallVector<Function*> bodies;
   if (is_pipeline)
     for (const Region& stage : regions) bodies.push_back(copy_of(stage.body()));

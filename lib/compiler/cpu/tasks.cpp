@@ -10,6 +10,9 @@ using namespace llvm;
 
 namespace {
 
+// In tasks. Two threads beat one well before each has a whole task.
+constexpr double least_split_work = 0.5;
+
 // What the control code hands to its tasks.
 enum Field : unsigned {
   Counts = 0,
@@ -51,7 +54,9 @@ class Spreader {
       begin[axis] = builder.getInt64(0);
       end[axis] = builder.getInt64(1);
       if (!exists(axis)) continue;
-      begin[axis] = builder.CreateNSWMul(builder.CreateURem(rest, field(Parts + axis)), field(Sizes + axis));
+      // LLVM would not write out a loop's count that holds a division, so it must not see this one.
+      Value* part = builder.CreateFreeze(builder.CreateURem(rest, field(Parts + axis)));
+      begin[axis] = builder.CreateNSWMul(part, field(Sizes + axis));
       Value* left = builder.CreateNSWSub(field(Counts + axis), begin[axis]);
       end[axis] = builder.CreateNSWAdd(begin[axis], emit_min(builder, field(Sizes + axis), left));
       builder.CreateAssumption(builder.CreateICmpSGE(begin[axis], builder.getInt64(0)));
@@ -134,8 +139,16 @@ class Spreader {
     Value* work = iteration_work;
     for (Value* count : operands.counts) work = builder.CreateFMul(work, builder.CreateSIToFP(count, real));
     Value* tasks = builder.CreateFMul(work, ConstantFP::get(real, 1.0 / schedule_.task_work));
-    tasks = builder.CreateMinNum(tasks, ConstantFP::get(real, static_cast<double>(schedule_.tasks)));
-    return emit_max(builder, builder.CreateFPToSI(tasks, builder.getInt64Ty()), builder.getInt64(1));
+    const auto at_least = [&](double least) { return builder.CreateFCmpOGE(tasks, ConstantFP::get(real, least)); };
+    // A few tasks are a power of two, so that they share out evenly, and loops over one tensor cut it at the same
+    // places.
+    Value* few = builder.CreateSelect(at_least(least_split_work), builder.getInt64(2), builder.getInt64(1));
+    for (const unsigned count : {4, 8})
+      few = builder.CreateSelect(at_least(0.75 * count), builder.getInt64(count), few);
+    Value* most = builder.getInt64(schedule_.tasks);
+    Value* many = builder.CreateFPToSI(builder.CreateMinNum(tasks, builder.CreateSIToFP(most, real)), most->getType());
+    // With a `task_work` of 1, each iteration is meant as a task.
+    return emit_min(builder, builder.CreateSelect(at_least(schedule_.task_work == 1 ? 1 : 12), many, few), most);
   }
 
   const Region& region_;

@@ -28,7 +28,14 @@ Value* after_trips(Builder& builder, const AppendLoop::Counter& counter, Value* 
              : builder.CreateAdd(start, builder.CreateSExtOrTrunc(distance, start->getType()));
 }
 
-// One trip, as a function of its number, of a pointer to each length, and of `inputs`, which this fills.
+SmallVector<PHINode*> totals_of(const AppendLoop& found) {
+  SmallVector<PHINode*> phis;
+  for (const AppendLoop::Length& length : found.lengths) phis.push_back(length.phi);
+  for (const AppendLoop::Sum& sum : found.sums) phis.push_back(sum.phi);
+  return phis;
+}
+
+// One trip, as a function of its number, of a pointer to each length and sum, and of `inputs`, which this fills.
 Function* outline_trip(const AppendLoop& found, SmallSetVector<Value*, 16>& inputs) {
   const Loop& loop = *found.loop;
   for (BasicBlock* block : loop.blocks())
@@ -37,7 +44,7 @@ Function* outline_trip(const AppendLoop& found, SmallSetVector<Value*, 16>& inpu
         if (isa<Instruction, Argument>(operand) && loop.isLoopInvariant(operand)) inputs.insert(operand);
   Builder builder(loop.getHeader()->getContext());
   SmallVector<Type*> parameters{builder.getInt64Ty()};
-  parameters.append(found.lengths.size(), builder.getPtrTy());
+  parameters.append(totals_of(found).size(), builder.getPtrTy());
   parameters.append(types_of(inputs.getArrayRef()));
   Function* trip = start_function(builder, *loop.getHeader()->getModule(), "trip", builder.getVoidTy(), parameters);
 
@@ -57,17 +64,24 @@ Function* outline_trip(const AppendLoop& found, SmallSetVector<Value*, 16>& inpu
     phi->eraseFromParent();
   }
   builder.CreateBr(blocks.front());
-  for (const auto& [number, length] : enumerate(found.lengths)) {
+  unsigned parameter = 0;
+  const auto replace_by_ticket = [&](PHINode* phi, Value* step) {
+    phi->replaceAllUsesWith(builder.CreateAtomicRMW(AtomicRMWInst::Add, trip->getArg(++parameter), step, {},
+                                                    AtomicOrdering::Monotonic, SyncScope::SingleThread));
+    phi->eraseFromParent();
+  };
+  for (const AppendLoop::Length& length : found.lengths) {
     auto* phi = cast<PHINode>(map[length.phi]);
     auto* block = cast<BasicBlock>(map[length.block]);
     builder.SetInsertPoint(block, block->getFirstInsertionPt());
-    Value* ticket = builder.CreateAtomicRMW(AtomicRMWInst::Add, trip->getArg(static_cast<unsigned>(number) + 1),
-                                            ConstantInt::get(phi->getType(), 1), {}, AtomicOrdering::Monotonic,
-                                            SyncScope::SingleThread);
     // What is left outside that block only hands the length on.
     phi->replaceUsesOutsideBlock(PoisonValue::get(phi->getType()), block);
-    phi->replaceAllUsesWith(ticket);
-    phi->eraseFromParent();
+    replace_by_ticket(phi, ConstantInt::get(phi->getType(), 1));
+  }
+  for (const AppendLoop::Sum& sum : found.sums) {
+    auto* term = cast<Instruction>(map[sum.term]);
+    builder.SetInsertPoint(term->getNextNode());
+    replace_by_ticket(cast<PHINode>(map[sum.phi]), term);
   }
   return trip;
 }
@@ -92,16 +106,17 @@ void run_ahead(const AppendLoop& found, Function& wide, unsigned lanes, ArrayRef
   Builder builder(before);
   Value* trips = builder.CreateAnd(builder.CreateZExt(last_trip, builder.getInt64Ty()), ~std::uint64_t{lanes - 1});
   Values arguments{nullptr};
-  for (const AppendLoop::Length& length : found.lengths)
-    builder.CreateStore(length.phi->getIncomingValueForBlock(after),
-                        arguments.emplace_back(emit_local(builder, length.phi->getType())));
+  const SmallVector<PHINode*> totals = totals_of(found);
+  for (const PHINode* total : totals)
+    builder.CreateStore(total->getIncomingValueForBlock(after),
+                        arguments.emplace_back(emit_local(builder, total->getType())));
   append_range(arguments, inputs);
   emit_for(builder, builder.getInt64(0), trips, lanes, [&](Value* trip) {
     arguments.front() = trip;
     builder.CreateCall(&wide, arguments);
   });
-  for (const auto& [length, local] : zip(found.lengths, drop_begin(arguments)))
-    length.phi->setIncomingValueForBlock(after, builder.CreateLoad(length.phi->getType(), local));
+  for (const auto& [total, local] : zip(totals, drop_begin(arguments)))
+    total->setIncomingValueForBlock(after, builder.CreateLoad(total->getType(), local));
   for (const AppendLoop::Counter& counter : found.counters)
     counter.phi->setIncomingValueForBlock(
         after, after_trips(builder, counter, counter.phi->getIncomingValueForBlock(after), trips));

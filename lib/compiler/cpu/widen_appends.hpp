@@ -1,5 +1,5 @@
-// Runs a plain loop that appends to lists in lanes. Its trips keep their order, and the loop itself takes the last
-// ones.
+// Runs a plain loop that appends to lists, or stores running sums, in lanes. Its trips keep their order, and the loop
+// itself takes the last ones.
 //
 //   if (near(i)) list[n++] = i;    ->    m = near(i : i + 16);  store(list + n, compress(i : i + 16, m));  n +=
 //   popcount(m);

@@ -27,16 +27,20 @@ SmallVector<CallInst*> calls_to(Function& caller, StringRef name) {
   return calls;
 }
 
-CallInst* emit_failure(IRBuilderBase& builder, StringRef message) {
+CallInst* emit_failure(IRBuilderBase& builder, Value* format, Value* text, Value* number) {
   Type* pointer = builder.getPtrTy();
   Type* index = builder.getInt64Ty();
   const FunctionCallee fail = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
       fail_name, builder.getVoidTy(), pointer, pointer, index, index, index);
   Value* zero = builder.getInt64(0);
-  CallInst* call = builder.CreateCall(
-      fail, {builder.CreateGlobalString("%s"), builder.CreateGlobalString(message), zero, zero, zero});
+  CallInst* call = builder.CreateCall(fail, {format, text, number, zero, zero});
   call->setDoesNotReturn();
   return call;
+}
+
+CallInst* emit_failure(IRBuilderBase& builder, StringRef message) {
+  Value* format = builder.CreateGlobalString("%s");
+  return emit_failure(builder, format, builder.CreateGlobalString(message), builder.getInt64(0));
 }
 
 Value* emit_lane(IRBuilderBase& builder) {

@@ -37,6 +37,7 @@ llvm::SmallVector<llvm::CallInst*> calls_to(llvm::Function& caller, llvm::String
 
 // A call that fails the launch with this text.
 llvm::CallInst* emit_failure(llvm::IRBuilderBase& builder, llvm::StringRef message);
+llvm::CallInst* emit_failure(llvm::IRBuilderBase& builder, llvm::Value* format, llvm::Value* text, llvm::Value* number);
 
 llvm::Value* emit_lane(llvm::IRBuilderBase& builder);
 

@@ -9,6 +9,7 @@
 
 #include <cstdlib>
 
+#include "compiler/ir/line_tables.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -88,7 +89,7 @@ Diagnostic SourceMap::diagnose(const Instruction& instruction, std::string messa
   return diagnostic;
 }
 
-void SourceMap::compact(Module& module) {
+void SourceMap::compact(Module& module, bool for_line_tables) {
   std::vector<std::pair<Instruction*, Location>> places;
   for (Function& function : module)
     for (Instruction& instruction : instructions(function))
@@ -103,13 +104,16 @@ void SourceMap::compact(Module& module) {
   for (const auto& [instruction, place] : places) {
     DISubprogram*& scope = scopes[place.file];
     if (scope == nullptr) {
-      scope = builder.createFunction(unit, "", "", builder.createFile(fs::path(place.file).filename().string(), ""), 0,
-                                     builder.createSubroutineType(builder.getOrCreateTypeArray({})), 0,
-                                     DINode::FlagZero, DISubprogram::SPFlagDefinition);
+      const fs::path path(place.file);
+      DIFile* file = builder.createFile(path.filename().string(), for_line_tables ? path.parent_path().string() : "");
+      scope =
+          builder.createFunction(unit, "", "", file, 0, builder.createSubroutineType(builder.getOrCreateTypeArray({})),
+                                 0, DINode::FlagZero, DISubprogram::SPFlagDefinition);
     }
     instruction->setDebugLoc(DILocation::get(module.getContext(), place.line, place.column, scope));
   }
   builder.finalize();
+  if (for_line_tables) module.addModuleFlag(Module::Max, line_tables_flag, 1);
 }
 
 std::string location_text(const Instruction& instruction) {

@@ -29,8 +29,8 @@ class SourceMap {
   Diagnostic diagnose_kernel(std::string message) const { return {kernel_, std::move(message)}; }
 
   // Reduces each location to that innermost place, under the file's bare name. That is all that later remarks need,
-  // and it makes the module the same in whatever folder it is built.
-  void compact(llvm::Module& module);
+  // and it makes the module the same in whatever folder it is built. Line tables need the folder too.
+  void compact(llvm::Module& module, bool for_line_tables);
 
  private:
   const std::string& path_of(const llvm::DIFile* file);

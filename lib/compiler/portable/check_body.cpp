@@ -10,6 +10,7 @@
 
 #include "compiler/ir/builtins.hpp"
 #include "compiler/ir/source_map.hpp"
+#include "compiler/portable/lower_printf.hpp"
 #include "edf/control_abi.hpp"
 #include "support/text.hpp"
 
@@ -26,7 +27,7 @@ constexpr unsigned deepest_loops = 32;
 
 const char* const heap_message =
     "a kernel cannot use heap allocation; use a local array, or ctx.alloc for a scratch tensor";
-const char* const io_message = "a kernel cannot do I/O; write to a tensor, or return a value, and print on the host";
+const char* const io_message = "a kernel cannot do I/O other than printf; write to a tensor, or return a value";
 const char* const throw_message = "a kernel cannot throw; use vcc::require(condition, \"message\")";
 const char* const static_message =
     "a kernel cannot use a static local that is initialised at run time; make it constexpr";
@@ -62,6 +63,7 @@ std::string call_problem(const CallBase& call) {
   const std::string name = source_name(symbol);
   if (callee->isTargetIntrinsic()) return cat("a kernel cannot use '", name, "', which belongs to one processor");
   if (callee->isIntrinsic() || is_builtin(symbol)) return "";
+  if (symbol == printf_name && callee->isDeclaration()) return printf_problem(call);
   if (symbol == refuse_name) {
     StringRef action;
     getConstantStringInfo(call.getArgOperand(0), action);

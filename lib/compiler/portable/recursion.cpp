@@ -9,6 +9,7 @@
 
 #include "compiler/ir/builder.hpp"
 #include "compiler/ir/builtins.hpp"
+#include "compiler/ir/device_constants.hpp"
 #include "compiler/ir/source_map.hpp"
 #include "compiler/portable/outline_regions.hpp"
 #include "support/text.hpp"
@@ -31,10 +32,7 @@ Type* stack_type(LLVMContext& context, std::uint64_t bytes) {
   return StructType::create({ArrayType::get(Type::getInt8Ty(context), bytes)}, stack_type_name);
 }
 
-GlobalVariable* find_stack_size(Module& module) {
-  const auto found = find_if(module.globals(), std::mem_fn(&GlobalVariable::isExternallyInitialized));
-  return found != module.global_end() ? &*found : nullptr;
-}
+constexpr DeviceConstant stack_size{"stack-size", portable_stack_bytes};
 
 // Whether some way from the start of `from` reads the variable before it writes it.
 bool is_live(const AllocaInst& variable, BasicBlock* from) {
@@ -160,13 +158,8 @@ class Lowering {
       stack_ = emit_local_bytes(builder_, bytes, alignment_);
       limit_ = builder_.getInt64(bytes);
     } else {
-      GlobalVariable* size = find_stack_size(module);
-      if (size == nullptr)
-        size = new GlobalVariable(module, builder_.getInt64Ty(), true, GlobalValue::PrivateLinkage,
-                                  builder_.getInt64(portable_stack_bytes), "", nullptr, GlobalValue::NotThreadLocal, 0,
-                                  true);
       stack_ = emit_local(builder_, stack_type(module.getContext(), portable_stack_bytes), alignment_);
-      limit_ = builder_.CreateLoad(builder_.getInt64Ty(), size);
+      limit_ = stack_size.emit(builder_);
     }
   }
 
@@ -292,8 +285,6 @@ bool lower_recursion(Function& function, Optimizer& optimizer) {
 }
 
 void size_stacks(Module& module, std::uint64_t total_bytes) {
-  GlobalVariable* size = find_stack_size(module);
-  if (size == nullptr) return;
   SmallVector<AllocaInst*> stacks;
   for (Function& function : module)
     for (Instruction& instruction : instructions(function))
@@ -303,8 +294,7 @@ void size_stacks(Module& module, std::uint64_t total_bytes) {
           stacks.push_back(local);
   const std::uint64_t bytes = std::max(total_bytes / std::max<std::size_t>(stacks.size(), 1), portable_stack_bytes);
   for (AllocaInst* stack : stacks) stack->setAllocatedType(ArrayType::get(Type::getInt8Ty(module.getContext()), bytes));
-  size->setInitializer(ConstantInt::get(size->getValueType(), bytes));
-  size->setExternallyInitialized(false);
+  stack_size.settle(module, bytes);
 }
 
 }  // namespace vcc::compiler

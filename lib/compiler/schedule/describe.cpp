@@ -87,7 +87,7 @@ class Describer {
       case Form::Collapsed: return say("a further index of the loop around it");
       case Form::Ordered: return say("in order", because());
       case Form::Plain:
-        return schedule_.lanes > 1 ? say("a plain loop that appends, in ", schedule_.lanes, " lanes")
+        return schedule_.lanes > 1 ? say("a plain loop that appends or scans, in ", schedule_.lanes, " lanes")
                                    : say("a plain loop, in sequence");
       case Form::OnHost:
         return say(schedule_.copies_cells ? "on the host, which copies the cells that it touches"

@@ -15,6 +15,7 @@
 #include "compiler/transform/exact_indices.hpp"
 #include "compiler/transform/guard_loop.hpp"
 #include "compiler/transform/loop_to_region.hpp"
+#include "compiler/transform/merge_counters.hpp"
 #include "compiler/transform/segments.hpp"
 #include "compiler/transform/specialise.hpp"
 #include "compiler/transform/split_values.hpp"
@@ -223,6 +224,7 @@ bool build_next_nest(Function& function, unsigned indices, SmallPtrSetImpl<const
 void parallelise_in(Function& function, unsigned indices, Context& context) {
   SmallVector<Function*> bodies;
   for (const Region& region : Region::in(function)) bodies.push_back(&region.body());
+  merge_counters(function);
   if (indices != 0) context.has_changed |= make_indices_exact(function);
   SmallPtrSet<const BasicBlock*, 16> settled;
   while (build_next_nest(function, indices, settled, context)) {
@@ -244,7 +246,14 @@ PlainLoopFates parallelise_loops(Function& entry, const edf::Signature& signatur
   }
   optimizer.run(*entry.getParent(), cat("function(", normal_form, ')'));
   Context context{signature, disjoint_tensors, has_few_threads, optimizer};
+  // The loops of one of vcc's algorithms, such as a scan, all have the place of its call.
+  std::vector<std::string> shared_places;
+  for (const Region& region : Region::in(entry)) shared_places.push_back(region.traits().location);
   parallelise_in(entry, 0, context);
+  for (const std::string& place : shared_places) {
+    context.fates.parallel.erase(place);
+    context.fates.in_order.erase(place);
+  }
   if (context.has_changed) {
     simplify_kernel(entry, optimizer);
     drop_entry_tests(entry, optimizer);

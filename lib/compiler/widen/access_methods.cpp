@@ -253,8 +253,7 @@ std::vector<AccessGroup> choose_methods(Neighbours neighbours, const Variances& 
 bool is_ticket(const Value* value, const Variances& variances) {
   const auto* atomic = dyn_cast<AtomicRMWInst>(value);
   return atomic != nullptr && atomic->getOperation() == AtomicRMWInst::Add && !atomic->isVolatile() &&
-         atomic->getType()->getIntegerBitWidth() >= 32 && variances.of(atomic->getPointerOperand()).same_in_lanes() &&
-         variances.of(atomic->getValOperand()).same_in_lanes();
+         atomic->getType()->getIntegerBitWidth() >= 32 && variances.of(atomic->getPointerOperand()).same_in_lanes();
 }
 
 const Value* ticket_of(const Instruction& store, const Variances& variances) {

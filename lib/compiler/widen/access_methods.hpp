@@ -51,7 +51,7 @@ inline constexpr unsigned largest_table = 4;
 std::vector<AccessGroup> choose_methods(Neighbours neighbours, const Variances& variances, unsigned lanes,
                                         const edf::Machine& machine, bool masked);
 
-// Whether it is an atomic that hands each lane the next number of one counter.
+// Whether it is an atomic that hands each lane the next numbers of one counter.
 bool is_ticket(const llvm::Value* value, const Variances& variances);
 
 // The ticket that says where a store goes, if the store is thereby an append.

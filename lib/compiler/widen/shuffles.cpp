@@ -122,14 +122,21 @@ Value* first_lanes(Builder& builder, unsigned lanes, Value* count) {
                                builder.CreateVectorSplat(lanes, limit));
 }
 
+// In each round, the upper half of each block gains the total of the lower. Few of those shuffles cross 128 bits.
+Value* running_sums(Builder& builder, Value* values) {
+  const auto lanes = static_cast<int>(length_of(values));
+  for (int half = 1; half < lanes; half *= 2) {
+    SmallVector<int> from;
+    for (int lane = 0; lane < lanes; ++lane) from.push_back((lane & half) != 0 ? (lane & -half) - 1 : lanes + lane);
+    values =
+        builder.CreateAdd(values, builder.CreateShuffleVector(values, Constant::getNullValue(values->getType()), from));
+  }
+  return values;
+}
+
 Value* count_before(Builder& builder, Value* mask, Type* type) {
-  const unsigned lanes = length_of(mask);
   Value* own = builder.CreateZExt(mask, type);
-  Value* count = own;
-  for (unsigned distance = 1; distance < lanes; distance *= 2)
-    count = builder.CreateAdd(count, builder.CreateShuffleVector(Constant::getNullValue(type), count,
-                                                                 createSequentialMask(lanes - distance, lanes, 0)));
-  return builder.CreateSub(count, own);
+  return builder.CreateSub(running_sums(builder, own), own);
 }
 
 }  // namespace vcc::compiler

@@ -26,6 +26,9 @@ llvm::SmallVector<llvm::Value*> transpose_windows(Builder& builder, llvm::ArrayR
 // True for lanes below `count`.
 llvm::Value* first_lanes(Builder& builder, unsigned lanes, llvm::Value* count);
 
+// For each lane, the sum of its integer and those before it.
+llvm::Value* running_sums(Builder& builder, llvm::Value* values);
+
 // For each lane, the number of active lanes before it.
 llvm::Value* count_before(Builder& builder, llvm::Value* mask, llvm::Type* type);
 

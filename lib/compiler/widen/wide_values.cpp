@@ -201,10 +201,8 @@ Value* WideValues::emit_division(Instruction& division, unsigned copy, Value* ma
 // One atomic takes the numbers of all the active lanes, which get them in order.
 Value* WideValues::emit_tickets(AtomicRMWInst& atomic, unsigned copy, Value* mask) {
   Type* type = atomic.getType();
-  Value* step = held(atomic.getValOperand(), copy);
-  const auto take = [&](Value* count) {
+  const auto take = [&](Value* amount) {
     Value* counter = held(atomic.getPointerOperand(), copy);
-    Value* amount = builder_.CreateMul(count, step);
     if (atomic.getSyncScopeID() != SyncScope::SingleThread)
       return static_cast<Value*>(builder_.CreateAtomicRMW(AtomicRMWInst::Add, counter, amount, atomic.getAlign(),
                                                           atomic.getOrdering(), atomic.getSyncScopeID()));
@@ -212,23 +210,33 @@ Value* WideValues::emit_tickets(AtomicRMWInst& atomic, unsigned copy, Value* mas
     builder_.CreateAlignedStore(builder_.CreateAdd(before, amount), counter, atomic.getAlign());
     return before;
   };
-  Value* first = nullptr;
-  if (mask == nullptr) {
-    first = take(ConstantInt::get(type, grid_.lanes));
-    mask = Constant::getAllOnesValue(vector_type(builder_.getInt1Ty()));
+  Value* bits = mask != nullptr ? builder_.CreateBitCast(mask, builder_.getIntNTy(grid_.lanes))
+                                : Constant::getAllOnesValue(builder_.getIntNTy(grid_.lanes));
+  Value* amount = nullptr;
+  Value* offsets = nullptr;
+  if (variances_.of(atomic.getValOperand()).same_in_lanes()) {
+    Value* step = held(atomic.getValOperand(), copy);
+    Value* active = mask != nullptr ? mask : Constant::getAllOnesValue(vector_type(builder_.getInt1Ty()));
+    amount = builder_.CreateMul(builder_.CreateZExtOrTrunc(builder_.CreateUnaryIntrinsic(Intrinsic::ctpop, bits), type),
+                                step);
+    offsets = builder_.CreateMul(count_before(builder_, active, vector_type(type)),
+                                 builder_.CreateVectorSplat(grid_.lanes, step));
   } else {
-    Value* bits = builder_.CreateBitCast(mask, builder_.getIntNTy(grid_.lanes));
-    Value* count = builder_.CreateZExtOrTrunc(builder_.CreateUnaryIntrinsic(Intrinsic::ctpop, bits), type);
-    // With no lane here, the counter's address may be no address at all.
-    first = isa<AllocaInst, Argument>(atomic.getPointerOperand()) && atomic.getSyncScopeID() == SyncScope::SingleThread
-                ? take(count)
-                : emit_choice(
-                      builder_, builder_.CreateIsNotNull(bits), [&] { return Values{take(count)}; },
-                      [&] { return Values{Constant::getNullValue(type)}; })
-                      .front();
+    Value* steps = vector(atomic.getValOperand(), copy);
+    if (mask != nullptr) steps = builder_.CreateSelect(mask, steps, Constant::getNullValue(steps->getType()));
+    Value* sums = running_sums(builder_, steps);
+    amount = builder_.CreateExtractElement(sums, grid_.lanes - 1);
+    offsets = builder_.CreateSub(sums, steps);
   }
-  Value* offsets = builder_.CreateMul(count_before(builder_, mask, vector_type(type)),
-                                      builder_.CreateVectorSplat(grid_.lanes, step));
+  // With no lane here, the counter's address may be no address at all.
+  const bool is_own =
+      isa<AllocaInst, Argument>(atomic.getPointerOperand()) && atomic.getSyncScopeID() == SyncScope::SingleThread;
+  Value* first = mask == nullptr || is_own
+                     ? take(amount)
+                     : emit_choice(
+                           builder_, builder_.CreateIsNotNull(bits), [&] { return Values{take(amount)}; },
+                           [&] { return Values{Constant::getNullValue(type)}; })
+                           .front();
   Value* tickets = builder_.CreateAdd(builder_.CreateVectorSplat(grid_.lanes, first), offsets);
   first_tickets_[{&atomic, copy}] = first;
   return tickets;

@@ -9,6 +9,7 @@
 #include "drivers/gpu/pages.hpp"
 #include "edf/gpu_abi.hpp"
 #include "support/ieee_arithmetic.hpp"
+#include "support/loop_clock.hpp"
 #include "support/text.hpp"
 
 namespace vcc::gpu {
@@ -147,6 +148,7 @@ class Run : public edf::Host {
     }
     module_.kernels[number][geometry.kernel]->launch(geometry.grid, words, reachable_);
     is_busy_ = true;
+    if (LoopClock::is_running()) commands_.finish();
     may_have_failed_ = region.can_fail;
     if (partial_bytes == 0) return;
     *partials = {commands_.collect(partial_bytes), geometry.partials};

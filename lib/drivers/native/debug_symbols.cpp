@@ -1,11 +1,13 @@
 #include "drivers/native/debug_symbols.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 #include <vcc/detail/builtins.hpp>
 
 #include <mutex>
 
+#include "support/descriptor.hpp"
 #include "support/fork_safe_mutex.hpp"
 #include "support/machine.hpp"
 #include "support/text.hpp"
@@ -41,13 +43,32 @@ void announce(JitAction action, JitEntry& entry) {
   tell_debugger();
 }
 
-// gdb wants a file whose sections and symbols already have their run-time addresses.
+// Only an image with line tables keeps the relocations of a section that is not loaded.
+std::vector<std::uint64_t> offsets_of_debug_addresses(const drivers::HostElfFile& file) {
+  constexpr auto address = drivers::HostElf::machine == EM_X86_64 ? R_X86_64_64 : R_AARCH64_ABS64;
+  std::vector<std::uint64_t> offsets;
+  for (const Elf64_Shdr& section : file.sections()) {
+    if (section.sh_type != SHT_RELA || section.sh_info == 0 || section.sh_info >= file.sections().size()) continue;
+    const Elf64_Shdr& target = file.sections()[section.sh_info];
+    if ((target.sh_flags & SHF_ALLOC) != 0) continue;
+    for (const Elf64_Rela& relocation : file.records<Elf64_Rela>(section))
+      if (ELF64_R_TYPE(relocation.r_info) == address) offsets.push_back(target.sh_offset + relocation.r_offset);
+  }
+  return offsets;
+}
+
+// gdb wants a file whose sections, symbols and line tables already have their run-time addresses.
 std::string rebase(const drivers::HostElfFile& file, std::uint64_t base) {
   std::string copy(file.bytes());
   const auto replace = [&](std::uint64_t offset, const auto& record) {
     std::memcpy(copy.data() + offset, &record, sizeof record);
     return offset + sizeof record;
   };
+  for (const std::uint64_t offset : offsets_of_debug_addresses(file)) {
+    std::uint64_t address = 0;
+    std::memcpy(&address, file.range(offset, sizeof address).data(), sizeof address);
+    replace(offset, address + base);
+  }
   std::uint64_t section_offset = file.header().e_shoff;
   for (Elf64_Shdr section : file.sections()) {
     if ((section.sh_flags & SHF_ALLOC) != 0) section.sh_addr += base;
@@ -66,10 +87,29 @@ std::string rebase(const drivers::HostElfFile& file, std::uint64_t base) {
   return copy;
 }
 
-// perf reads /tmp/perf-PID.map after the process has gone, so the file cannot be cleaned up. It is written only on
-// request, or for a child of perf, which sets PERF_BUILDID_DIR.
+// perf reads its files after the process has gone, so they cannot be cleaned up. They are written only on request, or
+// for a child of perf, which sets PERF_BUILDID_DIR.
+bool is_watched_by_perf() {
+  return environment("VCC_PERF_MAP").value_or(environment("PERF_BUILDID_DIR") ? "1" : "0") == "1";
+}
+
+// perf annotates only code that is mapped from a file, so the same bytes are mapped from one.
+void map_from_file(const drivers::HostElfFile& file, char* base) {
+  std::string path = cat("/tmp/perf-", getpid(), "-XXXXXX.so");
+  const Descriptor copy(mkostemps(path.data(), 3, O_CLOEXEC));
+  bool is_mapped = copy.get() >= 0 && copy.write_all(file.bytes());
+  const auto page = static_cast<std::uint64_t>(getpagesize());
+  for (const Elf64_Phdr& segment : file.segments()) {
+    if (!is_mapped || segment.p_type != PT_LOAD || (segment.p_flags & PF_X) == 0) continue;
+    const std::uint64_t slack = segment.p_vaddr % page;
+    is_mapped = segment.p_align >= page &&
+                mmap(base + segment.p_vaddr - slack, segment.p_memsz + slack, PROT_READ | PROT_EXEC,
+                     MAP_PRIVATE | MAP_FIXED, copy.get(), static_cast<off_t>(segment.p_offset - slack)) != MAP_FAILED;
+  }
+  if (!is_mapped) warn(cat("cannot map a kernel from ", path, ", so perf will not show its source"));
+}
+
 void append_to_perf_map(const drivers::HostElfFile& file, std::uint64_t base) {
-  if (environment("VCC_PERF_MAP").value_or(environment("PERF_BUILDID_DIR") ? "1" : "0") != "1") return;
   std::string lines;
   for (const auto& [name, symbol] : file.symbols(SHT_SYMTAB))
     if (ELF64_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_size != 0)
@@ -82,9 +122,12 @@ void append_to_perf_map(const drivers::HostElfFile& file, std::uint64_t base) {
 
 }  // namespace
 
-DebugSymbols::DebugSymbols(const drivers::HostElfFile& file, const char* base)
+DebugSymbols::DebugSymbols(const drivers::HostElfFile& file, char* base)
     : rebased_(rebase(file, reinterpret_cast<std::uint64_t>(base))) {
-  append_to_perf_map(file, reinterpret_cast<std::uint64_t>(base));
+  if (is_watched_by_perf()) {
+    append_to_perf_map(file, reinterpret_cast<std::uint64_t>(base));
+    if (!offsets_of_debug_addresses(file).empty()) map_from_file(file, base);
+  }
   const std::lock_guard lock(list_mutex());
   entry_ = {jit_descriptor.first, nullptr, rebased_.data(), rebased_.size()};
   if (entry_.next != nullptr) entry_.next->previous = &entry_;

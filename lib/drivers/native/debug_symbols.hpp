@@ -18,7 +18,7 @@ struct JitEntry {
 
 class DebugSymbols {
  public:
-  DebugSymbols(const drivers::HostElfFile& file, const char* base);
+  DebugSymbols(const drivers::HostElfFile& file, char* base);
   DebugSymbols(const DebugSymbols&) = delete;
   DebugSymbols& operator=(const DebugSymbols&) = delete;
   ~DebugSymbols();

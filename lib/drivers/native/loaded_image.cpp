@@ -10,7 +10,9 @@
 #include <system_error>
 
 #include "drivers/native/imports.hpp"
+#include "edf/control_abi.hpp"
 #include "support/descriptor.hpp"
+#include "support/loop_clock.hpp"
 #include "support/text.hpp"
 
 namespace vcc::native {
@@ -87,8 +89,12 @@ char* LoadedImage::at(std::uint64_t offset, std::uint64_t size) const {
 
 void LoadedImage::relocate(const drivers::HostElfFile& file) const {
   const std::vector<drivers::HostElfFile::Symbol> symbols = file.symbols(SHT_DYNSYM);
+  const edf::LoopHook hook = LoopClock::enter;
+  for (const auto& [name, symbol] : symbols)
+    if (name == edf::loop_hook_symbol)
+      std::memcpy(at(symbol.st_value, sizeof hook), static_cast<const void*>(&hook), sizeof hook);
   for (const Elf64_Shdr& section : file.sections()) {
-    if (section.sh_type != SHT_RELA) continue;
+    if (section.sh_type != SHT_RELA || (section.sh_flags & SHF_ALLOC) == 0) continue;
     for (const Elf64_Rela& relocation : file.records<Elf64_Rela>(section)) {
       const auto kind = ELF64_R_TYPE(relocation.r_info);
       char* target = base();

@@ -6,6 +6,8 @@
 
 #include "runtime/check/checker.hpp"
 #include "runtime/program/original_body.hpp"
+#include "runtime/queue/future_arguments.hpp"
+#include "support/loop_clock.hpp"
 #include "support/text.hpp"
 
 namespace vcc::detail {
@@ -17,12 +19,17 @@ Index extent_at(const edf::SlotRow& row, const Slot* slots, AxisPlace place) {
 
 class LaunchTask final : public Task {
  public:
-  LaunchTask(Chip& chip, Launcher& launcher, const Arguments& arguments, LaunchMode mode)
+  LaunchTask(Chip& chip, Launcher& launcher, const Arguments& arguments, LaunchMode mode, Futures futures)
       : kernel_(launcher.program.kernel()),
         chip_(chip),
         launcher_(launcher),
         mode_(mode),
         arguments_(arguments.slots, arguments.slots + kernel_.signature.parameters.slots) {
+    if (std::ranges::all_of(futures, [](const FutureArgument& future) { return future.task->has_result(); })) {
+      for (const FutureArgument& future : futures) future.convert(future.task->results(), &arguments_[future.slot]);
+    } else {
+      futures_ = std::make_unique<FutureArguments>(futures);
+    }
     buffers_.reserve(kernel_.signature.parameters.tensors.size());
     for (Buffer* buffer : std::span(arguments.buffers, kernel_.signature.parameters.tensors.size()))
       buffers_.push_back(share_buffer(buffer));
@@ -35,10 +42,17 @@ class LaunchTask final : public Task {
   }
 
   bool tunes_first() const { return plan_.tune_first; }
+  bool is_small() const { return !futures_ && launcher_.program.is_small(arguments_); }
+
+  // It waits until the arguments are known.
+  void record() const {
+    if (chip_.recorder() != nullptr && !futures_) chip_.recorder()->record(launcher_.program, arguments_);
+  }
 
  private:
   void run() override {
     const std::vector<BufferRef> buffers = std::move(buffers_);
+    if (futures_) take_futures();
     try {
       for (const BufferRef& buffer : buffers) buffer.get()->prepare();
       if (plan_.tune_first)
@@ -51,6 +65,13 @@ class LaunchTask final : public Task {
     } catch (const std::exception& error) {
       kernel_.fail(error.what());
     }
+  }
+
+  // It lets go of their tasks, or a chain of launches would keep them all.
+  void take_futures() {
+    std::exchange(futures_, {})->fill(arguments_);
+    record();
+    plan_ = launcher_.tuner.plan(arguments_, mode_);
   }
 
   template <class Work>
@@ -81,6 +102,11 @@ class LaunchTask final : public Task {
     if (checker) {
       checker->run(plan_.code, host, results_);
     } else if (plan_.code) {
+      std::optional<LoopClock> clock;
+      if (Profile* profile = chip_.profile())
+        clock.emplace([&, profile](const char* location, LoopClock::Time start, LoopClock::Time end) {
+          profile->record_loop(launcher_.program.name(), location, start, end);
+        });
       plan_.code.run(host, arguments_, results_);
     } else {
       run_original_body(kernel_, host, arguments_, buffers, results_);
@@ -146,6 +172,7 @@ class LaunchTask final : public Task {
   Tuner::Plan plan_;
   LaunchMode mode_;
   std::vector<Slot> arguments_;
+  std::unique_ptr<FutureArguments> futures_;  // unless all were ready
   std::vector<BufferRef> buffers_;
   std::vector<Buffer*> given_buffers_;  // if some of `buffers_` may stand in for these, which they then keep alive
 };
@@ -164,24 +191,26 @@ void check_axes(const Kernel& kernel, const Program& program, const Slot* slots)
 
 }  // namespace
 
-PlannedLaunch plan_launch(Chip& chip, Launcher& launcher, const Arguments& arguments, LaunchMode mode) {
+PlannedLaunch plan_launch(Chip& chip, Launcher& launcher, const Arguments& arguments, LaunchMode mode,
+                          Futures futures) {
   const Program& program = launcher.program;
   const Kernel& kernel = program.kernel();
-  const std::span slots(arguments.slots, kernel.signature.parameters.slots);
   check_axes(kernel, program, arguments.slots);
-  if (chip.recorder() != nullptr) chip.recorder()->record(program, slots);
+  if (chip.recorder() != nullptr && futures.empty())
+    chip.recorder()->record(program, {arguments.slots, kernel.signature.parameters.slots});
   if (!program.problem().empty() && chip.settings().fallback == Fallback::Error)
     kernel.fail(cat("VCC_FALLBACK=error forbids running the original body, and ", program.problem()));
 
-  auto task = std::make_unique<LaunchTask>(chip, launcher, arguments, mode);
-  Work work = program.is_small(slots) ? Work::Small : Work::Large;
+  auto task = std::make_unique<LaunchTask>(chip, launcher, arguments, mode, futures);
+  if (!futures.empty()) task->record();
+  Work work = task->is_small() ? Work::Small : Work::Large;
   // When a dry run ends, its choices are in the cache.
   if (mode == LaunchMode::Skip) work = task->tunes_first() ? Work::Blocking : Work::Small;
   return {std::move(task), work};
 }
 
-Task* queue_launch(Chip& chip, Launcher& launcher, const Arguments& arguments, LaunchMode mode) {
-  auto [task, work] = plan_launch(chip, launcher, arguments, mode);
+Task* queue_launch(Chip& chip, Launcher& launcher, const Arguments& arguments, LaunchMode mode, Futures futures) {
+  auto [task, work] = plan_launch(chip, launcher, arguments, mode, futures);
   return submit_holding(chip.queue(), std::move(task), work,
                         {arguments.buffers, launcher.program.kernel().signature.parameters.tensors.size()});
 }

@@ -12,8 +12,11 @@ struct PlannedLaunch {
   Work work;
 };
 
+using Futures = std::span<const FutureArgument>;
+
 // Both throw vcc::Error for a fault in the arguments.
-PlannedLaunch plan_launch(Chip& chip, Launcher& launcher, const Arguments& arguments, LaunchMode mode);
-Task* queue_launch(Chip& chip, Launcher& launcher, const Arguments& arguments, LaunchMode mode);
+PlannedLaunch plan_launch(Chip& chip, Launcher& launcher, const Arguments& arguments, LaunchMode mode,
+                          Futures futures = {});
+Task* queue_launch(Chip& chip, Launcher& launcher, const Arguments& arguments, LaunchMode mode, Futures futures = {});
 
 }  // namespace vcc::detail

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "runtime/chips/launch.hpp"
 #include "runtime/chips/spread_result.hpp"
 #include "support/hash.hpp"
 #include "support/text.hpp"
@@ -49,7 +48,7 @@ std::uint64_t hash_of_numbers(const edf::SlotRow& row, const Arguments& argument
 
 class SpreadLaunch final : public Task {
  public:
-  SpreadLaunch(ChipGroup& chips, const Kernel& kernel, const Arguments& arguments, LaunchMode mode)
+  SpreadLaunch(ChipGroup& chips, const Kernel& kernel, const Arguments& arguments, LaunchMode mode, Futures futures)
       : chips_(chips), kernel_(kernel), mode_(mode) {
     const edf::Signature& signature = kernel.signature;
     for (Buffer* buffer : std::span(arguments.buffers, signature.parameters.tensors.size()))
@@ -64,7 +63,7 @@ class SpreadLaunch final : public Task {
     } catch (const Error& error) {
       kernel.fail(error.what());
     }
-    for (std::size_t position = 0; position < slots.size(); ++position) plan(position, slots[position]);
+    for (std::size_t position = 0; position < slots.size(); ++position) plan(position, slots[position], futures);
     if (chips_.link() != nullptr) numbers_ = hash_of_numbers(program_->signature().parameters, arguments);
   }
 
@@ -91,14 +90,14 @@ class SpreadLaunch final : public Task {
     return slots;
   }
 
-  void plan(std::size_t position, const std::vector<Slot>& slots) {
+  void plan(std::size_t position, const std::vector<Slot>& slots, Futures futures) {
     Chip& chip = *chips_.local()[position];
     std::vector<Buffer*> parts;
     parts.reserve(buffers_.size());
     for (const BufferRef& buffer : buffers_) parts.push_back(&part_at(*buffer.get(), position));
     Launcher& launcher = chip.launcher(kernel_);
     program_ = &launcher.program;
-    PlannedLaunch planned = plan_launch(chip, launcher, {slots.data(), parts.data(), nullptr, false}, mode_);
+    PlannedLaunch planned = plan_launch(chip, launcher, {slots.data(), parts.data(), nullptr, false}, mode_, futures);
     launches_.push_back(std::move(planned.task));
     work_ = std::max(work_, planned.work);
   }
@@ -204,10 +203,11 @@ class SpreadLaunch final : public Task {
 
 }  // namespace
 
-Task* queue_spread_launch(ChipGroup& chips, const Kernel& kernel, const Arguments& arguments, LaunchMode mode) {
+Task* queue_spread_launch(ChipGroup& chips, const Kernel& kernel, const Arguments& arguments, LaunchMode mode,
+                          Futures futures) {
   std::unique_ptr<SpreadLaunch> launch;
   try {
-    launch = std::make_unique<SpreadLaunch>(chips, kernel, arguments, mode);
+    launch = std::make_unique<SpreadLaunch>(chips, kernel, arguments, mode, futures);
   } catch (const Error& error) {
     // The other ranks may have had no fault, and then wait for this one.
     if (RankLink* link = chips.link())

@@ -104,6 +104,10 @@ void vcc_fail(const char* format, const char* text, Index a, Index b, Index c) {
   throw Failure(*landing->message);
 }
 
+void vcc_fail_at(const char* file, Index line, const char* text) {
+  vcc_fail(placed_failure_format(file).c_str(), text, line, 0, 0);
+}
+
 [[noreturn]] VCC_API void fail_assert(const char* condition, const char* file, unsigned line,
                                       const char* function) noexcept {
   if (landing != nullptr) {

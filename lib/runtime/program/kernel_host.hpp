@@ -12,6 +12,7 @@ struct KernelHost {
   DeviceMemory* memory;  // null for the host's memory
   std::vector<BufferRef> buffers;
   bool zeroes_memory = false;
+  bool is_rehearsal = false;  // so it prints nothing
 
   VccAddress allocate(Index bytes);
   void release(VccAddress address) noexcept;

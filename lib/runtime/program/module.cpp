@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include <vcc/error.hpp>
 #include "runtime/program/finalized.hpp"
 #include "runtime/program/kernel_host.hpp"
+#include "runtime/program/print_buffer.hpp"
 
 namespace vcc::detail {
 
@@ -29,8 +31,9 @@ bool Fit::writes_are_disjoint() const {
   return true;
 }
 
-Module::Module(const Device& device, const Settings& settings, const std::string& kernel, const edf::Image& image)
-    : device_(device), variants_(image.variants) {
+Module::Module(const Device& device, const Settings& settings, const std::string& kernel, const edf::Image& image,
+               std::vector<std::string> formats)
+    : device_(device), kernel_(kernel), formats_(std::move(formats)), variants_(image.variants) {
   std::vector<const char*> symbols;
   symbols.reserve(variants_.size());
   for (const edf::Variant& variant : variants_) symbols.push_back(variant.symbol.c_str());
@@ -47,14 +50,31 @@ Module::Module(const Device& device, const Settings& settings, const std::string
 
 Module::~Module() { device_.unload(handle_); }
 
-void Code::run(KernelHost& host, std::span<const Slot> arguments, std::span<Slot> results) const {
+void Module::run(std::uint32_t position, KernelHost& host, std::span<const Slot> arguments,
+                 std::span<Slot> results) const {
   VccLaunch launch{};
   launch.arguments = reinterpret_cast<const std::uint64_t*>(arguments.data());
   launch.argument_count = arguments.size();
   launch.results = reinterpret_cast<std::uint64_t*>(results.data());
   launch.result_count = results.size();
   host.serve(launch);
-  module->device_.run(module->handle_, position, launch);
+  device_.run(handle_, position, launch);
+}
+
+void Code::run(KernelHost& host, std::span<const Slot> arguments, std::span<Slot> results) const {
+  if (module->formats_.empty()) return module->run(position, host, arguments, results);
+  const PrintBuffer buffer(*host.memory);
+  std::vector<Slot> with_buffer(arguments.begin(), arguments.end());
+  with_buffer.push_back({static_cast<Index>(buffer.address())});
+  std::exception_ptr failure;
+  try {
+    module->run(position, host, with_buffer, results);
+  } catch (const Error&) {
+    failure = std::current_exception();
+  }
+  // What was printed before a failure may explain it.
+  if (!host.is_rehearsal) buffer.print(module->formats_, module->kernel_);
+  if (failure) std::rethrow_exception(failure);
 }
 
 std::vector<Code> Module::all() const {

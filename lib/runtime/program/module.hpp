@@ -30,7 +30,8 @@ class Fit {
 class Module {
  public:
   // Throws vcc::Error if the driver refuses it.
-  Module(const Device& device, const Settings& settings, const std::string& kernel, const edf::Image& image);
+  Module(const Device& device, const Settings& settings, const std::string& kernel, const edf::Image& image,
+         std::vector<std::string> formats);
   Module(const Module&) = delete;
   Module& operator=(const Module&) = delete;
   ~Module();
@@ -46,12 +47,18 @@ class Module {
     void run(KernelHost& host, std::span<const Slot> arguments, std::span<Slot> results) const;
   };
 
+  const std::vector<std::string>& formats() const { return formats_; }
+
   std::vector<Code> all() const;
   Code named(std::string_view variant) const;
   Code first_allowed(const Fit& fit) const;
 
  private:
+  void run(std::uint32_t position, KernelHost& host, std::span<const Slot> arguments, std::span<Slot> results) const;
+
   const Device& device_;
+  std::string kernel_;
+  std::vector<std::string> formats_;  // of printf
   std::vector<edf::Variant> variants_;
   VccModule* handle_;
 };

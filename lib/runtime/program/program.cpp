@@ -147,7 +147,7 @@ void Program::load(const edf::Entry& entry) {
   std::optional<edf::Image> image;
   try {
     image = image_for(entry, device, settings_);
-    if (image) module_.emplace(device_, settings_, name_, *image);
+    if (image) module_.emplace(device_, settings_, name_, *image, entry.formats);
   } catch (const Error& error) {
     throw LoadFailure(cat("cannot be loaded on ", device.name, ": ", error.what()));
   }

@@ -83,6 +83,7 @@ class QueueRegistry {
         std::construct_at(&queue->task_finished_);
         std::construct_at(&queue->work_arrived_);
         queue->thread_is_polling_ = false;
+        queue->helpers_ = 0;
       }
       queue->forking_ = false;
       queue->task_finished_.notify_all();
@@ -148,6 +149,7 @@ void Queue::refuse_own_task() const {
 
 template <class Condition>
 void Queue::work_until(Lock& lock, Condition satisfied) {
+  ++helpers_;
   while (!satisfied()) {
     if (running_ || forking_) {
       task_finished_.wait(lock);
@@ -155,6 +157,7 @@ void Queue::work_until(Lock& lock, Condition satisfied) {
       run_next(lock);
     }
   }
+  --helpers_;
   if (!pending_.empty() || !resumable_.empty()) hand_over(lock, true);
 }
 
@@ -175,7 +178,7 @@ void Queue::run_next(Lock& lock) {
   lock.lock();
   running_ = false;
   ++finished_;
-  if (task->error_ && task->dropped_) keep_error(*task->error_);
+  if (task->error_ && task->dropped_ && !task->error_seen_) keep_error(*task->error_);
   for (const Waiter waiter : task->waiters_) resumable_.emplace_back(task, waiter);
   task->done_.store(true, std::memory_order_release);
   task_finished_.notify_all();
@@ -215,7 +218,7 @@ void Queue::serve() {
     } else if (closed_ && !thread_.joinable()) {
       // Not before close() has finished the work, whose last tasks may have coroutines to resume.
       return;
-    } else if (!running_ && !forking_ && !pending_.empty()) {
+    } else if (!running_ && !forking_ && helpers_ == 0 && !pending_.empty()) {
       issuer_waits_ = false;
       run_next(lock);
     } else {
@@ -237,7 +240,7 @@ void Queue::wait(Task& task) {
   work_until(lock, [&] { return task.done(); });
   throw_kept_error();
   task.error_seen_ = true;
-  if (task.error_) throw Error(*task.error_);
+  task.throw_if_failed();
 }
 
 void Queue::sync() {
@@ -270,6 +273,13 @@ bool Queue::finish_all() {
 void Queue::keep(std::string error) {
   const Lock lock(mutex_);
   keep_error(std::move(error));
+}
+
+void Queue::pass_on(Task& task) {
+  task.owners_.fetch_add(1, std::memory_order_relaxed);
+  if (task.done() && !task.error_) return;
+  const Lock lock(mutex_);
+  task.error_seen_ = true;
 }
 
 bool Queue::call_when_done(Task& task, Waiter waiter) {

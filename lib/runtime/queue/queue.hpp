@@ -46,6 +46,9 @@ class Queue : public std::enable_shared_from_this<Queue> {
   // For the next wait to throw.
   void keep(std::string error);
 
+  // Adds an owner, who answers for the task's error.
+  void pass_on(Task& task);
+
   bool call_when_done(Task& task, Waiter waiter);
   void drop(Task& task) noexcept;
 
@@ -77,6 +80,7 @@ class Queue : public std::enable_shared_from_this<Queue> {
   std::atomic<bool> has_kept_errors_{false};
   std::uint64_t issued_ = 0;
   std::uint64_t finished_ = 0;
+  int helpers_ = 0;  // threads that wait. They run the tasks, or each would wake them to take a core from the next.
   bool running_ = false;
   std::thread::id runner_;  // of the task that is running
   bool closed_ = false;

@@ -9,6 +9,10 @@ BufferRef Task::take_result_buffer(std::size_t index) {
   return std::move(result_buffers_[index]);
 }
 
+void Task::throw_if_failed() const {
+  if (error_) throw Error(*error_);
+}
+
 const Slot* Task::common_results() const {
   if (!ambiguity_.empty()) throw Error(ambiguity_);
   return results();

@@ -15,7 +15,7 @@ namespace vcc::detail {
 
 class Queue;
 
-// Has two owners, its queue and its future, and the last to let go deletes it.
+// Its owners are its queue, its future and the launches that take its result, and the last to let go deletes it.
 class Task {
  public:
   Task() = default;
@@ -27,6 +27,16 @@ class Task {
   BufferRef take_result_buffer(std::size_t index);
   Queue& queue() const { return *queue_; }
   bool done() const { return done_.load(std::memory_order_acquire); }
+
+  // Whether it is done, and results() is its one result.
+  bool has_result() const { return done() && !error_ && ambiguity_.empty(); }
+
+  void let_go() {
+    if (owners_.fetch_sub(1, std::memory_order_acq_rel) == 1) delete this;
+  }
+
+  // Once it is done.
+  void throw_if_failed() const;
 
   // Throws on failure. Either way it lets go of its inputs, so that a future that is kept does not hold their memory.
   virtual void run() = 0;
@@ -44,10 +54,6 @@ class Task {
 
  private:
   friend Queue;
-
-  void let_go() {
-    if (owners_.fetch_sub(1, std::memory_order_acq_rel) == 1) delete this;
-  }
 
   std::atomic<int> owners_{2};
   std::atomic<bool> done_{false};

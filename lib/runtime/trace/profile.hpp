@@ -11,7 +11,7 @@
 
 namespace vcc::detail {
 
-enum class Activity { Launch, Fallback, Skipped, Tuning, Loading, Copy };
+enum class Activity { Launch, Fallback, Skipped, Tuning, Loading, Copy, Loop };
 
 class Profile {
  public:
@@ -21,6 +21,8 @@ class Profile {
   using Clock = std::chrono::steady_clock;
   void record(Activity activity, const std::string& name, Clock::time_point start, Clock::time_point end,
               edf::Json details);
+  // A top-level loop, within a launch.
+  void record_loop(const std::string& kernel, const char* location, Clock::time_point start, Clock::time_point end);
   void flush();
 
  private:
@@ -28,10 +30,14 @@ class Profile {
     std::size_t count = 0;
     double seconds = 0;
     double longest = 0;
+
+    void add(Clock::duration time);
   };
 
   explicit Profile(fs::path file);
   void start();
+  bool add_slice(Activity activity, const std::string& name, Clock::time_point start, Clock::time_point end,
+                 edf::Json details);
   void finish();
 
   fs::path path_;
@@ -40,6 +46,7 @@ class Profile {
   std::optional<TraceFile> trace_;
   std::set<pid_t> threads_;
   std::map<std::pair<std::string, Activity>, Total> totals_;
+  std::map<std::string, std::map<std::string, Total>> loops_;  // by kernel and location
   bool finished_ = false;
 };
 

@@ -31,7 +31,7 @@ Rehearsal::Rehearsal(DeviceMemory& memory, const Program& program, const Operand
       has_run_(contenders_.size()),
       arguments_(operands.slots.begin(), operands.slots.end()),
       results_(signature_.result.slots),
-      host_{&memory, {}} {
+      host_{.memory = &memory, .buffers = {}, .is_rehearsal = true} {
   find_areas(program, operands);
   for (Area& area : areas_)
     if (area.written || (area.is_unknown && !area.controls)) copy_area(area);

@@ -133,7 +133,8 @@ Code Tuner::read_exact(std::span<const Slot> arguments) {
   if (!choice || !choice->untimed.empty()) return {};
   if (!choice->specialised) return program_.module()->named(choice->variant);
   try {
-    auto module = std::make_unique<Module>(memory_.device(), memory_.settings(), program_.name(), *choice->specialised);
+    auto module = std::make_unique<Module>(memory_.device(), memory_.settings(), program_.name(), *choice->specialised,
+                                           program_.module()->formats());
     return {specialised_.emplace(key.shape, std::move(module)).first->second.get(), 0};
   } catch (const Error& error) {
     warn_once("unloadable " + key.file_name(),

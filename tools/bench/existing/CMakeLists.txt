@@ -39,6 +39,8 @@ if(clang_has_openmp AND NOT lacks_polly)
   set(polly ${VCC_CLANG} -DPOLLY -mllvm -polly)
   set(threads -mllvm -polly-parallel -mllvm -polly-omp-backend=LLVM)
   existing_peer(polly ${polly})
+  # For a loop that Polly gets wrong.
+  existing_peer(polly-off ${VCC_CLANG} -DPOLLY)
   existing_peer(polly-parallel ${polly} ${threads})
   existing_peer(polly-stripmine ${polly} ${threads} -mllvm -polly-vectorizer=stripmine)
 endif()

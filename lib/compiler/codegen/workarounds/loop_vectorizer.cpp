@@ -111,6 +111,21 @@ void withhold_risky_loops(Function& function) {
       addStringMetadataToLoop(loop, vectorized_mark, 1);
 }
 
+// A count that each trip of an outer loop reads, as a sparse row's, is mostly too short to repay unrolling.
+void keep_ragged_loops_rolled(Function& function) {
+  Analyses analyses(function);
+  for (Loop* loop : analyses.loops.getLoopsInPreorder()) {
+    const SCEV* count = analyses.evolution.getBackedgeTakenCount(loop);
+    const auto is_read_outside = [&](const SCEV* part) {
+      const auto* load = isa<SCEVUnknown>(part) ? dyn_cast<LoadInst>(cast<SCEVUnknown>(part)->getValue()) : nullptr;
+      return load != nullptr && loop->getParentLoop()->contains(load) &&
+             !loop->getParentLoop()->isLoopInvariant(load->getPointerOperand());
+    };
+    if (!loop->isOutermost() && !isa<SCEVCouldNotCompute>(count) && SCEVExprContains(count, is_read_outside))
+      addStringMetadataToLoop(loop, "llvm.loop.unroll.runtime.disable", 1);
+  }
+}
+
 }  // namespace
 
 void optimise_plain_loops(Function& function, Optimizer& optimizer) {
@@ -118,6 +133,7 @@ void optimise_plain_loops(Function& function, Optimizer& optimizer) {
   optimizer.run(function, "sroa,loop-mssa(loop-rotate,licm),adce,simplifycfg,loop(loop-idiom,loop-deletion)");
   withhold_risky_loops(function);
   note_vectorized_loops(function, [&] { optimizer.run(function, "loop-vectorize"); });
+  keep_ragged_loops_rolled(function);
   optimizer.run(function, "infer-alignment,combine,loop-unroll<O2;runtime>,loop-mssa(licm)");
 }
 
