@@ -43,6 +43,8 @@ struct Coefficients<float> {
   // log(erfc(x)) = -x + x P(x), within 2^-24.1
   static constexpr float erf_exponent[] = {-0x1.06ebbp-3f,   -0x1.45f268p-1f, -0x1.a531f8p-4f, 0x1.3da1e4p-6f,
                                            -0x1.51500ep-12f, -0x1.2d968p-10f, 0x1.636b4p-12f,  -0x1.1e1ffp-15f};
+  // erf(x) = x P(x^2), by Taylor's series, within 2^-25.5 up to 1/4
+  static constexpr float erf_series[] = {0x1.20dd76p+0f, -0x1.812746p-2f, 0x1.ce2f22p-4f, -0x1.b82ce4p-6f};
   // erfc(x) = exp(-x^2) (1 + P((x - 2) / (x + 2))) / (1 + 2 x), within 2^-25.2
   static constexpr float erfc[] = {0x1.1ba03ap-2f,   -0x1.7bf616p-4f, -0x1.54086ap-3f, 0x1.4ffc3ep-3f,
                                    -0x1.bc06eep-5f,  -0x1.0816b6p-7f, 0x1.1aaed8p-7f,  0x1.57aa96p-10f,

@@ -29,7 +29,9 @@ inline float erfc(float x) {
   const float excess = polynomial((a - 2) / (a + 2), Coefficients<float>::erfc);
   const float decay = exp_of_pair(-wide_product(a, a));
   const float tail = mul_add(decay, excess, decay) / mul_add(2.0f, a, 1.0f);
-  return x < 0 ? 2 - tail : tail;
+  // Just under 1, those roundings would add up to over 4 ULP.
+  const float near_zero = mul_add(-x, polynomial(x * x, Coefficients<float>::erf_series), 1.0f);
+  return a < 0.25f ? near_zero : x < 0 ? 2 - tail : tail;
 }
 
 inline double erfc(double x) {

@@ -19,12 +19,27 @@ struct ReducedAngle {
   [[no_unique_address]] Unpacked unpacked{};
 };
 
-// Payne and Hanek's method: x / pi modulo 2 needs only the 192 digits of 1 / pi that line up with x.
-template <Grid grid>
-ReducedAngle<double> reduce_huge_angle(double x) {
-  using F = Format<double>;
-  constexpr int limb_count = 6;
-  const uint64_t bits = to_bits(abs(x));
+// A signed fraction of 31 bits, and the limbs that follow it.
+inline Pair<double> sum_of_limbs(int32_t top, const uint32_t (&limbs)[6]) {
+  Pair<double> sum{top * 0x1p-31};
+#pragma unroll
+  for (int i = 1; i < 4; ++i) sum = sum + Pair<double>{limbs[5 - i] * power_of_two<double>(-31 - 32 * i)};
+  return sum;
+}
+
+// In pieces that a float holds, since some GPUs have no doubles.
+inline Pair<float> sum_of_limbs(int32_t top, const uint32_t (&limbs)[3]) {
+  const auto piece = [](int32_t digits, float unit) { return Pair<float>{static_cast<float>(digits) * unit}; };
+  return piece(top >> 8, 0x1p-23f) + piece((top & 0xff) << 16 | static_cast<int32_t>(limbs[1] >> 16), 0x1p-47f) +
+         piece(static_cast<int32_t>(limbs[1] & 0xffff), 0x1p-63f);
+}
+
+// Payne and Hanek's method: x / pi modulo 2 needs only the 96 or 192 digits of 1 / pi that line up with x.
+template <Grid grid, class T>
+ReducedAngle<T> reduce_huge_angle(T x) {
+  using F = Format<T>;
+  constexpr int limb_count = 3 * F::width / 32;
+  const Bits<T> bits = to_bits(abs(x));
   const uint64_t mantissa = (bits & F::fraction_mask) | (F::fraction_mask + 1);
   const int exponent = static_cast<int>(bits >> F::fraction_width) - F::bias - F::fraction_width;
   // The lower bound keeps the idle lanes of a vector inside the table.
@@ -45,14 +60,10 @@ ReducedAngle<double> reduce_huge_angle(double x) {
 
   constexpr uint32_t half = 1U << 30;
   const uint32_t top = limbs[limb_count - 1] + (grid == Grid::cosine ? half : 0);
-  Pair<double> turns{(static_cast<int32_t>(top << 1) >> 1) * 0x1p-31};
-#pragma unroll
-  for (int i = 1; i < 4; ++i) {
-    turns = turns + Pair<double>{limbs[limb_count - 1 - i] * power_of_two<double>(-31 - 32 * i)};
-  }
-  double angle = collapse(turns * to_pair(Coefficients<double>::pi)) * (grid == Grid::tangent ? 0.5 : 1);
+  const Pair<T> turns = sum_of_limbs(static_cast<int32_t>(top << 1) >> 1, limbs);
+  T angle = collapse(turns * to_pair(Coefficients<T>::pi)) * T(grid == Grid::tangent ? 0.5 : 1);
   if (grid != Grid::cosine && x < 0) angle = -angle;
-  return {is_finite(x) ? angle : not_a_number<double>, uint64_t{(top + half) >> 31} << 63};
+  return {is_finite(x) ? angle : not_a_number<T>, Bits<T>{(top + half) >> 31} << (F::width - 1)};
 }
 
 // Cody and Waite's method. Every part of pi is positive, which keeps the sign of a zero.
@@ -74,14 +85,8 @@ ReducedAngle<T> reduce_angle(T x) {
   const bool fused = vcc_math_has_fma();
   ReducedAngle<T> reduced{fused ? subtract_pi(x, n, C::pi, spacing) : subtract_pi(x, n, C::short_pi, spacing),
                           to_bits(shifted) << (Format<T>::width - 1)};
-  if (abs(x) > (fused ? per_format<T>(0x1p17f, 0x1p30) : per_format<T>(0x1p9f, 0x1p21))) [[unlikely]] {
-    if constexpr (is_float<T>) {
-      const ReducedAngle<double> wide = reduce_angle<grid, double>(x);
-      reduced = {static_cast<float>(wide.angle), static_cast<uint32_t>(wide.odd >> 32)};
-    } else {
-      reduced = reduce_huge_angle<grid>(x);
-    }
-  }
+  if (abs(x) > (fused ? per_format<T>(0x1p17f, 0x1p30) : per_format<T>(0x1p9f, 0x1p21))) [[unlikely]]
+    reduced = reduce_huge_angle<grid>(x);
   return reduced;
 }
 

@@ -94,6 +94,7 @@ constexpr const char* stack = R"(
 })";
 
 constexpr const char* host_only = R"(
+#include <cstdio>
 #include <vcc/vcc.hpp>
 inline constexpr vcc::Axis<"N"> N;
 using Ints = vcc::View<int, vcc::m<N>>;
@@ -109,7 +110,7 @@ using Ints = vcc::View<int, vcc::m<N>>;
 }
 [[device]] void prints_in_loop(Ints x) {
   vcc::parallel_for(x.extent(N), [&](vcc::Index i) {         // via: I/O|output prints_in_loop
-    __builtin_putchar(x(i));                                 // error: I/O|output
+    std::putchar(x(i));                                      // error: I/O|output
   });
 }
 [[device]] void sorts_in_loop(vcc::Context& ctx, Ints x) {

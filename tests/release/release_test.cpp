@@ -73,9 +73,12 @@ TEST_SUITE("the first release" * doctest::skip(host_architecture != std::string_
     must(cat("cp ", shell_quoted((fixtures.parent_path() / "main.cpp").string()), " . && vcc build main.cpp && ",
              shell_quoted(VCC_HOST_COMPILER), " -std=c++20 main.cpp -o rebuilt $(pkg-config --cflags --libs vcc)"));
     CHECK(on("native", "./rebuilt").all() == expected);
+    // A new artifact also says where the require is.
+    std::string placed = expected;
+    placed.insert(placed.find("a value"), "main.cpp:34: ");
     for (const std::string device : {"native", "sample"}) {
-      CHECK(on(device, "VCC_KERNEL_DIR=vcc-out ./rebuilt").all() == expected);
-      CHECK(on(device, "VCC_KERNEL_DIR=vcc-out ./program").all() == expected);
+      CHECK(on(device, "VCC_KERNEL_DIR=vcc-out ./rebuilt").all() == placed);
+      CHECK(on(device, "VCC_KERNEL_DIR=vcc-out ./program").all() == placed);
     }
   }
 

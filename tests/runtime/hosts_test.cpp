@@ -54,9 +54,9 @@ void check_failing_bodies(const std::string& compiler) {
   write_program(project, failing_bodies);
   project.must(compiler + " main.cpp" + with_vcc);
   const Outcome outcome = project.run("./a.out");
-  CHECK(outcome.out ==
-        Mentions{"plain (launch of holds)\nheld 0\nplain (launch of holds_unthrowing)\ncaught (launch of swallows)\n",
-                 "assertion failed: n > 0 (launch of asserts)\nuncaught 0, handler kept 1\n"});
+  CHECK(outcome.out == Mentions{"plain (launch of holds)\nheld 0\nmain.cpp:9: plain (launch of holds_unthrowing)\n",
+                                "main.cpp:11: caught (launch of swallows)\n",
+                                "assertion failed: n > 0 (launch of asserts)\nuncaught 0, handler kept 1\n"});
   CHECK(outcome.err == Mentions{"Assertion `n > 0' failed"});
   CHECK(outcome.status == 134);
 }

@@ -2,13 +2,15 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/checks.hpp"
-#include "harness/program.hpp"
+#include "harness/project.hpp"
 #include "support/text.hpp"
 
 namespace vcc::test {
 namespace {
 
-constexpr const char* source = R"(
+// A whole file, so that its lines are those that a tool shows.
+constexpr const char* source = R"(#include <vcc/vcc.hpp>
+using namespace vcc;
 [[device]] void smooth(std::span<float> x, Index stray) {
   parallel_for(x.size(), [&](Index i) {
     x[i] = x[i] * 0.5F + 1;
@@ -31,7 +33,7 @@ struct Debugged : Project {
   Debugged() {
     static const Project original("my project");
     if (!original.has("app")) {
-      write_program(original, source);
+      original.write("main.cpp", source);
       original.must("vcc build -g && " + shell_quoted(VCC_HOST_COMPILER) +
                     " -std=c++20 main.cpp -o app $(pkg-config --cflags --libs vcc)");
     }
@@ -43,23 +45,23 @@ struct Debugged : Project {
 
 TEST_CASE_FIXTURE(Debugged, "gdb shows the source line of a crash" * doctest::skip(!VCC_GDB_WORKS)) {
   CHECK(strictly("gdb -nx -batch -ex run --args ./app 1 1000000000000000 0").out ==
-        Mentions{"SIGSEGV", "smooth.default", "main.cpp:7", "x[i] += x[i + stray];"});
+        Mentions{"SIGSEGV", "smooth.default", "main.cpp:9", "x[i] += x[i + stray];"});
 }
 
 TEST_CASE_FIXTURE(Debugged, "gdb stops at a line of compiled code" * doctest::skip(!VCC_GDB_WORKS)) {
-  CHECK(strictly("gdb -nx -batch -ex 'set breakpoint pending on' -ex 'break main.cpp:3' -ex run --args ./app 1 0 0")
+  CHECK(strictly("gdb -nx -batch -ex 'set breakpoint pending on' -ex 'break main.cpp:5' -ex run --args ./app 1 0 0")
             .out == Mentions{"Breakpoint 1", "smooth.default.loop1", "x[i] = x[i] * 0.5F + 1;"});
 }
 
 TEST_CASE_FIXTURE(Debugged, "perf annotate shows a kernel's source" * doctest::skip(!VCC_PERF_WORKS)) {
   strictly("perf record -N -e cpu-clock:u sh -c 'echo $$ > pid; exec ./app 300 0 0'");
-  const Outcome outcome = run("perf annotate --stdio -s smooth.default; rm /tmp/perf-$(cat pid)[-.]*");
+  const Outcome outcome = run("perf annotate --stdio -s smooth.default; rm /tmp/*perf-$(cat pid)[-.]*");
   CHECK(outcome.all() == Mentions{"x[i] += x[i - 1] / 4;"});
 }
 
 TEST_CASE_FIXTURE(Debugged, "a profile has each top-level loop, parallel or not, with its line") {
   const std::string table = strictly("VCC_PROFILE=trace.json ./app 3 0 0").err;
-  CHECK(table == Mentions{"  main.cpp:2:3 ", "  main.cpp:5:3 ", "  main.cpp:6:3 "});
+  CHECK(table == Mentions{"  main.cpp:4:3 ", "  main.cpp:7:3 ", "  main.cpp:8:3 "});
   std::vector<std::string> loops;
   const auto trace = nlohmann::json::parse(read("trace.json"));
   for (const auto& event : trace.at("traceEvents"))
@@ -67,12 +69,12 @@ TEST_CASE_FIXTURE(Debugged, "a profile has each top-level loop, parallel or not,
       loops.push_back(event.at("name"));
   REQUIRE(loops.size() == 9);
   loops.resize(3);
-  CHECK(loops == std::vector<std::string>{"main.cpp:2:3", "main.cpp:5:3", "main.cpp:6:3"});
+  CHECK(loops == std::vector<std::string>{"main.cpp:4:3", "main.cpp:7:3", "main.cpp:8:3"});
 }
 
 TEST_CASE_FIXTURE(Debugged, "what a launch prints past the limit is dropped with a notice, and no line is cut") {
   const Outcome outcome = strictly("./app 0 0 1000000");
-  CHECK(outcome.err == Mentions{"warning", "chatter", "dropped", "4 MiB"});
+  CHECK(outcome.err == Mentions{"warning", "chatter", "dropped", "4.0 MiB"});
   CHECK(occurrences(outcome.out, "\n") == 1 << 18);
   CHECK(occurrences(outcome.out, "line ") == 1 << 18);
 }

@@ -52,7 +52,7 @@ TEST_CASE("the Asio sample gets each result on its loop's thread") {
   CHECK(Project().must("VCC_FALLBACK=error vcc run " + shell_quoted(VCC_SOURCE_FOLDER "/samples/asio")).out ==
         Mentions{"below 1000000, 837799 takes the most steps: 524 (on the loop's thread)\n",
                  "below 100, 97 takes the most steps: 118 (on the loop's thread)\n",
-                 "refused: the limit is at least 2"});
+                 "refused: main.cpp:18: the limit is at least 2"});
 }
 
 }  // namespace

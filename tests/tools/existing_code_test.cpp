@@ -90,7 +90,8 @@ TEST_CASE("the particles of the sample end alike before and after, and both loop
   project.must("cp -r " + shell_quoted(VCC_SOURCE_FOLDER "/samples/particles") + "/* .");
   const std::string before =
       project.must(shell_quoted(VCC_HOST_COMPILER) + " -std=c++20 -O2 before/main.cpp && ./a.out").out;
-  CHECK(project.must("cd after && vcc build && " + compile + " && VCC_FALLBACK=error ./app").out == before);
+  project.must("cd after && vcc build && " + compile);
+  CHECK(project.must("cd after && VCC_FALLBACK=error ./app").out == before);
   CHECK(occurrences(project.must("vcc inspect after/vcc-out").out, "; made parallel") >= 2);
 }
 

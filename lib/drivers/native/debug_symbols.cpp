@@ -95,7 +95,8 @@ bool is_watched_by_perf() {
 
 // perf annotates only code that is mapped from a file, so the same bytes are mapped from one.
 void map_from_file(const drivers::HostElfFile& file, char* base) {
-  std::string path = cat("/tmp/perf-", getpid(), "-XXXXXX.so");
+  // It would take any name that begins with "/tmp/perf-" for a map.
+  std::string path = cat("/tmp/vcc-perf-", getpid(), "-XXXXXX.so");
   const Descriptor copy(mkostemps(path.data(), 3, O_CLOEXEC));
   bool is_mapped = copy.get() >= 0 && copy.write_all(file.bytes());
   const auto page = static_cast<std::uint64_t>(getpagesize());
