@@ -64,9 +64,18 @@ if(VCC_CLANG AND VCC_LLD)
             COMMAND ${for_hexagon} -x c -fno-pic -G0 -nostdlib -static -fuse-ld=lld --ld-path=${VCC_LLD}
                     -Wl,--entry=start_firmware ${firmware})
   set_property(SOURCE drivers/hexagon/transport.cpp PROPERTY COMPILE_DEFINITIONS VCC_HAS_FIRMWARE)
+
+  set(copy ${CMAKE_CURRENT_SOURCE_DIR}/drivers/gpu/copy_strided.c)
+  set(for_gpu --no-default-config -x c -fconvergent-functions -fno-unroll-loops -fno-vectorize -fno-slp-vectorize ${copy})
+  vcc_embed(drivers/gpu/strided_copy.cpp copy_strided.ptx DEPENDS ${copy}
+            COMMAND ${for_gpu} --target=nvptx64-nvidia-cuda -march=sm_75 --cuda-feature=+ptx70 --cuda-path=/nonexistent -nogpulib -S)
+  vcc_embed(drivers/gpu/strided_copy.cpp copy_strided.spv DEPENDS ${copy}
+            COMMAND ${for_gpu} --target=spirv64v1.2 -fintegrated-objemitter -c)
+  set_property(SOURCE drivers/gpu/strided_copy.cpp PROPERTY COMPILE_DEFINITIONS VCC_HAS_COPY_KERNELS)
 endif()
 vcc_library(vcc_launching runtime vcc_drivers vcc_tuning)
-set(parts vcc_launching vcc_drivers vcc_tuning vcc_edf vcc_layout vcc_support)
+vcc_library(vcc_c_api c_api vcc_launching)
+set(parts vcc_c_api vcc_launching vcc_drivers vcc_tuning vcc_edf vcc_layout vcc_support)
 list(TRANSFORM parts REPLACE ".+" "$<TARGET_OBJECTS:\\0>")
 add_library(vcc_runtime SHARED ${parts})
 add_library(vcc_runtime_static STATIC ${parts})
@@ -87,6 +96,10 @@ target_link_options(vcc_runtime_static INTERFACE LINKER:-z,nodelete)
 # A sanitizer's own symbols come from the executable.
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   target_link_options(vcc_runtime PRIVATE LINKER:-z,defs)
+endif()
+
+if(VCC_BUILD_PYTHON)
+  add_subdirectory(python)
 endif()
 
 if(NOT VCC_HAS_COMPILER)

@@ -30,7 +30,7 @@ random=(build/bin/random_kernels --compiler "$vcc")
 $fresh "${random[@]}" 1 --count 25
 $fresh "${random[@]}" 1000000 --count 25 --level hexagon-v67
 $fresh "${random[@]}" 2000000 --count 25
-$fresh tests/harness/with_pocl.sh build/pocl "${random[@]}" 101 --count 10 --level spirv-1.2
+$fresh tests/harness/with_opencl.sh build/pocl "${random[@]}" 101 --count 10 --level spirv-1.2
 [[ $kind == coverage ]] || exit 0
 
 # build NAME ARGUMENTS...

@@ -9,12 +9,15 @@ given=':!tests/acceptance'
 git ls-files -z '*.cpp' '*.hpp' '*.c' '*.h' '*.cu' '*.cuh' "$given" | xargs -0 clang-format-22 --dry-run -Werror
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck
 
-git ls-files -z '*.py' | xargs -0 build/python/bin/ruff check --no-cache --line-length 120
-git ls-files -z '*.py' | xargs -0 build/python/bin/mypy --strict --ignore-missing-imports --cache-dir build/mypy
+git ls-files -z '*.py' '*.pyi' | xargs -0 build/python/bin/ruff check --no-cache
+git ls-files -z '*.py' '*.pyi' ':!tests' | xargs -0 build/python/bin/mypy --cache-dir build/mypy
 
 firmware=lib/drivers/hexagon/firmware
 git ls-files -z "$firmware/*.c" |
   xargs -0 -I FILE clang-tidy-22 --quiet FILE -- --target=hexagon-unknown-linux-musl -ffreestanding -nostdlibinc
+
+gpu_kernel=lib/drivers/gpu/copy_strided.c
+clang-tidy-22 --quiet "$gpu_kernel" -- --target=spirv64 -ffreestanding
 
 # A header is checked through its includers, or by itself when only it is new. New rules apply to every file.
 files=(git ls-files -z '*.cpp' '*.c')
@@ -23,5 +26,5 @@ if [[ $# -gt 0 ]] && git diff --quiet "$1" -- .clang-tidy; then
 fi
 # A file that CMake does not compile itself gets the flags of a neighbour.
 mpi=$(pkg-config --variable=includedir mpi-c)
-"${files[@]}" "$given" ":!$firmware" | xargs -0 -r -P "$(nproc)" -n 4 clang-tidy-22 -p build --quiet \
+"${files[@]}" "$given" ":!$firmware" ":!$gpu_kernel" | xargs -0 -r -P "$(nproc)" -n 4 clang-tidy-22 -p build --quiet \
   --extra-arg="-I$PWD/include" --extra-arg="-I$PWD/lib" --extra-arg="-I$PWD/tests" --extra-arg="-isystem$mpi"

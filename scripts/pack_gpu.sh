@@ -48,7 +48,8 @@ install "$root/tools/bench/gpu/run.sh" "$folder"
 pack_binary lib/libvcc.so.0 lib/libvcc.so.0
 pack_test conformance conformance/conformance conformance/kernels
 pack_test math math/math_compiled_test math/kernels/ieee
-for program in tour layouts modes; do
+pack_test shapes drivers/gpu/gpu_shapes drivers/gpu/shapes
+for program in tour layouts modes existing algorithms; do
   pack_test "$program" "acceptance/$program/app" "acceptance/$program/vcc-out"
 done
 pack_binary bin/gpu_bench bin/gpu_bench

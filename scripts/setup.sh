@@ -28,7 +28,7 @@ if $dev; then
     doctest-dev librapidcheck-dev libasio-dev libdlpack-dev libclang-rt-22-dev gdb qemu-user libomp-22-dev libopenmpi-dev
     llvm-22-tools csmith libcsmith-dev cvise libc++-22-dev libc++abi-22-dev libeigen3-dev
     libtbb-dev libhwy-dev librandom123-dev linux-perf
-    make meson bear dpkg-dev file clang-format-22 clang-tidy-22 shellcheck git python3-venv
+    make meson bear dpkg-dev file clang-format-22 clang-tidy-22 shellcheck git python3-venv python3-dev
   )
   [[ $(uname -m) != x86_64 ]] || packages+=(g++-aarch64-linux-gnu)
 fi
@@ -81,10 +81,10 @@ if $conda || [[ -f $root/.deps/.complete && $dev == false ]] || ! install_with_a
   install_with_conda
 fi
 
-# Debian 12 has no ruff, so the Python linters go in an environment of the build's own.
-if $dev && [[ ! -x $root/build/python/bin/mypy ]]; then
+# The Python linters, and what builds and tests the package, go in an environment of the build's own.
+if $dev && [[ ! -x $root/build/python/bin/pytest ]]; then
   python3 -m venv "$root/build/python"
-  "$root/build/python/bin/pip" install --quiet ruff mypy
+  "$root/build/python/bin/pip" install --quiet ruff mypy 'nanobind>=3.1,<4' scikit-build-core numpy pytest
 fi
 
 # test_environment FOLDER PACKAGES...
@@ -97,8 +97,10 @@ test_environment() {
   fi
 }
 
-# The tests run the GPU code on PoCL, and check it with spirv-val and ptxas. Debian 12's PoCL takes no SPIR-V.
+# The tests run the GPU code on PoCL and on Intel's runtime, and check it with spirv-val and ptxas. Debian 12's PoCL
+# takes no SPIR-V.
 if $dev; then
   test_environment pocl pocl-cpu=7.1 spirv-tools
+  [[ $(uname -m) != x86_64 ]] || test_environment intel intel-opencl-rt=2026
   command -v ptxas >/dev/null || test_environment cuda cuda-nvcc-tools=13
 fi

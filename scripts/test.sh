@@ -9,6 +9,7 @@ scripts/setup.sh --dev
 generator=(-G Ninja)
 [[ ! -f build/CMakeCache.txt ]] || generator=()
 cmake -S . -B build "${generator[@]}" -DVCC_BUILD_TESTS=ON -DVCC_BUILD_BENCH=ON -DVCC_WERROR=ON \
+  -DVCC_BUILD_PYTHON=ON -DPython_EXECUTABLE="$PWD/build/python/bin/python" \
   -DVCC_UNITY="${VCC_UNITY:-OFF}" -DVCC_REQUIRE_TOOLS="${VCC_REQUIRE_TOOLS:-OFF}"
 cmake --build build --parallel "$(nproc)"
 # One more than the cores, since many tests wait for other programs.

@@ -1,5 +1,6 @@
 # What some tests need besides vcc, and are skipped without. scripts/setup.sh --dev installs all of it.
 set(VCC_POCL ${PROJECT_SOURCE_DIR}/build/pocl CACHE PATH "A conda-forge environment that holds pocl-cpu")
+set(VCC_INTEL_OPENCL ${PROJECT_SOURCE_DIR}/build/intel CACHE PATH "One that holds intel-opencl-rt")
 if(VCC_REQUIRE_TOOLS)
   set(required REQUIRED)
 endif()
@@ -17,6 +18,9 @@ if(VCC_REQUIRE_TOOLS)
     find_program(VCC_HAS_${program} ${program} REQUIRED)
   endforeach()
   find_file(VCC_HAS_pocl pocl.icd PATHS ${VCC_POCL}/etc/OpenCL/vendors NO_DEFAULT_PATH REQUIRED)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    find_file(VCC_HAS_intel intel-ocl-cpu.icd PATHS ${VCC_INTEL_OPENCL}/etc/OpenCL/vendors NO_DEFAULT_PATH REQUIRED)
+  endif()
   find_program(VCC_HAS_spirv_val spirv-val PATHS ${VCC_POCL}/bin NO_DEFAULT_PATH REQUIRED)
   find_path(VCC_HAS_eigen Eigen/Core PATHS /usr/include/eigen3 NO_DEFAULT_PATH REQUIRED)
   execute_process(COMMAND ${VCC_CLANG} -stdlib=libc++ -include version -fsyntax-only -xc++ /dev/null

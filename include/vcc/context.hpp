@@ -2,6 +2,7 @@
 #pragma once
 
 #include <vcc/backend.hpp>
+#include <vcc/detail/borrow.hpp>
 #include <vcc/future.hpp>
 #include <vcc/hbm_tensor.hpp>
 #include <vcc/npu_desc.hpp>
@@ -86,6 +87,14 @@ class Context {
     using Shared = std::conditional_t<std::is_const_v<T>, View<T, M>, HbmTensor<T, M>>;
     return detail::Access::make<Shared>(
         detail::Cells<T, M>{static_cast<T*>(memory.address), cells.sizes, cells.strides, std::move(memory.buffer)});
+  }
+
+  // A view of memory that is on this context's device already, such as cudaMalloc's. The shape is given as for
+  // HostTensor::borrow. The memory must outlive the view and the work that uses it.
+  template <class T, class M, class... Shape>
+  View<T, M> borrow(std::span<T> memory, Shape... shape) {
+    detail::host_only("borrow a device's memory");
+    return detail::Access::make<View<T, M>>(detail::borrowed_cells<T, M>(checked_state(), memory, shape...));
   }
 
   // As vcc::launch, on this context. That matters where no argument is a tensor.

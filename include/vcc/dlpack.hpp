@@ -2,7 +2,7 @@
 #pragma once
 
 #include <dlpack/dlpack.h>
-#include <vcc/view.hpp>
+#include <vcc/context.hpp>
 
 #include <cstdint>
 #include <optional>
@@ -22,13 +22,22 @@ constexpr DLDataType dlpack_type() {
   return {std::is_same_v<T, bool> ? boolean : static_cast<std::uint8_t>(code), 8 * sizeof(T), 1};
 }
 
+inline void check_dlpack_device(const DLTensor& tensor, const Context* context) {
+  const DLDeviceType type = tensor.device.device_type;
+  if (context == nullptr && type != kDLCPU && type != kDLCUDAHost)
+    fail("the DLPack tensor is on a device of type %d, not in the host's memory", "", type);
+  if (context != nullptr && (type != kDLCUDA || !context->device().starts_with("cuda")))
+    fail("the DLPack tensor is on a device of type %d; a context borrows only CUDA's memory, on a cuda device", "",
+         type);
+}
+
+// With no context, the memory is the host's.
 template <class T, class M>
-HostTensor<T, M> wrap_dlpack(const DLTensor& tensor, Lender lender) {
+Cells<T, M> dlpack_cells(Context* context, const DLTensor& tensor, Lender lender) {
   static_assert(is_plain<M>, "vcc: a DLPack tensor takes a mapping whose terms are plain axes");
   using Value = std::remove_const_t<T>;
   constexpr DLDataType wanted = dlpack_type<Value>();
-  if (tensor.device.device_type != kDLCPU && tensor.device.device_type != kDLCUDAHost)
-    fail("the DLPack tensor is on a device of type %d, not in the host's memory", "", tensor.device.device_type);
+  check_dlpack_device(tensor, context);
   if (tensor.dtype.code != wanted.code || tensor.dtype.bits != wanted.bits || tensor.dtype.lanes != 1)
     fail("the DLPack tensor does not hold %s: its type has code %d, %d bits and %d lanes", element_name<Value>(),
          tensor.dtype.code, tensor.dtype.bits, tensor.dtype.lanes);
@@ -48,9 +57,25 @@ HostTensor<T, M> wrap_dlpack(const DLTensor& tensor, Lender lender) {
   count_cells<T, M>(cells.sizes);
   const Index reach = complete_strides(M::form, cells.sizes.data(), cells.strides.data(), !std::is_const_v<T>);
   void* first = tensor.data == nullptr ? nullptr : static_cast<char*>(tensor.data) + tensor.byte_offset;
-  cells.owner = adopt(first, reach, sizeof(T), alignof(T), lender).buffer;
+  cells.owner =
+      adopt(context != nullptr ? Access::state(*context) : nullptr, first, reach, sizeof(T), alignof(T), lender).buffer;
   cells.data = static_cast<T*>(first_cell(cells.owner.get()));
-  return Access::make<HostTensor<T, M>>(cells);
+  return cells;
+}
+
+template <class T, class M, class Managed>
+Cells<T, M> managed_cells(Context* context, Managed* managed) {
+  if (managed == nullptr) fail("the DLPack tensor is null");
+  if constexpr (requires { managed->flags; }) {
+    constexpr std::uint64_t read_only = 1;
+    if (managed->version.major != 1) fail("the DLPack tensor has version %d, not 1", "", managed->version.major);
+    if (!std::is_const_v<T> && (managed->flags & read_only) != 0)
+      fail("the DLPack tensor is read-only; take it as from_dlpack<const T, M>");
+  }
+  const auto release = [](void* state) {
+    if (auto* tensor = static_cast<Managed*>(state); tensor->deleter != nullptr) tensor->deleter(tensor);
+  };
+  return dlpack_cells<T, M>(context, managed->dl_tensor, {managed, release});
 }
 
 }  // namespace detail
@@ -58,25 +83,25 @@ HostTensor<T, M> wrap_dlpack(const DLTensor& tensor, Lender lender) {
 // Borrows the memory, as HostTensor::borrow does.
 template <class T, class M>
 HostTensor<T, M> from_dlpack(const DLTensor& tensor) {
-  return detail::wrap_dlpack<T, M>(tensor, {});
+  return detail::Access::make<HostTensor<T, M>>(detail::dlpack_cells<T, M>(nullptr, tensor, {}));
 }
 
 // Takes over a DLManagedTensor or a DLManagedTensorVersioned, and calls its deleter, from any thread, after the last
 // use. On an error it stays the caller's.
 template <class T, class M, class Managed>
 HostTensor<T, M> from_dlpack(Managed* managed) {
-  if (managed == nullptr) detail::fail("the DLPack tensor is null");
-  if constexpr (requires { managed->flags; }) {
-    constexpr std::uint64_t read_only = 1;
-    if (managed->version.major != 1)
-      detail::fail("the DLPack tensor has version %d, not 1", "", managed->version.major);
-    if (!std::is_const_v<T> && (managed->flags & read_only) != 0)
-      detail::fail("the DLPack tensor is read-only; take it as from_dlpack<const T, M>");
-  }
-  const auto release = [](void* state) {
-    if (auto* tensor = static_cast<Managed*>(state); tensor->deleter != nullptr) tensor->deleter(tensor);
-  };
-  return detail::wrap_dlpack<T, M>(managed->dl_tensor, {managed, release});
+  return detail::Access::make<HostTensor<T, M>>(detail::managed_cells<T, M>(nullptr, managed));
+}
+
+// The same two for a tensor on the card that `context` has opened, as Context::borrow does it.
+template <class T, class M>
+View<T, M> from_dlpack(Context& context, const DLTensor& tensor) {
+  return detail::Access::make<View<T, M>>(detail::dlpack_cells<T, M>(&context, tensor, {}));
+}
+
+template <class T, class M, class Managed>
+View<T, M> from_dlpack(Context& context, Managed* managed) {
+  return detail::Access::make<View<T, M>>(detail::managed_cells<T, M>(&context, managed));
 }
 
 // Hands the tensor over. Its memory lasts until the result's deleter is called.

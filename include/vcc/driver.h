@@ -6,8 +6,12 @@
  * address is a 64-bit number that only the driver interprets. The runtime does assume that the addresses of one
  * allocation are consecutive, that live allocations do not overlap, and that none starts at 0.
  *
- * Threads. Every call has finished its work when it returns. A device gets one `run` at a time. Its other calls may
- * come from any thread at any time, but never touch memory that a `run` in progress uses.
+ * Threads. A device gets one `run`, `start` or `finish` of a launch at a time. Its other calls may come from any thread
+ * at any time, but never touch memory that a `run` or a `start` in progress uses.
+ *
+ * Order. Every call has finished its work when it returns, unless the driver has `start`. That one keeps a queue, and
+ * does the work of all its calls in the order in which they were made. A call need then only be done with the host's
+ * memory that it was given.
  *
  * Lifetimes. Unless a comment says otherwise, a pointer is valid only during the call that it is passed to. */
 #ifndef VCC_DRIVER_H
@@ -17,14 +21,20 @@
 #include <stdint.h>
 
 #ifdef __cplusplus
+/* So that an initialiser which leaves the member out draws no warning. */
+#define VCC_OPTIONAL = {}
 extern "C" {
+#else
+#define VCC_OPTIONAL
 #endif
 
-#define VCC_DRIVER_VERSION 1
+/* A driver of version 1 ends after `copy`, and still loads. */
+#define VCC_DRIVER_VERSION 2
 
 typedef uint64_t VccAddress;
 typedef struct VccDevice VccDevice;
 typedef struct VccModule VccModule;
+typedef struct VccTicket VccTicket; /* a launch that has been started, and not yet finished */
 
 typedef enum VccStatus { VCC_OK = 0, VCC_FAILED = 1 } VccStatus;
 
@@ -35,7 +45,8 @@ typedef struct VccMessage {
 
 typedef enum VccDeviceFlag {
   VCC_DEVICE_HOST_MEMORY = 1, /* its addresses are host pointers, and it can use any of those */
-  VCC_DEVICE_EMULATED = 2     /* it is opened only by name */
+  VCC_DEVICE_EMULATED = 2,    /* it is opened only by name */
+  VCC_DEVICE_UNUSABLE = 4 /* it is not offered, and only keeps the later devices' numbers as their vendor has them */
 } VccDeviceFlag;
 
 /* Its strings live as long as the driver. */
@@ -98,6 +109,20 @@ typedef struct VccLaunch {
   void (*release)(void* runtime, VccAddress address);
 } VccLaunch;
 
+/* An argument slot whose value is a result slot of an earlier launch on the same device. */
+typedef struct VccLateArgument {
+  size_t slot;
+  VccTicket* launch;
+  size_t result;
+} VccLateArgument;
+
+/* One loop of a strided copy. The strides are in bytes. */
+typedef struct VccCopyLoop {
+  uint64_t extent;
+  uint64_t from_stride;
+  uint64_t to_stride;
+} VccCopyLoop;
+
 typedef struct VccDriver {
   uint32_t version; /* VCC_DRIVER_VERSION */
   const char* name; /* its devices are "name" and "name:1", "name:2", ... */
@@ -130,12 +155,36 @@ typedef struct VccDriver {
 
   /* May be NULL, and a copy within the device then goes through the host. The two ranges do not overlap. */
   VccStatus (*copy)(VccDevice* device, VccAddress to, VccAddress from, uint64_t bytes, VccMessage* why);
+
+  /* Version 2. Each of these may be NULL. */
+
+  /* As `run`, but it may return once the work is queued. It writes the results that are tensors, and may leave the
+   * others to `finish`. If a launch in `late` fails, this one must change no tensor, and fail too. Not for a device
+   * with VCC_DEVICE_HOST_MEMORY. */
+  VccStatus (*start)(VccDevice* device, VccModule* module, uint32_t entry, const VccLaunch* launch,
+                     const VccLateArgument* late, size_t late_count, VccTicket** ticket, VccMessage* why) VCC_OPTIONAL;
+  /* Goes with `start`. Waits for the launch, writes the results that were left, and ends the ticket, even if it fails.
+   * Tickets are finished in order. With no ticket, it waits for all the work so far. */
+  VccStatus (*finish)(VccDevice* device, VccTicket* ticket, uint64_t* results, VccMessage* why) VCC_OPTIONAL;
+
+  /* Copies a cell for each trip of a nest of loops, so that a change of layout stays on the device. No extent is 0, and
+   * the two sides do not overlap. */
+  VccStatus (*copy_strided)(VccDevice* device, VccAddress to, VccAddress from, uint64_t cell_bytes,
+                            const VccCopyLoop* loops, size_t loop_count, VccMessage* why) VCC_OPTIONAL;
+
+  /* Lets tensors use memory of the device's that the program has allocated by other means, or says why they cannot.
+   * Ranges may overlap. `give_back` goes with it, and returns once no queued work uses the range. */
+  VccStatus (*borrow)(VccDevice* device, VccAddress address, uint64_t bytes, VccMessage* why) VCC_OPTIONAL;
+  void (*give_back)(VccDevice* device, VccAddress address, uint64_t bytes) VCC_OPTIONAL;
+
+  /* Must be NULL. Later functions will take these places, with no new version. */
+  void (*reserved[16])(void) VCC_OPTIONAL;
 } VccDriver;
 
 /* What a library in VCC_DRIVER_PATH exports. It may be called often, and gives the same driver each time. */
 __attribute__((visibility("default"))) const VccDriver* vcc_driver(void);
 
-/* Adds a driver to the process. `driver` must outlive every context. Fails on another version or a taken name. */
+/* Adds a driver to the process. `driver` must outlive every context. Fails on a later version or a taken name. */
 __attribute__((visibility("default"))) VccStatus vcc_register_driver(const VccDriver* driver, VccMessage* why);
 
 #ifdef __cplusplus

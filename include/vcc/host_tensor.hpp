@@ -88,7 +88,7 @@ class HostTensor : public detail::ViewMembers<HostTensor<T, M>, T> {
   // It takes sizes, and for an axis whose neighbours lie further apart than usual, a stride: `Row.stride(pitch)`.
   template <class... Shape>
   static HostTensor borrow(std::span<T> memory, Shape... shape) {
-    return HostTensor(detail::Access{}, detail::borrowed_cells<T, M>(memory, shape...));
+    return HostTensor(detail::Access{}, detail::borrowed_cells<T, M>(nullptr, memory, shape...));
   }
 
   // The file's shape is that of the axes, in the order in which they first appear in M. A size that is given is

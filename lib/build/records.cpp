@@ -42,7 +42,7 @@ VCC_RECORD(edf::Image, target, level, code, variants)
 VCC_RECORD(compiler::Exploration, image, plans)
 VCC_RECORD(edf::WorkTerm, factor, slots)
 VCC_RECORD(edf::Field, offset, element, is_tag)
-VCC_RECORD(edf::Record, name, fields)
+VCC_RECORD(edf::Record, name, fields, layout)
 VCC_RECORD(edf::Entry, identity, location, signature, parameter_names, records, sources, fast_math, checked, work,
            controlling, depends_on_order, formats, bitcode, images)
 VCC_RECORD(frontend::Command, file, plain_c, has_default_standard, line_tables, flags, problem, include_folders,

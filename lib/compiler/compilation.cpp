@@ -64,10 +64,8 @@ void Compilation::emit_for_cpu() {
 
 void Compilation::emit_for_gpu() {
   append_range(reports, report_on_plain_loops(entry(), Form::OnHost));
-  for (const auto& [region, schedule] : zip_equal(planned_regions(*this), schedules)) {
-    mark_regions(region);
-    gpu::emit_region(region, schedule, machine(), *optimizer, *gpu_image);
-  }
+  planned_regions(*this);
+  late_slots = gpu::emit_regions(entry(), schedules, planning(), *signature, *gpu_image);
 }
 
 void Compilation::lower_callbacks() {

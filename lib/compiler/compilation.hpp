@@ -52,8 +52,9 @@ struct Compilation {
   edf::GpuImage* gpu_image = nullptr;  // which all of a GPU's variants add to
 
   // What became of it.
-  std::set<std::size_t> short_slots = {};  // that it did assume to be short
-  std::vector<Schedule> schedules = {};    // of the top-level regions
+  std::set<std::size_t> short_slots = {};    // that it did assume to be short
+  std::vector<std::size_t> late_slots = {};  // that a GPU's control code need not wait for
+  std::vector<Schedule> schedules = {};      // of the top-level regions
   PlainLoopFates fates = {};
   std::vector<LoopReport> reports = {};
   std::vector<llvm::Function*> tasks = {};

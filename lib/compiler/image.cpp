@@ -186,7 +186,7 @@ class ImageBuilder {
     run_stage(Stage::Emit, compilation);
     host_ = edf::architecture_named(module->getTargetTriple().getArchName());
     if (machine_.is_gpu()) {
-      gpu_image_.entries[compilation.symbol] = {compilation.symbol, GpuBias::None};
+      gpu_image_.entries[compilation.symbol] = {compilation.symbol, GpuBias::None, compilation.late_slots};
       gpu::take_side(control_, CloneModule(*module), gpu::Side::Control);
       gpu::take_side(code_, std::move(module), gpu::Side::Kernels);
     } else {
@@ -221,7 +221,7 @@ class ImageBuilder {
     const auto add_biased = [&](const std::string& name, GpuBias bias) {
       variants_.push_back({name, symbol_of(name), usual.guards, usual.disjoint, {}, usual.short_slots});
       reports_.emplace_back();
-      gpu_image_.entries[symbol_of(name)] = {usual.symbol, bias};
+      gpu_image_.entries[symbol_of(name)] = {usual.symbol, bias, gpu_image_.entries[usual.symbol].late_slots};
     };
     add_biased(prefix + "narrow", GpuBias::Narrow);
     add_biased(prefix + "wide", GpuBias::Wide);

@@ -19,6 +19,7 @@
 #include "compiler/gpu/constants.hpp"
 #include "compiler/gpu/expand.hpp"
 #include "compiler/gpu/modules.hpp"
+#include "compiler/gpu/narrow_indices.hpp"
 #include "compiler/ir/device_constants.hpp"
 #include "compiler/ir/line_tables.hpp"
 #include "compiler/ir/loop_marks.hpp"
@@ -80,6 +81,7 @@ constexpr auto on_native = on<X86, AArch64>;
 constexpr auto on_cpu = on<X86, AArch64, Hexagon>;
 constexpr auto on_gpu = on<Nvptx, Spirv>;
 constexpr auto without_c_library = on<Hexagon, Nvptx, Spirv>;
+bool may_narrow(const Compilation& c) { return on_gpu(c) && c.may_assume_short; }
 bool with_scale(const Compilation& c) { return c.machine().has(Feature::Scale); }
 bool with_masks(const Compilation& c) { return c.machine().has(Feature::MaskRegisters); }
 bool can_append(const Compilation& c) { return c.machine().has(Feature::MaskedWords) && c.sizing > Sizing::Smallest; }
@@ -160,11 +162,13 @@ std::vector<Pass> list_passes() {
        [](C& c) { c.fates = parallelise_loops(c.entry(), *c.signature, c.disjoint, on_cpu(c), *c.optimizer); }},
       {"collapse-nests", Specialise, always,
        [](C& c) { c.report(collapse_nests(c.entry(), *c.optimizer), Form::Collapsed); }},
-      {"expose-products", Specialise, on_cpu,
+      {"expose-products", Specialise, always,
        [](C& c) { c.report(expose_products(c.entry(), *c.optimizer), Form::Collapsed); }},
       {"open-short-loops", Specialise, on_native, [](C& c) { open_short_loops(c.entry(), *c.optimizer); }},
       {"merge-channels", Specialise, on_native, [](C& c) { merge_channels(c.entry(), *c.optimizer); }},
       {"expose-appends", Specialise, on_native, functions(expose_appends)},
+      {"assume-short-shapes", Specialise, may_narrow,
+       [](C& c) { c.short_slots.merge(gpu::assume_short_shapes(c.entry(), *c.signature)); }},
       {"tag-plain-loops", Specialise, always, functions(tag_plain_loops)},
       {"report-ordered-loops", Specialise, always, &C::report_ordered_loops},
 
@@ -172,7 +176,8 @@ std::vector<Pass> list_passes() {
       {"expand-quotients", Plan, on_native, functions(expand_quotients)},
       {"link-imports", Plan, without_c_library, module(link_imports)},
       {"link-math", Plan, always, [](C& c) { link_math(*c.module, math_options(c.machine()), *c.optimizer); }},
-      {"mark-tensor-pointers", Plan, on_native, [](C& c) { mark_tensor_pointers(c.entry(), *c.signature, c.guards); }},
+      {"mark-tensor-pointers", Plan, on<X86, AArch64, Nvptx, Spirv>,
+       [](C& c) { mark_tensor_pointers(c.entry(), *c.signature, c.guards); }},
       {"strip-mine-control-loops", Plan, on_cpu, &C::strip_mine_control_loops},
       {"flatten-for-gpu", Plan, on_gpu, [](C& c) { flatten_for_gpu(c.entry(), *c.optimizer); }},
       {"pool-constants", Plan, on_gpu, [](C& c) { gpu::pool_constants(*c.module, *c.gpu_image); }},
@@ -227,6 +232,8 @@ std::vector<Pass> list_passes() {
       {"check-gpu-calls", Finish, on_gpu, [](C& c) { gpu::check_kernels_are_whole(*c.module); }},
 
       {"unroll-for-nvptx", Finish, on<Nvptx>, target_passes("function(loop-unroll<O2;runtime>,combine,simplifycfg)")},
+      {"narrow-indices", Finish, on_gpu, functions(gpu::narrow_indices)},
+      {"share-narrow-indices", Finish, on_gpu, target_passes("function(early-cse,dce)")},
       {"mend-atomics", Finish, on<Nvptx>, functions(nvptx::mend_atomics)},
       {"keep-signs-of-zeros", Finish, on<AArch64, Nvptx>, functions(keep_signs_of_zeros)},
       {"legalise-atomics", Finish, on<Spirv>, functions(spirv::legalise_atomics)},

@@ -31,10 +31,35 @@ struct Host {
   std::int32_t (*read)(Host* host, void* to, std::uint64_t from, std::int64_t bytes) = nullptr;
   std::int32_t (*write)(Host* host, std::uint64_t to, const void* from, std::int64_t bytes) = nullptr;
   std::uint64_t (*constants)(Host* host) = nullptr;
+
+  // A *cell* is where the device will put a value that the host has not waited for, or 0 if the host has the value.
+  // `reduce` queues a reduction that the device merges, and either sets `cell`, if that is not null, or waits and
+  // writes the whole words of `total`. The other two give the cell of an argument slot, and set that of a result slot.
+  std::int32_t (*reduce)(Host* host, std::int64_t region, std::uint64_t* words, void* total,
+                         std::uint64_t* cell) = nullptr;
+  std::uint64_t (*argument)(Host* host, std::int64_t slot) = nullptr;
+  void (*result)(Host* host, std::int64_t slot, std::uint64_t cell) = nullptr;
+
+  // Fails if a kernel that was queued has. Unless it is urgent, it finds that out only now and then.
+  std::int32_t (*check)(Host* host, std::int64_t is_urgent) = nullptr;
 };
 
 // The position of each callback in Host.
-enum class Callback : unsigned { Parallel, Allocate, Release, Fail, Scratch, Launch, Read, Write, Constants };
+enum class Callback : unsigned {
+  Parallel,
+  Allocate,
+  Release,
+  Fail,
+  Scratch,
+  Launch,
+  Read,
+  Write,
+  Constants,
+  Reduce,
+  Argument,
+  Result,
+  Check
+};
 
 // An image may export a variable of this type, which is null until the loader sets it. Control code calls it with the
 // location of each top-level loop that it starts, and with null when that has ended.

@@ -84,6 +84,7 @@ struct Field {
 struct Record {
   std::string name;
   std::vector<Field> fields;
+  std::string layout = {};  // its members by name, as JSON text
 };
 
 struct Entry {

@@ -67,12 +67,13 @@ void from_json(const Json& json, Source& source) {
 
 void to_json(Json& json, const Record& record) {
   json = {{"name", record.name}, {"fields", Json::array()}};
+  if (!record.layout.empty()) json["layout"] = parse(record.layout);
   for (const Field& field : record.fields)
     json["fields"].push_back({field.offset, element_names.at(static_cast<std::size_t>(field.element)), field.is_tag});
 }
 
 void from_json(const Json& json, Record& record) {
-  record = {json.at("name"), {}};
+  record = {json.at("name"), {}, json.contains("layout") ? dump(json["layout"]) : ""};
   for (const Json& field : json.at("fields"))
     record.fields.push_back({field.at(0), element_named(field.at(1).get<std::string>()), field.at(2)});
 }

@@ -273,6 +273,10 @@ std::string Signature::declaration(std::string_view name, const std::vector<std:
              join(sizes, ", "));
 }
 
+std::shared_ptr<const layout::Form> plain_form(const std::vector<AxisUse>& axes) {
+  return read_form(Json::object(), axes);
+}
+
 std::vector<Guard> shape_guards(const Signature& signature, std::span<const Slot> arguments) {
   std::vector<Guard> guards;
   guards.reserve(signature.shape_slots.size());

@@ -109,6 +109,9 @@ struct Signature {
   std::string declaration(std::string_view name, const std::vector<std::string>& parameter_names = {}) const;
 };
 
+// The mapping that lists these axes in order.
+std::shared_ptr<const layout::Form> plain_form(const std::vector<AxisUse>& axes);
+
 // What code for this very shape may take for granted.
 std::vector<Guard> shape_guards(const Signature& signature, std::span<const Slot> arguments);
 

@@ -5,6 +5,7 @@
 #include <clang/Basic/SourceManager.h>
 
 #include "edf/signature.hpp"
+#include "frontend/record_layout.hpp"
 #include "support/text.hpp"
 
 namespace vcc::frontend {
@@ -14,17 +15,6 @@ using namespace clang;
 namespace {
 
 constexpr std::size_t most_listed_fields = 4096;
-
-std::optional<edf::Element> element_of(QualType type, const ASTContext& context) {
-  if (type->isBooleanType()) return edf::Element::Bool;
-  const std::uint64_t bits = context.getTypeSize(type);
-  if (type->isIntegralOrEnumerationType() && bits <= 64 && !type->isBitIntType())
-    return edf::element_named(cat(type->isSignedIntegerOrEnumerationType() ? 'i' : 'u', bits));
-  if (type->isRealFloatingType() && (bits == 32 || bits == 64)) return edf::element_named(cat('f', bits));
-  const std::string name = type.getCanonicalType().getUnqualifiedType().getAsString(context.getPrintingPolicy());
-  if (!name.starts_with("vcc::Half<")) return std::nullopt;
-  return name.find("Brain") != std::string::npos ? edf::Element::Bf16 : edf::Element::F16;
-}
 
 // What a union holds is not known, and a tag beside it must not be made up.
 bool holds_union(QualType type) {
@@ -88,7 +78,7 @@ std::optional<std::string> find_pointer(QualType type, const ASTContext& context
 }  // namespace
 
 edf::Record record_of(QualType type, const ASTContext& context) {
-  edf::Record record{type.getAsString(context.getPrintingPolicy()), {}};
+  edf::Record record{type.getAsString(context.getPrintingPolicy()), {}, layout_of(type, context)};
   list_fields(type, 0, false, context, record.fields);
   return record;
 }

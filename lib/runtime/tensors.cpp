@@ -22,6 +22,13 @@ Allocation allocate(ContextState* context, Index cells, Index cell_size, const s
                       [&](Chip& chip) { return allocate_on(chip, cells * cell_size, cell_size, place); });
 }
 
+Allocation adopt(ContextState* context, void* memory, Index cells, Index cell_size, Index alignment, Lender lender) {
+  if (context != nullptr && !context->chips->is_single())
+    throw Error("a device's memory can be borrowed only by a context of one chip");
+  return adopt_on(context != nullptr ? context->chips->local().front().get() : nullptr, memory, cells, cell_size,
+                  alignment, lender);
+}
+
 Allocation allocate_spread(ContextState* context, const Window& tensor, const ChipMapping& chips,
                            const std::uint64_t* place, Index* strides, Index* origins) {
   const Form& form = *tensor.form;

@@ -35,20 +35,28 @@ struct Route {
 template <class AnyCopy>
 class CopyTask final : public Task {
  public:
-  CopyTask(AnyCopy copy, Route route, const Window* result) : copy_(std::move(copy)), route_(route) {
-    if (result == nullptr) return;
-    results_.push_back({static_cast<Index>(reinterpret_cast<VccAddress>(result->address))});
-    for (const Index size : std::span(result->sizes, result->form->rank)) results_.push_back({size});
-    for (const Index stride : std::span(result->strides, result->form->stride_count)) results_.push_back({stride});
-    results_.resize(results_.size() + result->form->rank);  // its origins
-    result_buffers_.push_back(share_buffer(result->buffer));
+  CopyTask(AnyCopy copy, Route route, const Window& target, bool is_readback) : copy_(std::move(copy)), route_(route) {
+    if (DeviceMemory* memory = target.buffer->memory(); memory != nullptr && memory->device().queues())
+      queuing_target_ = std::static_pointer_cast<DeviceMemory>(memory->shared_from_this());
+    if (!is_readback) return;
+    results_.push_back({static_cast<Index>(reinterpret_cast<VccAddress>(target.address))});
+    for (const Index size : std::span(target.sizes, target.form->rank)) results_.push_back({size});
+    for (const Index stride : std::span(target.strides, target.form->stride_count)) results_.push_back({stride});
+    results_.resize(results_.size() + target.form->rank);  // its origins
+    result_buffers_.push_back(share_buffer(target.buffer));
   }
 
  private:
+  // A device does its copies after its earlier work.
+  bool can_overlap() const override { return std::is_same_v<AnyCopy, Copy>; }
+
   void run() override { route_.perform(std::move(copy_)); }
+  bool start() override { return run(), queuing_target_ != nullptr; }
+  void complete() override { std::exchange(queuing_target_, nullptr)->device().wait(); }
 
   AnyCopy copy_;
   Route route_;
+  std::shared_ptr<DeviceMemory> queuing_target_;
 };
 
 bool is_spread(const Transfer& transfer) {
@@ -76,7 +84,7 @@ Task* submit(AnyCopy copy, const Transfer& transfer, const ContextState* context
   }
   const Work work = copy.bytes() <= small_copy_bytes && ranks == nullptr ? Work::Small : Work::Large;
   return submit_holding(
-      queue, std::make_unique<CopyTask<AnyCopy>>(std::move(copy), Route(transfer), readback ? &transfer.to : nullptr),
+      queue, std::make_unique<CopyTask<AnyCopy>>(std::move(copy), Route(transfer), transfer.to, readback),
       foreign || on_host ? Work::Blocking : work, std::array{transfer.from.buffer, transfer.to.buffer});
 }
 

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "runtime/chips/launch.hpp"
+#include "runtime/artifact_kernel.hpp"
 #include "runtime/context.hpp"
 #include "tuning/cells.hpp"
 
@@ -22,14 +22,14 @@ constexpr tuning::Budget comparison_only{0, 0, HUGE_VAL};
 struct WarmLaunch::State {
   Context owner;
   Chip& chip;
-  Launcher launcher;
+  ArtifactKernel launcher;
   std::vector<Slot> arguments;
   std::vector<BufferRef> buffers;
 
   State(std::string_view device, const edf::Entry& entry, std::vector<Slot> slots)
       : owner(device),
         chip(*Access::state(owner)->chips->local().front()),
-        launcher(chip, Kernel::of(entry), entry),
+        launcher(chip, entry),
         arguments(std::move(slots)) {}
 
   void make_up(const edf::TensorUse& tensor, Index limit) {
@@ -87,7 +87,7 @@ void WarmLaunch::issue() {
   buffers.reserve(state_->buffers.size());
   for (const BufferRef& buffer : state_->buffers) buffers.push_back(buffer.get());
   const Arguments arguments{state_->arguments.data(), buffers.data(), nullptr, false};
-  Future<void>(queue_launch(state_->chip, state_->launcher, arguments, launch_mode()), [](Task*, const Slot*) {}).get();
+  Future<void>(state_->launcher.launch(arguments), [](Task*, const Slot*) {}).get();
 }
 
 WarmLaunch::Winner WarmLaunch::race(const edf::Image& specialised, const std::string& wanted) {

@@ -48,6 +48,11 @@ conformance_run(remote_memory SETTINGS VCC_DEVICE=remote VCC_FALLBACK=allow)
 conformance_run(hexagon SETTINGS VCC_DEVICE=hexagon)
 needs_hexagon(conformance.hexagon)
 conformance_run(opencl SETTINGS VCC_DEVICE=opencl COMMAND ${with_pocl} $<TARGET_FILE:conformance>)
+conformance_run(opencl_intel SETTINGS VCC_DEVICE=opencl COMMAND ${with_intel} $<TARGET_FILE:conformance>)
+conformance_run(cuda_interpreted SETTINGS VCC_DEVICE=cuda COMMAND ${with_interpreter} $<TARGET_FILE:conformance>)
+# With the largest tiles.
+conformance_run(declared_buffers SETTINGS VCC_DEVICE=declared VCC_VARIANT=wide,default
+                COMMAND env VCC_DRIVER_PATH=$<TARGET_FILE:declared_driver> $<TARGET_FILE:conformance>)
 conformance_run(sample_driver SETTINGS VCC_BUILD=${PROJECT_BINARY_DIR}
                 COMMAND ${PROJECT_SOURCE_DIR}/scripts/conformance.sh sample $<TARGET_FILE:sample_driver>)
 foreach(level x86-64-v2 x86-64-v3 x86-64-v4)

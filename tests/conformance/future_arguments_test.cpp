@@ -64,4 +64,44 @@ TEST_CASE("a future of another context, or of no work, is refused") {
   CHECK(error_of([&] { launch<raise>(x, vcc::Future<int>(), 1); }) == Mentions{"no work"});
 }
 
+[[device]] int capped_sum(View<const int, m<N>> x, int cap) {
+  const auto add = [&](int a, int b) {
+    vcc::require(a >= 0 && b >= 0, "a cell is negative");
+    return std::min(a + b, cap);
+  };
+  return vcc::reduce(x.extent(N), 0, add, [&](Index i) { return 2 * x(i); });
+}
+
+[[device]] int plain_sum(View<const int, m<N>> x) {
+  return vcc::reduce_sum(x.extent(N), [&](Index i) { return x(i); });
+}
+
+TEST_CASE("a reduction's operation may use a future") {
+  vcc::Context ctx;
+  const auto x = upload(ctx, Ints(3000, 1));
+  CHECK(launch<capped_sum>(x, launch<plain_sum>(x)).get() == 3000);
+}
+
+[[device]] int above_all(View<const int, m<N>> x, int step) {
+  vcc::parallel_for(x.extent(N), [&](Index i) { vcc::require(x(i) < step, "the step is too small"); });
+  return step;
+}
+
+[[device]] void mark_share(View<int, m<N>> x, int parts) {
+  vcc::parallel_for(x.extent(N) / parts, [&](Index i) { x(i) += 1; });
+}
+
+[[device]] void mark_in_steps(View<int, m<N>> x, int step) {
+  for (Index at = 0; at < x.extent(N); at += step) vcc::parallel_for(step, [&](Index i) { x(at + i) = 0; });
+}
+
+TEST_CASE("a launch that takes the result of a failed one neither divides by it nor loops on it") {
+  vcc::Context ctx;
+  auto x = upload(ctx, Ints(8));
+  CHECK(error_of([&] { launch<mark_share>(x, launch<above_all>(x, 0)).get(); }) == Mentions{"the step is too small"});
+  CHECK(error_of([&] { launch<mark_in_steps>(x, launch<above_all>(x, 0)).get(); }) ==
+        Mentions{"the step is too small"});
+  CHECK(cells(x) == Ints(8));
+}
+
 }  // namespace future_arguments

@@ -59,6 +59,8 @@ TEST_CASE("the compiler and the runtime meet only in edf, and the runtime knows 
       {"tuning", {"layout/", "edf/"}},
       {"drivers", {"edf/"}},
       {"runtime", {"layout/", "edf/", "tuning/", "drivers/builtin"}},
+      {"c_api", {"layout/", "edf/", "runtime/"}},
+      {"python", {}},
       {"compiler", {"edf/"}},
       {"frontend", {"edf/", "compiler/"}},
       {"build", {"edf/", "compiler/", "frontend/"}},

@@ -163,10 +163,17 @@ void RandomSchedules::change_on_gpu(Schedule& schedule) {
     schedule.depth = among({8, 16, 32});
     return;
   }
-  switch (below(schedule.form == Form::GpuThreads ? 6 : 2)) {
+  if (schedule.form == Form::GpuTranspose || schedule.form == Form::GpuProduct) return;
+  if (schedule.form == Form::GpuTeams) {
+    (below(2) == 0 ? schedule.split : schedule.keep_rows) ^= true;
+    return;
+  }
+  switch (below(schedule.form == Form::GpuThreads ? 8 : 3)) {
     case 0: schedule.cells = among({1, 2, 4}); break;
     case 1: schedule.vectors = !schedule.vectors; break;
-    case 2: schedule.axis = among({1, 2}); break;
+    case 2: schedule.unroll = among({1, 2, 3}); break;
+    case 6: schedule.split = !schedule.split; break;
+    case 7: schedule.axis = among({1, 2}); break;
     case 3: schedule.block_threads = among({1, 8, 32, 64}); break;
     case 4: schedule.merge_in_block = !schedule.merge_in_block; break;
     default: schedule.tables = among({0, 1, 2}); schedule.table_cells = schedule.tables == 0 ? 0 : among({1, 5, 2048});

@@ -21,11 +21,11 @@ class Release : public Project {
 
   Outcome on(const std::string& device, const std::string& command) const {
     const std::string with_pocl =
-        cat(shell_quoted(VCC_SOURCE_FOLDER "/tests/harness/with_pocl.sh"), ' ', shell_quoted(VCC_POCL));
+        cat(shell_quoted(VCC_SOURCE_FOLDER "/tests/harness/with_opencl.sh"), ' ', shell_quoted(VCC_POCL));
     return must(cat(
         "export VCC_FALLBACK=error VCC_KERNEL_DIR=artifacts VCC_DRIVER_PATH=$PWD/sample_driver.so VCC_DEVICE=", device,
-        " LD_LIBRARY_PATH=", shell_quoted(VCC_BUILD_FOLDER "/lib"), "; ", device == "opencl" ? with_pocl : "", " env ",
-        command));
+        " LD_LIBRARY_PATH=", shell_quoted(VCC_BUILD_FOLDER "/lib:" VCC_BUILD_FOLDER "/tests/drivers/gpu/double"), "; ",
+        device == "opencl" ? with_pocl : "", " env ", command));
   }
 
   void check_launches_and_warms_up(const std::string& device) const {
@@ -49,6 +49,7 @@ TEST_SUITE("the first release" * doctest::skip(host_architecture != std::string_
   TEST_CASE_FIXTURE(Release, "so they do on opencl" * doctest::skip(!has_pocl)) {
     check_launches_and_warms_up("opencl");
   }
+  TEST_CASE_FIXTURE(Release, "so they do on the interpreter of PTX") { check_launches_and_warms_up("cuda"); }
   TEST_CASE_FIXTURE(Release, "so they do on its driver of version 1") { check_launches_and_warms_up("sample"); }
 
   TEST_CASE_FIXTURE(Release, "its checked and its fast-math artifacts run") {

@@ -51,7 +51,7 @@ TEST_CASE_FIXTURE(Tiny, "every device generates what the original bodies do") {
   std::vector<std::string> devices{"VCC_DEVICE=native", "VCC_CPU_LEVEL=x86-64-v2"};
   if (is_installed("qemu-hexagon")) devices.emplace_back("VCC_DEVICE=hexagon");
   if (fs::exists(pocl))
-    devices.push_back(cat("VCC_DEVICE=opencl ", shell_quoted(VCC_SOURCE_FOLDER "/tests/harness/with_pocl.sh"), ' ',
+    devices.push_back(cat("VCC_DEVICE=opencl ", shell_quoted(VCC_SOURCE_FOLDER "/tests/harness/with_opencl.sh"), ' ',
                           shell_quoted(pocl.string())));
   if (devices.size() < 4) MESSAGE("skipped hexagon or opencl, which need qemu-hexagon and PoCL");
   for (const std::string& device : devices) {

@@ -18,8 +18,9 @@ std::tuple<> if_size(Stride<A>) {
   return {};
 }
 
+// A null `context` means the host's memory.
 template <class T, class M, class... Shape>
-Cells<T, M> borrowed_cells(std::span<T> memory, Shape... shape) {
+Cells<T, M> borrowed_cells(ContextState* context, std::span<T> memory, Shape... shape) {
   host_only("make a HostTensor");
   const auto sizes =
       std::apply([](auto... given) { return make_sizes<M>(given...); }, std::tuple_cat(if_size(shape)...));
@@ -46,7 +47,8 @@ Cells<T, M> borrowed_cells(std::span<T> memory, Shape... shape) {
     fail("the span has %d cells, but %s has %d; cut the span, or give the rows their stride", text_of<M>.data(), room,
          needed);
   }
-  cells.owner = adopt(const_cast<std::remove_const_t<T>*>(memory.data()), needed, sizeof(T), alignof(T), {}).buffer;
+  cells.owner =
+      adopt(context, const_cast<std::remove_const_t<T>*>(memory.data()), needed, sizeof(T), alignof(T), {}).buffer;
   cells.data = static_cast<T*>(first_cell(cells.owner.get()));
   return cells;
 }

@@ -80,6 +80,10 @@ struct Lender {
 // Over host memory of the program's, all of which holds values. If this throws, the lender is not told.
 VCC_API Allocation adopt(void* memory, Index cells, Index cell_size, Index alignment, Lender lender);
 
+// The same over memory of the context's device, unless `context` is null.
+VCC_API Allocation adopt(ContextState* context, void* memory, Index cells, Index cell_size, Index alignment,
+                         Lender lender);
+
 VCC_API void* first_cell(const Buffer* buffer);
 // The offset in the arena, for a buffer that was placed there.
 VCC_API std::uint64_t public_address(const Buffer* buffer);
@@ -190,7 +194,8 @@ struct Arguments {
 struct FutureArgument {
   Task* task;
   std::size_t slot;
-  void (*convert)(const Slot* results, Slot* argument);
+  std::size_t slots;
+  void (*convert)(const Slot* results, Slot* argument);  // null if the result has the parameter's type
 };
 
 // If it is given host memory, this waits, and throws what a wait would.

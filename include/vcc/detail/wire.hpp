@@ -57,7 +57,8 @@ struct Sender {
       Receiver receiver{nullptr, results};
       WireOf<P>::pack(static_cast<std::remove_cvref_t<P>>(Wire<R>::receive(receiver)), to);
     };
-    *future++ = {argument.task_, static_cast<std::size_t>(slot - first_slot), convert};
+    *future++ = {argument.task_, static_cast<std::size_t>(slot - first_slot), WireOf<P>::slots,
+                 std::is_same_v<std::remove_cvref_t<P>, R> ? nullptr : +convert};
     for (std::size_t i = 0; i < WireOf<P>::slots; ++i) slot++->bits = 0;
   }
 };

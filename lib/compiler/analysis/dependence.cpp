@@ -61,7 +61,7 @@ bool is_a_start(const Value* pointer, SmallPtrSetImpl<const Value*>& seen) {
                 [&](const Value* way) { return is_a_start(way, seen); });
 }
 
-struct Access {
+struct LoopAccess {
   Instruction* instruction;
   Value* pointer;
   std::optional<std::int64_t> bytes;
@@ -71,7 +71,7 @@ struct Access {
   Value* base() const { return getUnderlyingObject(pointer, 0); }
 };
 
-std::string describe(const Access& access) {
+std::string describe(const LoopAccess& access) {
   const std::string location = location_text(*access.instruction);
   return cat(location.empty() ? "a " : "the ", access.writes ? "write" : "read", location.empty() ? "" : " at ",
              location);
@@ -92,9 +92,9 @@ class Examiner {
 
   void run() {
     drop_locals();
-    for (const Access& access : accesses_) note_stride(access);
+    for (const LoopAccess& access : accesses_) note_stride(access);
     for (const auto& [position, first] : enumerate(accesses_)) {
-      for (const Access& second : drop_begin(accesses_, position)) {
+      for (const LoopAccess& second : drop_begin(accesses_, position)) {
         if ((!first.writes && !second.writes) || are_independent(first, second)) continue;
         if (first.objects == second.objects && first.objects.size() == 1 && can_add_apart(*first.objects.begin()))
           continue;
@@ -107,7 +107,7 @@ class Examiner {
 
  private:
   void add(Instruction& instruction, Value* pointer, std::optional<std::int64_t> bytes, bool writes) {
-    Access access{&instruction, pointer, bytes, writes};
+    LoopAccess access{&instruction, pointer, bytes, writes};
     add_objects(pointer, access.objects);
     accesses_.push_back(std::move(access));
   }
@@ -156,20 +156,20 @@ class Examiner {
     for (AllocaInst* local : locals_of_a_trip(loop_, values_.analyses_of(*loop_.getHeader()->getParent()).dominators))
       result_.locals.insert(local);
     const auto is_private = [&](const Object& object) { return this->is_private(object); };
-    erase_if(accesses_, [&](const Access& access) { return all_of(access.objects, is_private); });
-    result_.touches_tensors = any_of(accesses_, [](const Access& access) {
+    erase_if(accesses_, [&](const LoopAccess& access) { return all_of(access.objects, is_private); });
+    result_.touches_tensors = any_of(accesses_, [](const LoopAccess& access) {
       return any_of(access.objects,
                     [](const Object& object) { return object.slot || isa_and_present<CallInst>(object.value); });
     });
   }
 
-  void note_stride(const Access& access) {
+  void note_stride(const LoopAccess& access) {
     const std::optional<Formula> step = values_.step(values_.modular(access.pointer).value, loop_);
     result_.strides_far |= step && (!step->constant() || *step->constant() > std::int64_t{edf::cache_line} ||
                                     *step->constant() < -std::int64_t{edf::cache_line});
   }
 
-  bool are_independent(const Access& first, const Access& second) {
+  bool are_independent(const LoopAccess& first, const LoopAccess& second) {
     const auto is_constant = [](const Object& object) { return isa_and_present<GlobalVariable>(object.value); };
     if (all_of(first.objects, is_constant) || all_of(second.objects, is_constant)) return true;
     bool may_be_one = false;
@@ -192,11 +192,11 @@ class Examiner {
     return !may_be_one || can_be_told_apart(first.base(), second.base());
   }
 
-  bool can_run_in_segments(const Access& first, const Access& second) {
+  bool can_run_in_segments(const LoopAccess& first, const LoopAccess& second) {
     if (!remedies_.segments || result_.pivot || !result_.summed.empty() || first.writes == second.writes ||
         first.base() != second.base())
       return false;
-    const auto footprint = [&](const Access& access) {
+    const auto footprint = [&](const LoopAccess& access) {
       return Footprint{values_.modular(access.pointer).value, 0, nullptr};
     };
     result_.pivot =
@@ -215,7 +215,7 @@ class Examiner {
   }
 
   // With `same_base`, as if the two began at one address.
-  bool may_collide(const Access& first, const Access& second, bool same_base) {
+  bool may_collide(const LoopAccess& first, const LoopAccess& second, bool same_base) {
     if (!first.bytes || !second.bytes) return true;
     const Exact one = values_.modular(first.pointer);
     Exact other = values_.modular(second.pointer);
@@ -253,7 +253,7 @@ class Examiner {
   SmallVector<StoreInst*> additions_to(const Object& object) const {
     SmallVector<StoreInst*> stores;
     std::size_t loads = 0;
-    for (const Access& access : accesses_) {
+    for (const LoopAccess& access : accesses_) {
       if (!access.objects.contains(object)) continue;
       auto* store = dyn_cast<StoreInst>(access.instruction);
       if (access.objects.size() != 1 || access.instruction->getFunction() != loop_.getHeader()->getParent()) return {};
@@ -352,7 +352,7 @@ class Examiner {
   bool disjoint_tensors_;
   Remedies remedies_;
   Independence& result_;
-  std::vector<Access> accesses_;
+  std::vector<LoopAccess> accesses_;
   std::set<std::tuple<Formula, std::int64_t, BasicBlock*, Formula, std::int64_t, BasicBlock*, Facts, Facts>>
       independent_;
   std::set<Object> added_to_;

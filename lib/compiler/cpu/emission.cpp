@@ -10,18 +10,6 @@ namespace vcc::compiler {
 
 using namespace llvm;
 
-namespace {
-
-Value* call_builtin(Builder& builder, StringRef name, Type* result, ArrayRef<Value*> arguments) {
-  Module& module = *builder.GetInsertBlock()->getModule();
-  return builder.CreateCall(module.getOrInsertFunction(name, FunctionType::get(result, types_of(arguments), false)),
-                            arguments);
-}
-
-Value* host_of(const Builder& builder) { return builder.GetInsertBlock()->getParent()->getArg(0); }
-
-}  // namespace
-
 void Emission::for_each_unit(Builder& builder, const Schedule& schedule, StringRef role, Value* count, Value* work,
                              function_ref<void(Value*)> body) const {
   Value* one = builder.getInt64(1);
@@ -58,18 +46,6 @@ Value* CalledRegion::can_run(Builder& builder, const edf::Signature* signature) 
   for (const std::size_t tensor : small_tensors)
     holds = builder.CreateAnd(emit_is_small(builder, signature->parameters.tensors.at(tensor)), holds);
   return holds;
-}
-
-Value* emit_allocation(Builder& builder, Value* bytes) {
-  return call_builtin(builder, allocate_name, builder.getPtrTy(), {host_of(builder), bytes});
-}
-
-void emit_release(Builder& builder, Value* memory) {
-  call_builtin(builder, release_name, builder.getVoidTy(), {host_of(builder), memory});
-}
-
-Value* emit_scratch(Builder& builder, Value* bytes) {
-  return call_builtin(builder, scratch_name, builder.getPtrTy(), bytes);
 }
 
 Value* emit_whole_lines(Builder& builder, Value* bytes) {

@@ -3,6 +3,7 @@
 
 #include <set>
 #include "compiler/ir/box.hpp"
+#include "compiler/ir/builtins.hpp"
 #include "compiler/ir/closure.hpp"
 #include "compiler/schedule/candidate.hpp"
 #include "edf/signature.hpp"
@@ -34,13 +35,6 @@ struct CalledRegion {
   // What its box assumes: that no count is 0, and that those tensors are small.
   llvm::Value* can_run(Builder& builder, const edf::Signature* signature) const;
 };
-
-// Memory for the launch, which must be released.
-llvm::Value* emit_allocation(Builder& builder, llvm::Value* bytes);
-void emit_release(Builder& builder, llvm::Value* memory);
-
-// Memory of this thread's, until its next such call.
-llvm::Value* emit_scratch(Builder& builder, llvm::Value* bytes);
 
 llvm::Value* emit_whole_lines(Builder& builder, llvm::Value* bytes);
 

@@ -13,12 +13,6 @@ Box lane_box(const Region& region, const LaneBody& body, const Schedule& schedul
 
 WidenOptions widen_options(const Schedule& schedule, const edf::Machine& machine, Extra extra = Extra::None);
 
-// A part of a row: begin <= k < end.
-struct Span {
-  llvm::Value* begin;
-  llvm::Value* end;
-};
-
 // The part of `span` that a `range` function covers, for the row that `arguments` name. It may be empty,
 // and always lies within `span`.
 Span narrow(Builder& builder, Span span, llvm::Function* range, llvm::ArrayRef<llvm::Value*> arguments);

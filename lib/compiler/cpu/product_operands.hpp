@@ -9,26 +9,9 @@
 #include "compiler/cpu/lane_step.hpp"
 #include "compiler/schedule/sum_forms.hpp"
 #include "compiler/transform/replay.hpp"
+#include "compiler/transform/sum_steps.hpp"
 
 namespace vcc::compiler {
-
-// Where the steps of a sum lie, for one launch.
-struct SumSteps {
-  // Nothing is counted unless `has_iterations`.
-  SumSteps(Builder& builder, const Region& region, Sum& sum, llvm::Value* has_iterations);
-
-  // A count that reaches this is not exact.
-  static constexpr std::uint64_t most = 1 << 24;
-
-  llvm::Value* count;
-  llvm::Value* is_dense;  // whether the ragged loops fill a good part of their positions
-  llvm::DenseMap<const CountedLoop*, Span> positions;
-
- private:
-  llvm::Value* count_steps(Builder& builder, const std::vector<SumPart>& parts) const;
-  Span find_hull(Builder& builder, const Region& region, Sum& sum, const CountedLoop& loop,
-                 llvm::Value* has_iterations);
-};
 
 class PackedSide {
  public:

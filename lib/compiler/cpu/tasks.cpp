@@ -111,7 +111,7 @@ class Spreader {
       tasks = builder.CreateMul(tasks, parts);
     }
 
-    Value* host = operands.extra;
+    Value* host = operands.extras.front();
     const auto check = [&](Value* status) { abandon_if(builder, builder.CreateIsNotNull(status)); };
     emit_if(
         builder, builder.CreateICmpEQ(tasks, one),

@@ -119,15 +119,12 @@ void prepare_accesses(Function& entry) {
 }
 
 void transfer_before(Instruction& place, edf::Callback callback, Value* to, Value* from, Value* bytes) {
-  BasicBlock* before = place.getParent();
-  BasicBlock* after = before->splitBasicBlock(place.getIterator());
-  before->getTerminator()->eraseFromParent();
-  Builder builder(before);
-  Value* status =
-      call_back(builder, callback, builder.getInt32Ty(),
-                {before->getParent()->getArg(0), to, from, builder.CreateZExt(bytes, builder.getInt64Ty())});
-  abandon_if(builder, builder.CreateIsNotNull(status));
-  builder.CreateBr(after);
+  emit_before(place, [&](Builder& builder) {
+    Value* status =
+        call_back(builder, callback, builder.getInt32Ty(),
+                  {place.getFunction()->getArg(0), to, from, builder.CreateZExt(bytes, builder.getInt64Ty())});
+    abandon_if(builder, builder.CreateIsNotNull(status));
+  });
 }
 
 void redirect(MemIntrinsic& call) {

@@ -20,8 +20,8 @@ constexpr StringLiteral leave_name = "vcc.leave";
 void emit_record(Builder& builder, ArrayRef<Value*> operands) {
   Value* record = emit_given_address(builder, edf::Failure);
   const auto field = [&](std::size_t offset) { return builder.CreatePtrAdd(record, builder.getInt64(offset)); };
-  Value* earlier = builder.CreateAtomicRMW(AtomicRMWInst::Or, field(offsetof(FailureRecord, taken)),
-                                           builder.getInt32(1), Align(8), AtomicOrdering::Monotonic);
+  Value* earlier = builder.CreateAtomicRMW(AtomicRMWInst::Or, field(offsetof(FailureRecord, state)),
+                                           builder.getInt32(edf::Failed), Align(8), AtomicOrdering::Monotonic);
   emit_if(builder, builder.CreateIsNull(earlier), [&] {
     builder.CreateStore(operands[0], field(offsetof(FailureRecord, format)));
     for (const auto& [position, number] : enumerate(operands.drop_front(2)))

@@ -4,6 +4,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
+#include "compiler/analysis/kept_rows.hpp"
 #include "compiler/analysis/team_sharing.hpp"
 #include "compiler/gpu/failures.hpp"
 #include "compiler/gpu/frame.hpp"
@@ -65,11 +66,33 @@ void leave_if_any(Builder& builder, const Team& team, Value* flag) {
   emit_if(builder, builder.CreateIsNotNull(builder.CreateLoad(type, flag)), [&] { emit_leave(builder); });
 }
 
-void share_out(const Region& region, const Schedule& schedule, const Team& team, bool writes) {
+// What one region inside needs for the rows that it keeps: their streams, and two locals for each.
+struct Keeping {
+  SmallVector<std::size_t> streams;
+  Values locals;
+};
+
+std::vector<Keeping> keep_rows(Function& body, const Schedule& schedule) {
+  std::vector<Keeping> all(schedule.inner.size());
+  if (!schedule.keep_rows) return all;
+  for (const KeptRow& row : find_kept_rows(body, vector_cells(schedule))) {
+    Builder builder(&body.front(), body.front().getFirstNonPHIOrDbgOrAlloca());
+    Value* cells = emit_local(builder, ArrayType::get(row.type, std::uint64_t{kept_groups} * row.numbers));
+    Value* is_held = emit_local(builder, builder.getInt1Ty());
+    builder.CreateStore(builder.getFalse(), is_held);
+    for (const auto [region, stream] : row.walks) {
+      all[region].streams.push_back(stream);
+      all[region].locals.append({cells, is_held});
+    }
+  }
+  return all;
+}
+
+void share_out(const Region& region, const Schedule& schedule, const Team& team, bool writes, const Keeping& keeping) {
   const RegionTraits traits = region.traits();
-  Function* walker = walk_rows(region.body(), schedule);
+  Function* walker = walk_rows(region.body(), schedule, keeping.streams);
   const bool fails = can_fail(region.body());
-  replace_region(region, nullptr, [&](Builder& builder, const RegionOperands& operands) {
+  replace_region(region, keeping.locals, [&](Builder& builder, const RegionOperands& operands) {
     Value* failed = emit_local(builder, builder.getInt32Ty());
     builder.CreateStore(builder.getInt32(0), failed);
     if (writes) team.barrier(builder);
@@ -82,6 +105,7 @@ void share_out(const Region& region, const Schedule& schedule, const Team& team,
         SmallVector<Value*> arguments{Team::lane(builder), Team::size(builder), plane, row,
                                       operands.counts[2],  operands.total};
         arguments.append(operands.captures);
+        arguments.append(operands.extras);
         emit_if(builder, builder.CreateCall(walker, arguments),
                 [&] { builder.CreateStore(builder.getInt32(1), failed); });
       });
@@ -94,9 +118,9 @@ void share_out(const Region& region, const Schedule& schedule, const Team& team,
   });
 }
 
-void write_kernel(const Region& region, Function& body, const edf::GpuKernel& kernel, const Machine& machine) {
+void write_kernel(const WordRow& words, Function& body, edf::GpuKernel& kernel, const Machine& machine) {
   Builder builder(body.getContext());
-  KernelFrame frame(builder, region, kernel.name, kernel.most_threads);
+  KernelFrame frame(builder, words, kernel.name, kernel.most_threads);
   const auto id = [&](Id which, unsigned axis) { return emit_id(builder, which, axis); };
   const auto for_blocks = [&](unsigned axis, function_ref<void(Value*)> visit) {
     Value* first = id(Id::Block, region_axes - 1 - axis);
@@ -107,15 +131,16 @@ void write_kernel(const Region& region, Function& body, const edf::GpuKernel& ke
   Value* number = builder.CreateNSWMul(id(Id::Block, 0), in_block);
   if (machine.has(Feature::Warps)) number = builder.CreateNSWAdd(number, id(Id::Thread, 1));
   Value* teams = builder.CreateNSWMul(id(Id::GridSize, 0), in_block);
+  Value* first = builder.CreateSelect(frame.may_run, number, frame.counts[2]);
   for_blocks(0, [&](Value* plane) {
     for_blocks(1, [&](Value* row) {
-      frame.for_share(2, number, teams,
+      frame.for_share(2, first, teams,
                       [&](Value* index) { builder.CreateCall(&body, frame.arguments({plane, row, index})); });
     });
   });
-  if (region.is_reduction())
-    emit_if(builder, builder.CreateIsNull(Team::lane(builder)), [&] { frame.deliver(number); });
-  frame.finish();
+  if (words.region().is_reduction())
+    emit_if(builder, builder.CreateIsNull(Team::lane(builder)), [&] { frame.deliver(frame.result_place(number)); });
+  kernel.frame_bytes = frame.finish();
 }
 
 }  // namespace
@@ -124,19 +149,20 @@ edf::GpuKernel emit_on_teams(const KernelRequest& request) {
   const Schedule& schedule = request.schedule;
   Function& body = *copy_of(request.body.region.body());
   const TeamSharing sharing(body);
+  const std::vector<Keeping> kept = keep_rows(body, schedule);
   share_locals(body, sharing.locals.getArrayRef(), request.machine);
 
   const Team team(*body.getParent(), request.machine, sharing.largest_value);
   const std::vector<Region> inner_regions = Region::in(body);
   for (Instruction* write : sharing.common_writes) leave_to_one_thread(*write, team);
-  for (const auto& [region, inner] : zip_equal(inner_regions, schedule.inner))
-    share_out(region, inner, team, sharing.writing_bodies.contains(&region.body()));
+  for (const auto& [region, inner, keeping] : zip_equal(inner_regions, schedule.inner, kept))
+    share_out(region, inner, team, sharing.writing_bodies.contains(&region.body()), keeping);
   inline_calls(body);
   return_on_failure(body);
 
-  const edf::GpuKernel kernel{
+  edf::GpuKernel kernel{
       .name = request.prefix + "_teams", .form = edf::GpuForm::Teams, .most_threads = request.machine.largest_team};
-  write_kernel(request.body.region, body, kernel, request.machine);
+  write_kernel(request.row, body, kernel, request.machine);
   return kernel;
 }
 

@@ -1,7 +1,6 @@
 #include <llvm/IR/InstIterator.h>
 
 #include "compiler/gpu/failures.hpp"
-#include "compiler/gpu/frame.hpp"
 #include "compiler/gpu/kernels.hpp"
 #include "compiler/gpu/rows.hpp"
 #include "compiler/gpu/team.hpp"
@@ -88,14 +87,18 @@ void emit_iterations(Builder& builder, const KernelFrame& frame, Function* walke
   });
 }
 
-void emit_partial_result(Builder& builder, const KernelFrame& frame, const KernelRequest& request) {
-  if (!request.schedule.merge_in_block) return frame.deliver(place_in_grid(builder, 2).first);
+void merge_block(Builder& builder, const KernelFrame& frame, const KernelRequest& request, Value* place) {
   const Region& region = request.body.region;
   const RegionTraits traits = region.traits();
   Team(*frame.function->getParent(), request.machine, traits.total_size)
       .combine(builder, frame.partial, traits.total_size, traits.total_alignment,
                [&](Value* partial, Value* other) { call_merge(builder, region, partial, other, frame.captures); });
-  emit_if(builder, builder.CreateIsNull(Team::lane(builder)), [&] { frame.deliver(emit_id(builder, Id::Block, 0)); });
+  emit_if(builder, builder.CreateIsNull(Team::lane(builder)), [&] { frame.deliver(place); });
+}
+
+void emit_partial_result(Builder& builder, const KernelFrame& frame, const KernelRequest& request) {
+  if (!request.schedule.merge_in_block) return frame.deliver(frame.result_place(place_in_grid(builder, 2).first));
+  merge_block(builder, frame, request, frame.result_place(emit_id(builder, Id::Block, 0)));
 }
 
 }  // namespace
@@ -114,13 +117,31 @@ edf::GpuKernel emit_on_threads(const KernelRequest& request) {
   (schedule.axis == 1 ? kernel.rows : kernel.columns) = schedule.cells;
 
   Builder builder(body.getContext());
-  KernelFrame frame(builder, region, kernel.name, kernel.most_threads);
+  KernelFrame frame(builder, request.row, kernel.name, kernel.most_threads);
   if (!tables.empty()) tables.clear(builder);
-  emit_iterations(builder, frame, walker, schedule);
+  emit_if(builder, frame.may_run, [&] { emit_iterations(builder, frame, walker, schedule); });
   if (!tables.empty()) tables.merge(builder, frame.captures);
   if (region.is_reduction()) emit_partial_result(builder, frame, request);
-  frame.finish();
+  kernel.frame_bytes = frame.finish();
   return kernel;
+}
+
+std::string emit_merge(const KernelRequest& request) {
+  const Region& region = request.body.region;
+  const RegionTraits traits = region.traits();
+  const std::string name = request.prefix + "_merge";
+  Builder builder(region.call().getContext());
+  KernelFrame frame(builder, request.row, name, edf::most_merging_threads);
+  Value* other = emit_local_bytes(builder, traits.total_size, traits.total_alignment);
+  Value* lane = Team::lane(builder);
+  Value* count = builder.CreateSelect(frame.may_run, frame.added_word(edf::PartialCount), builder.getInt64(0));
+  emit_for(builder, lane, count, Team::size(builder), [&](Value* number) {
+    builder.CreateMemCpy(other, traits.total_alignment, frame.result_place(number), Align(8), traits.total_size);
+    call_merge(builder, region, frame.partial, other, frame.captures);
+  });
+  merge_block(builder, frame, request, frame.added_address(edf::Total));
+  frame.finish(false);
+  return name;
 }
 
 }  // namespace vcc::compiler::gpu

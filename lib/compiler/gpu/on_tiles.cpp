@@ -79,8 +79,8 @@ class Tiler {
         side_(cells_ * tile_side),
         depth_(schedule.depth) {}
 
-  void write_kernel(const Region& region, const std::string& name) {
-    KernelFrame frame(builder_, region, name, block_threads);
+  std::uint64_t write_kernel(const WordRow& row, const std::string& name) {
+    KernelFrame frame(builder_, row, name, block_threads);
     if (schedule_.resident_blocks > 1) frame.function->addFnAttr("nvvm.minctasm", cat(schedule_.resident_blocks));
     for (const TileLoop::Operand& operand : loop_.operands)
       stages_.push_back(shared_memory(*ending_.getParent(), stage_bytes(operand, schedule_), Align(32)));
@@ -94,8 +94,8 @@ class Tiler {
     };
     arguments_ = frame.arguments({emit_id(builder_, Id::Block, 2), nullptr, nullptr});
     sides_ = {side(0), side(1)};
-    emit_square();
-    frame.finish();
+    emit_square(frame.may_run);
+    return frame.finish();
   }
 
  private:
@@ -215,9 +215,9 @@ class Tiler {
     });
   }
 
-  void emit_square() {
+  void emit_square(Value* may_run) {
     Hoister hoister(builder_, arguments_);
-    Value* enters = builder_.getTrue();
+    Value* enters = may_run;
     for (const auto& [condition, holds] : loop_.guards)
       enters = builder_.CreateAnd(builder_.CreateICmpEQ(hoister.hoist(condition), builder_.getInt1(holds)), enters);
     trips_ = builder_.CreateAdd(builder_.CreateZExt(hoister.hoist(loop_.last_trip), builder_.getInt64Ty()), number(1));
@@ -229,7 +229,7 @@ class Tiler {
     for (unsigned row = 0; row < cells_; ++row) {
       SmallVector<Value*> arguments = arguments_;
       arguments[1] = plus(sides_[1].first, offset_of(sides_[1], row));
-      emit_if(builder_, builder_.CreateICmpSLT(arguments[1], sides_[1].count), [&] {
+      emit_if(builder_, builder_.CreateAnd(builder_.CreateICmpSLT(arguments[1], sides_[1].count), may_run), [&] {
         for (unsigned column = 0; column < cells_; ++column) {
           arguments[2] = plus(sides_[0].first, offset_of(sides_[0], column));
           arguments.resize(arguments_.size());
@@ -264,8 +264,8 @@ edf::GpuKernel emit_on_tiles(const KernelRequest& request) {
   const unsigned cells = request.schedule.cells;
   const std::string name = cat(request.prefix, "_tiles", cells);
   const TiledBody body = tiled_body(request.body, request.optimizer);
-  Tiler(body, request.schedule).write_kernel(request.body.region, name);
-  return {name, edf::GpuForm::Tiles, cells, cells, block_threads, false, true};
+  const std::uint64_t frame_bytes = Tiler(body, request.schedule).write_kernel(request.row, name);
+  return {name, edf::GpuForm::Tiles, cells, cells, block_threads, false, true, false, frame_bytes};
 }
 
 }  // namespace vcc::compiler::gpu

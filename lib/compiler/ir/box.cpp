@@ -101,11 +101,12 @@ Box unless_narrow(const Region& region, const Box& usual, unsigned axis, std::in
   return {frame.function, usual.split_order};
 }
 
-void replace_region(const Region& region, Value* extra, function_ref<void(Builder&, const RegionOperands&)> emit) {
+void replace_region(const Region& region, ArrayRef<Value*> extras,
+                    function_ref<void(Builder&, const RegionOperands&)> emit) {
   CallInst& call = region.call();
   Builder builder(call.getContext());
-  SmallVector<Value*> arguments{region.count(0), region.count(1), region.count(2), region.total(),
-                                extra != nullptr ? extra : builder.getFalse()};
+  SmallVector<Value*> arguments{region.count(0), region.count(1), region.count(2), region.total()};
+  append_range(arguments, extras);
   const auto first_capture = static_cast<unsigned>(arguments.size());
   arguments.append(region.captures());
 
@@ -113,7 +114,8 @@ void replace_region(const Region& region, Value* extra, function_ref<void(Builde
   RegionOperands operands{{function->getArg(0), function->getArg(1), function->getArg(2)},
                           function->getArg(3),
                           parameters_of(*function, first_capture),
-                          function->getArg(4)};
+                          parameters_of(*function, region_axes + 1)};
+  operands.extras.truncate(extras.size());
   Value* has_iterations = builder.getTrue();
   for (Value* count : operands.counts)
     has_iterations = builder.CreateAnd(builder.CreateICmpSGT(count, builder.getInt64(0)), has_iterations);
@@ -125,7 +127,7 @@ void replace_region(const Region& region, Value* extra, function_ref<void(Builde
 }
 
 void run_in_place(const Region& region, const Box& box) {
-  replace_region(region, nullptr, [&](Builder& builder, const RegionOperands& operands) {
+  replace_region(region, {}, [&](Builder& builder, const RegionOperands& operands) {
     Value* zero = builder.getInt64(0);
     call_box(builder, box, {{zero, zero, zero}, operands.counts, zero, operands.total, operands.captures});
   });

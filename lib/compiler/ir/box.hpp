@@ -52,11 +52,11 @@ struct RegionOperands {
   PerAxis<llvm::Value*> counts;
   llvm::Value* total;
   llvm::SmallVector<llvm::Value*> captures;
-  llvm::Value* extra;
+  llvm::SmallVector<llvm::Value*> extras;
 };
 
 // Replaces the region's call with the code that `emit` writes, which runs only if the region has iterations.
-void replace_region(const Region& region, llvm::Value* extra,
+void replace_region(const Region& region, llvm::ArrayRef<llvm::Value*> extras,
                     llvm::function_ref<void(Builder&, const RegionOperands&)> emit);
 
 // Runs the whole region as one box, on the thread that reaches it.

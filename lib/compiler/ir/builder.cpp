@@ -219,4 +219,13 @@ void inline_bodies(Function& function) {
   swap_names();
 }
 
+void emit_before(Instruction& place, function_ref<void(Builder&)> code) {
+  BasicBlock* before = place.getParent();
+  BasicBlock* after = before->splitBasicBlock(place.getIterator());
+  before->getTerminator()->eraseFromParent();
+  Builder builder(before);
+  code(builder);
+  builder.CreateBr(after);
+}
+
 }  // namespace vcc::compiler

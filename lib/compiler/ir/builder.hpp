@@ -10,6 +10,12 @@ namespace vcc::compiler {
 
 using Builder = llvm::IRBuilder<>;
 
+// A part of a row: begin <= k < end.
+struct Span {
+  llvm::Value* begin;
+  llvm::Value* end;
+};
+
 // An internal function, with `builder` placed in its first block.
 llvm::Function* start_function(Builder& builder, llvm::Module& module, const llvm::Twine& name, llvm::Type* result,
                                llvm::ArrayRef<llvm::Type*> parameters);
@@ -22,6 +28,9 @@ llvm::Value* emit_for(Builder& builder, llvm::Value* begin, llvm::Value* end, ll
 
 void emit_if(Builder& builder, llvm::Value* condition, llvm::function_ref<void()> then,
              llvm::function_ref<void()> otherwise = {});
+
+// Writes code, with any control flow, that runs just before `place`.
+void emit_before(llvm::Instruction& place, llvm::function_ref<void(Builder&)> code);
 
 // condition ? then() : otherwise(), for several values at once.
 using Values = llvm::SmallVector<llvm::Value*>;

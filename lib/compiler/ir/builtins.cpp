@@ -9,6 +9,18 @@ namespace vcc::compiler {
 
 using namespace llvm;
 
+namespace {
+
+Value* call_builtin(IRBuilderBase& builder, StringRef name, Type* result, ArrayRef<Value*> arguments) {
+  Module& module = *builder.GetInsertBlock()->getModule();
+  return builder.CreateCall(module.getOrInsertFunction(name, FunctionType::get(result, types_of(arguments), false)),
+                            arguments);
+}
+
+Value* host_of(const IRBuilderBase& builder) { return builder.GetInsertBlock()->getParent()->getArg(0); }
+
+}  // namespace
+
 Function& entry_of(Module& module) {
   Function* entry = module.getFunction(entry_name);
   if (entry == nullptr) throw std::invalid_argument("the module has no function @" + entry_name.str());
@@ -41,6 +53,18 @@ CallInst* emit_failure(IRBuilderBase& builder, Value* format, Value* text, Value
 CallInst* emit_failure(IRBuilderBase& builder, StringRef message) {
   Value* format = builder.CreateGlobalString("%s");
   return emit_failure(builder, format, builder.CreateGlobalString(message), builder.getInt64(0));
+}
+
+Value* emit_allocation(IRBuilderBase& builder, Value* bytes) {
+  return call_builtin(builder, allocate_name, builder.getPtrTy(), {host_of(builder), bytes});
+}
+
+void emit_release(IRBuilderBase& builder, Value* memory) {
+  call_builtin(builder, release_name, builder.getVoidTy(), {host_of(builder), memory});
+}
+
+Value* emit_scratch(IRBuilderBase& builder, Value* bytes) {
+  return call_builtin(builder, scratch_name, builder.getPtrTy(), bytes);
 }
 
 Value* emit_lane(IRBuilderBase& builder) {

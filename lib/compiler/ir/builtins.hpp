@@ -39,6 +39,13 @@ llvm::SmallVector<llvm::CallInst*> calls_to(llvm::Function& caller, llvm::String
 llvm::CallInst* emit_failure(llvm::IRBuilderBase& builder, llvm::StringRef message);
 llvm::CallInst* emit_failure(llvm::IRBuilderBase& builder, llvm::Value* format, llvm::Value* text, llvm::Value* number);
 
+// Memory for the launch, which must be released.
+llvm::Value* emit_allocation(llvm::IRBuilderBase& builder, llvm::Value* bytes);
+void emit_release(llvm::IRBuilderBase& builder, llvm::Value* memory);
+
+// Memory of this thread's, until its next such call.
+llvm::Value* emit_scratch(llvm::IRBuilderBase& builder, llvm::Value* bytes);
+
 llvm::Value* emit_lane(llvm::IRBuilderBase& builder);
 
 // In a kernel's entry function.

@@ -49,15 +49,29 @@ Closure write_closure(Builder& builder, const Twine& name, ArrayRef<Type*> param
   return {function, Values(captures.getArrayRef())};
 }
 
-Region emit_parallel_for(Builder& builder, Value* count, function_ref<void(Value*)> body) {
+Region call_region(Builder& builder, Function& body, Function* merge, Value* total, const PerAxis<Value*>& counts,
+                   ArrayRef<Value*> captures) {
+  Value* none = ConstantPointerNull::get(builder.getPtrTy());
+  Values operands{&body, merge != nullptr ? merge : none, total != nullptr ? total : none};
+  append_range(operands, counts);
+  append_range(operands, captures);
+  return Region(builder.CreateCall(Region::declare(*body.getParent()), operands));
+}
+
+Region emit_parallel_for(Builder& builder, const PerAxis<Value*>& counts,
+                         function_ref<void(const PerAxis<Value*>&)> body) {
   Type* index = builder.getInt64Ty();
   const Closure iteration = write_closure(builder, "body", {index, index, index, builder.getPtrTy()},
-                                          [&](const Values& parameters) { body(parameters[region_axes - 1]); });
-  Region::describe(*iteration.function, {});
-  Value* none = ConstantPointerNull::get(builder.getPtrTy());
-  Values operands{iteration.function, none, none, builder.getInt64(1), builder.getInt64(1), count};
-  operands.append(iteration.captures);
-  return Region(builder.CreateCall(Region::declare(*iteration.function->getParent()), operands));
+                                          [&](const Values& own) { body({own[0], own[1], own[2]}); });
+  Region::describe(*iteration.function, {RegionKind::Loop, region_axes, 0, Align(), ""});
+  return call_region(builder, *iteration.function, nullptr, nullptr, counts, iteration.captures);
+}
+
+Region emit_parallel_for(Builder& builder, Value* count, function_ref<void(Value*)> body) {
+  const Region region = emit_parallel_for(builder, {builder.getInt64(1), builder.getInt64(1), count},
+                                          [&](const PerAxis<Value*>& indices) { body(indices.back()); });
+  Region::describe(region.body(), {});
+  return region;
 }
 
 void emit_in_place_of(Instruction& first, Instruction& last, function_ref<Value*(Builder&)> choose,

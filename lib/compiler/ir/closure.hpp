@@ -17,7 +17,13 @@ struct Closure {
 Closure write_closure(Builder& builder, const llvm::Twine& name, llvm::ArrayRef<llvm::Type*> parameters,
                       llvm::function_ref<void(const Values& parameters)> body);
 
-// A new parallel_for of one index.
+// `merge` and `total` may be null.
+Region call_region(Builder& builder, llvm::Function& body, llvm::Function* merge, llvm::Value* total,
+                   const PerAxis<llvm::Value*>& counts, llvm::ArrayRef<llvm::Value*> captures);
+
+// A new parallel_for, of three indices or of one.
+Region emit_parallel_for(Builder& builder, const PerAxis<llvm::Value*>& counts,
+                         llvm::function_ref<void(const PerAxis<llvm::Value*>& indices)> body);
 Region emit_parallel_for(Builder& builder, llvm::Value* count, llvm::function_ref<void(llvm::Value* index)> body);
 
 // Writes code that may stand in for the instructions from `first` to `last` of one block. `choose` gives an i1, and

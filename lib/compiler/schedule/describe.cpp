@@ -16,6 +16,7 @@ class Describer {
     if (schedule_.threads) say(schedule_.tables == 0 ? "threads" : "threads, each with private copies for its atomics");
     say_form();
     say_memory();
+    if (schedule_.split) say("with few iterations, its inner loops are shared among blocks");
     if (schedule_.fuse != 0)
       say("when large, ",
           schedule_.fuse == 1 ? "the loop before it runs" : cat("the ", schedule_.fuse, " loops before it run"),
@@ -64,7 +65,7 @@ class Describer {
   void say_gpu_threads() {
     say("GPU threads", cells_at_a_time());
     if (schedule_.tables != 0) say("its atomics go to shared memory first");
-    if (schedule_.merge_in_block) say("merged in each block, then on the host");
+    if (schedule_.merge_in_block) say("merged in each block");
   }
 
   void say_form() {
@@ -81,6 +82,9 @@ class Describer {
       case Form::GpuTeams: return say("a warp or a block for each iteration");
       case Form::GpuTile:
         return say("GPU threads with register tiles of up to ", schedule_.cells, " x ", schedule_.cells);
+      case Form::GpuTranspose: return say("GPU threads, with the cells of its columns transposed in shared memory");
+      case Form::GpuProduct:
+        return say("a matrix product of packed operands, in register tiles; when small, GPU threads");
       case Form::InTeam: return say("across that team", cells_at_a_time());
       case Form::InLane: return say("a plain loop in each lane of its parent");
       case Form::InThread: return say("in sequence, in the thread");
@@ -97,6 +101,7 @@ class Describer {
 
   void say_memory() {
     if (schedule_.form == Form::Tile && schedule_.pack != 0) say("shared loads packed");
+    if (schedule_.keep_rows) say("rows that it walks again kept in registers");
     if (schedule_.keep != 0) say("strided loads packed on their first pass");
     std::vector<std::string> sides;
     for (unsigned axis = 0; axis < schedule_.strip.size(); ++axis) {

@@ -1,6 +1,7 @@
 #include "compiler/schedule/gpu_body.hpp"
 
 #include "compiler/ir/box.hpp"
+#include "compiler/ir/builtins.hpp"
 #include "compiler/ir/illegal.hpp"
 #include "edf/gpu_image.hpp"
 
@@ -14,6 +15,20 @@ GpuBody gpu_body(const Region& region, Optimizer& optimizer) {
   Function* flat = copy_of(region.body());
   if (serialise_regions(*flat)) optimizer.simplify(*flat);
   return {region, flat};
+}
+
+std::vector<Region> regions_in_order(Function& body) {
+  std::vector<Region> regions;
+  for (BasicBlock* block : ReversePostOrderTraversal(&body))
+    for (Instruction& instruction : *block)
+      if (callee_name(instruction) == region_name) regions.emplace_back(cast<CallInst>(&instruction));
+  return regions;
+}
+
+SmallVector<unsigned> vector_cells(const Schedule& teams) {
+  SmallVector<unsigned> cells;
+  for (const Schedule& inner : teams.inner) cells.push_back(inner.vectors ? inner.cells : 0);
+  return cells;
 }
 
 TiledBody tiled_body(const GpuBody& body, Optimizer& optimizer) {

@@ -1,6 +1,7 @@
 // The functions that a GPU's schedule calls for, which planning, the check of legality and the emitters all start from.
 #pragma once
 
+#include "compiler/analysis/streams.hpp"
 #include "compiler/ir/region.hpp"
 #include "compiler/schedule/candidate.hpp"
 #include "compiler/transform/tile_loop.hpp"
@@ -14,6 +15,18 @@ struct GpuBody {
 
 // Makes plain loops of the regions that lie two or more deep in `region`.
 GpuBody gpu_body(const Region& region, Optimizer& optimizer);
+
+// Each comes after those that can lead to it.
+std::vector<Region> regions_in_order(llvm::Function& body);
+
+// For find_kept_rows.
+llvm::SmallVector<unsigned> vector_cells(const Schedule& teams);
+
+// A transposing block takes a square of this side. Each line of a stage has a cell of padding.
+inline constexpr unsigned staged_square_side = 32;
+inline std::uint64_t transposing_stage_bytes(const Stream& stream) {
+  return std::uint64_t{staged_square_side} * (staged_square_side + 1) * stream.size();
+}
 
 struct TiledBody {
   TileLoop loop;

@@ -1,10 +1,13 @@
 #include "compiler/schedule/gpu_legality.hpp"
 
+#include <llvm/IR/InstIterator.h>
+
 #include <set>
 
-#include "compiler/analysis/streams.hpp"
+#include "compiler/analysis/alias_scopes.hpp"
 #include "compiler/analysis/team_sharing.hpp"
 #include "compiler/ir/illegal.hpp"
+#include "compiler/schedule/sum_forms.hpp"
 #include "edf/gpu_image.hpp"
 
 namespace vcc::compiler {
@@ -17,16 +20,17 @@ namespace {
 constexpr std::uint64_t largest_combined_value = 64;
 constexpr std::uint64_t most_team_locals = 8 << 10;
 constexpr std::uint64_t most_private_locals = 2 << 10;
-// An OpenCL device that is a CPU keeps a whole block's locals on one stack.
-constexpr std::uint64_t most_block_locals = 1 << 20;
+constexpr std::uint64_t largest_group = 128;
+
+constexpr std::size_t most_split_regions = 4;
 
 void check_cells(Function& body, const Schedule& schedule) {
   refuse_unless(has_single_bit(schedule.cells), "'cells' must be a power of two");
   if (!schedule.vectors) return;
   refuse_unless(runs_straight_through(body), "'vectors' needs a body that has no loop and cannot fail");
   for (const Stream& stream : find_streams(body, schedule.axis))
-    refuse_unless(schedule.cells * stream.size() <= gpu_vector_bytes, "a vector has at most ", gpu_vector_bytes,
-                  " bytes");
+    refuse_unless(std::uint64_t{schedule.cells} * stream.size() <= largest_group, "a thread's cells have at most ",
+                  largest_group, " bytes");
 }
 
 void check_threads(const GpuBody& body, const Schedule& schedule) {
@@ -40,9 +44,9 @@ void check_threads(const GpuBody& body, const Schedule& schedule) {
                 "tables need cells, and a loop that is no reduction");
   refuse_unless(std::uint64_t{8} * schedule.tables * schedule.table_cells <= most_shared_bytes,
                 "its tables may take over ", byte_size(most_shared_bytes));
-  refuse_unless(has_single_bit(schedule.block_threads) && schedule.block_threads <= most_block_threads(body),
-                "'block-threads' must be a power of two, and for its locals at most ", most_block_threads(body));
-  refuse_unless(!schedule.merge_in_block || can_merge_in_block(region, schedule.block_threads),
+  refuse_unless(!schedule.spread || schedule.unroll == 1, "'spread' leaves no loop to unroll");
+  refuse_unless(has_single_bit(schedule.block_threads), "'block-threads' must be a power of two");
+  refuse_unless(!schedule.merge_in_block || (can_merge_on_device(region) && schedule.block_threads >= edf::warp_size),
                 "a block of a warp or more can merge only a small value, in a way that cannot fail");
 }
 
@@ -61,7 +65,10 @@ void check_teams(const GpuBody& body, const Schedule& schedule) {
 void check_kernel(const GpuBody& body, const Schedule& schedule, const Planning& planning) {
   refuse_unless(schedule.jammed.empty() && (schedule.inner.empty() || schedule.form == Form::GpuTeams),
                 "only a team gives the regions inside it a schedule");
+  if (schedule.split) check_split_possible(body);
   switch (schedule.form) {
+    case Form::GpuTranspose: return check_transpose_possible(body);
+    case Form::GpuProduct: return check_product(body.region, Product(body.region, planning.optimizer), planning);
     case Form::GpuThreads: return check_threads(body, schedule);
     case Form::GpuTeams: return check_teams(body, schedule);
     case Form::GpuTile: return check_tile_fits(tiled_body(body, planning.optimizer), schedule);
@@ -73,14 +80,8 @@ void check_kernel(const GpuBody& body, const Schedule& schedule, const Planning&
 
 }  // namespace
 
-unsigned most_block_threads(const GpuBody& body) {
-  const std::uint64_t fitting = bit_floor(most_block_locals / (local_bytes(*body.flat) + 1));
-  return static_cast<unsigned>(std::clamp<std::uint64_t>(fitting, 1, Schedule().block_threads));
-}
-
-bool can_merge_in_block(const Region& region, unsigned block_threads) {
-  return region.is_reduction() && region.traits().total_size <= largest_combined_value && !can_fail(region.merge()) &&
-         block_threads >= edf::warp_size;
+bool can_merge_on_device(const Region& region) {
+  return region.is_reduction() && region.traits().total_size <= largest_combined_value && !can_fail(region.merge());
 }
 
 void check_teams_possible(const GpuBody& body) {
@@ -90,6 +91,51 @@ void check_teams_possible(const GpuBody& body) {
   refuse_unless(sharing.largest_value <= largest_combined_value, "a value that it reduces is too large");
   refuse_unless(sharing.shared_bytes <= most_team_locals && sharing.private_bytes <= most_private_locals,
                 "its local arrays are too large");
+}
+
+// The body's way to each region inside is run again for each piece, after the regions before it.
+void check_split_possible(const GpuBody& body) {
+  check_teams_possible(body);
+  Function& function = body.region.body();
+  const std::vector<Region> inner = Region::in(function);
+  const Analyses analyses(function);
+  refuse_unless(!body.region.is_reduction() && body.region.traits().rank < region_axes,
+                "it has no index to spare for pieces");
+  refuse_unless(inner.size() <= most_split_regions && !has_other_cycles(function, analyses.loops) &&
+                    all_of(inner,
+                           [&](const Region& region) {
+                             const Value* count = region.count(region_axes - 1);
+                             return region.traits().rank == 1 && (isa<ConstantInt>(count) || is_capture(count)) &&
+                                    analyses.loops.getLoopFor(region.call().getParent()) == nullptr;
+                           }),
+                "the regions inside are not a few loops of one index, each of a length that all iterations share");
+
+  const TeamSharing sharing(function);
+  refuse_unless(sharing.locals.empty(), "a region inside writes a local of its body");
+  SmallVector<Instruction*> writes;
+  for (Function* writer : sharing.writing_bodies)
+    for (Instruction& instruction : instructions(*writer))
+      if (written_address(instruction) != nullptr) writes.push_back(&instruction);
+  for (Instruction& instruction : instructions(function)) {
+    const SmallVector<Value*, 2> addresses = accessed_addresses(instruction);
+    const auto is_local = [](Value* address) { return all_of(objects_of(address), IsaPred<AllocaInst>); };
+    // What comes after the last region may also lie on a way that passes it by, and then runs in the last phase alone.
+    if (all_of(addresses, is_local) ||
+        none_of(inner, [&](const Region& region) { return isPotentiallyReachable(&instruction, &region.call()); }))
+      continue;
+    refuse_unless(!is_contained(sharing.common_writes, &instruction) &&
+                      all_of(writes, [&](const Instruction* write) { return are_apart(*write, instruction); }),
+                  "its way to a region inside cannot be run twice");
+  }
+}
+
+void check_transpose_possible(const GpuBody& body) {
+  refuse_unless(body.region.traits().rank >= 2 && !body.region.is_reduction() && runs_straight_through(*body.flat),
+                "it is no loop of rows and columns that runs straight through");
+  std::uint64_t bytes = 0;
+  for (const Stream& stream : find_transposed_streams(*body.flat)) bytes += transposing_stage_bytes(stream);
+  refuse_unless(bytes != 0, "none of its cells lie along its columns");
+  refuse_unless(bytes <= most_shared_bytes, "its columns would take over ", byte_size(most_shared_bytes));
 }
 
 void check_tile_fits(const TiledBody& body, const Schedule& tile) {
@@ -105,6 +151,8 @@ void check_gpu_schedule(const Region& region, const Schedule& schedule, const Pl
   std::set<std::pair<Form, unsigned>> kinds;
   for (const Schedule* kernel : alternatives(schedule)) {
     check_kernel(body, *kernel, planning);
+    refuse_unless(kernel == &schedule || (!kernel->split && kernel->form != Form::GpuProduct),
+                  "only the first alternative can be split, or be a product");
     refuse_unless(kinds.emplace(kernel->form, kernel->form == Form::GpuTile ? kernel->cells : kernel->spread).second,
                   "the driver could not choose between two of its alternatives");
   }

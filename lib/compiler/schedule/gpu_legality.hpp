@@ -5,15 +5,16 @@
 
 namespace vcc::compiler {
 
-// In bytes: what OpenCL promises a block, and what one load or store of a thread can move.
+// What OpenCL promises a block.
 inline constexpr std::uint64_t most_shared_bytes = 32 << 10;
-inline constexpr unsigned gpu_vector_bytes = 16;
 
-unsigned most_block_threads(const GpuBody& body);
-bool can_merge_in_block(const Region& region, unsigned block_threads);
+// Whether it is a reduction whose partial results a block can merge.
+bool can_merge_on_device(const Region& region);
 
 // These throw Illegal.
 void check_teams_possible(const GpuBody& body);
+void check_split_possible(const GpuBody& body);
+void check_transpose_possible(const GpuBody& body);
 void check_tile_fits(const TiledBody& body, const Schedule& tile);
 
 // It may change the region.

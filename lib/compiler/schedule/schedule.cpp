@@ -11,9 +11,10 @@
 namespace vcc::compiler {
 namespace {
 
-constexpr std::array<std::string_view, 17> form_names{
-    "serial",   "lanes",   "tile",    "stencil",   "transpose", "product", "sweep", "gpu-threads", "gpu-teams",
-    "gpu-tile", "in-team", "in-lane", "in-thread", "collapsed", "ordered", "plain", "on-host"};
+constexpr std::array<std::string_view, 19> form_names{
+    "serial",      "lanes",     "tile",     "stencil",       "transpose",   "product", "sweep",
+    "gpu-threads", "gpu-teams", "gpu-tile", "gpu-transpose", "gpu-product", "in-team", "in-lane",
+    "in-thread",   "collapsed", "ordered",  "plain",         "on-host"};
 
 constexpr unsigned in(auto... forms) { return ((1U << static_cast<unsigned>(forms)) | ...); }
 
@@ -41,7 +42,7 @@ constexpr Setting settings[] = {
     {"square", &Schedule::square, in(Form::Lanes), 2, 8},
     {"converge", &Schedule::converge, in(Form::Lanes)},
     {"rows", &Schedule::rows, in_rows | of_sum, 2, 16},
-    {"unroll", &Schedule::unroll, in(Form::Serial), 1, 16},
+    {"unroll", &Schedule::unroll, in(Form::Serial, Form::GpuThreads, Form::InTeam), 1, 16},
     {"jam", &Schedule::jam, in(Form::Serial), 1, 8},
     {"unrolled", &Schedule::unrolled, in(Form::Stencil), 0, 2000},
     {"masked-edges", &Schedule::masked_edges, in_lanes},
@@ -67,6 +68,8 @@ constexpr Setting settings[] = {
     {"spread", &Schedule::spread, in(Form::GpuThreads)},
     {"block-threads", &Schedule::block_threads, in(Form::GpuThreads), 1, 256},
     {"merge-in-block", &Schedule::merge_in_block, in(Form::GpuThreads)},
+    {"split", &Schedule::split, in(Form::GpuThreads, Form::GpuTeams)},
+    {"keep-rows", &Schedule::keep_rows, in(Form::GpuTeams)},
     {"depth", &Schedule::depth, in(Form::GpuTile), 8, 32},
     {"resident-blocks", &Schedule::resident_blocks, in(Form::GpuTile), 1, 8},
     {"tables", &Schedule::tables, on_cpu | in(Form::GpuThreads), 0, 16},

@@ -27,10 +27,12 @@ enum class Form {
   Sweep,    // the loop of the sum goes outside, and blocks of its trips become tasks
 
   // Of a region on a GPU.
-  GpuThreads,  // a thread for each iteration
-  GpuTeams,    // a warp or a block for each iteration
-  GpuTile,     // a square of iterations for each thread
-  InTeam,      // of a region inside GpuTeams: across that team
+  GpuThreads,    // a thread for each iteration
+  GpuTeams,      // a warp or a block for each iteration
+  GpuTile,       // a square of iterations for each thread
+  GpuTranspose,  // a square for each block, which turns the cells of its columns round in shared memory
+  GpuProduct,    // both operands are packed, and multiplied in tiles. Small launches take the schedule `otherwise`.
+  InTeam,        // of a region inside GpuTeams: across that team
 
   // These say what became of a loop that was given no choice.
   InLane,
@@ -104,7 +106,9 @@ struct Schedule {
   bool vectors = false;          // consecutive cells among those are loaded and stored as one
   bool spread = false;           // the grid has a place for every iteration, so no thread loops over it
   unsigned block_threads = 256;  // at most
-  bool merge_in_block = false;   // a reduction gives the host one result for each block, and not for each thread
+  bool merge_in_block = false;   // a reduction has one partial result for each block, and not for each thread
+  bool split = false;            // with few iterations, the long regions inside are cut into pieces, for more blocks
+  bool keep_rows = false;        // a team's threads keep in registers what several of its regions walk
   unsigned depth = 16;           // trips of a tile's loop that are staged at a time
   unsigned resident_blocks = 1;  // that must fit on one processor
 

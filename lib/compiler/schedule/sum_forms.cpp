@@ -29,12 +29,6 @@ unsigned lanes_for(const Sum& sum, const Machine& machine) {
   return 8 * machine.vector_bytes / sum.type()->getScalarSizeInBits();
 }
 
-void check_product(const Region& region, const Product& product, const Planning& planning) {
-  refuse_unless(all_of(product.guessed_objects, [&](const Value* object) { return has_bounds(object, region); }),
-                "it loads under a condition on another index, from memory of unknown bounds");
-  without_sum(region, planning.optimizer);
-}
-
 void check_sweep(const Region& region, const Sums& sums, const Planning& planning) {
   refuse_unless(planning.machine.has(Feature::LaneMoves), planning.machine.level, " cannot choose among its lanes");
   refuse_unless(!region.is_reduction() && region.traits().rank == 1, "it is no loop of one index");
@@ -121,6 +115,12 @@ Schedule plan_sweep(const Region& region, const Planning& planning) {
 }
 
 }  // namespace
+
+void check_product(const Region& region, const Product& product, const Planning& planning) {
+  refuse_unless(all_of(product.guessed_objects, [&](const Value* object) { return has_bounds(object, region); }),
+                "it loads under a condition on another index, from memory of unknown bounds");
+  without_sum(region, planning.optimizer);
+}
 
 std::optional<DotProduct> dot_product(const Product& product, unsigned steps, const Machine& machine) {
   const auto fits = [&](const ProductSide& side, bool is_signed) {

@@ -23,4 +23,7 @@ std::optional<Schedule> plan_sum(const Region& region, const Schedule& usual, co
 // Throws Illegal. It does not look at the alternative.
 void check_sum_schedule(const Region& region, const Schedule& schedule, const Planning& planning);
 
+// What any machine needs of a product. Throws Illegal.
+void check_product(const Region& region, const Product& product, const Planning& planning);
+
 }  // namespace vcc::compiler

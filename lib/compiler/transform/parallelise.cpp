@@ -157,7 +157,9 @@ class Nest {
     const Remedies remedies{indices == 0, indices == 0 && context_.has_few_threads, !reduces};
     Independence independence(loop, prover_, context_.disjoint_tensors, remedies);
     refuse_unless(independence.touches_tensors || (reduces && indices == 0), "it touches only local variables");
-    refuse_unless(!reduces || indices == 0 || !independence.strides_far, "the loop around it has the lanes");
+    // With many threads, a few long columns have to be shared among them.
+    refuse_unless(!reduces || indices == 0 || !independence.strides_far || !context_.has_few_threads,
+                  "the loop around it has the lanes");
     guards_.add(independence.guards);
     chosen_.push_back({&loop, *limit, std::move(carried), std::move(independence)});
   }

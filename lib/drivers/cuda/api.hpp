@@ -15,13 +15,13 @@ using Address = std::uint64_t;
 
 // The values are those of cuda.h.
 inline constexpr Result out_of_memory = 2;
-enum Attribute { Processors = 16, UnifiedAddressing = 41, Major = 75, Minor = 76 };
+enum Attribute { Processors = 16, Major = 75, Minor = 76 };
+enum PointerAttribute { Ordinal = 9, RangeStart = 11, RangeSize = 12 };
 enum JitOption { ErrorLog = 5, ErrorLogSize = 6 };
 inline constexpr int most_threads_of_function = 0;
 inline constexpr int input_is_ptx = 1;
 inline constexpr unsigned stream_does_not_block = 1;
 inline constexpr unsigned event_is_not_timed = 2;
-inline constexpr unsigned host_memory_is_mapped = 2;
 
 // clang-format off
 #define VCC_CUDA_FUNCTIONS(X)                                                                                         \
@@ -44,6 +44,8 @@ inline constexpr unsigned host_memory_is_mapped = 2;
   X(destroy_event, cuEventDestroy_v2, Handle)                                                                         \
   X(record_event, cuEventRecord, Handle, Handle)                                                                      \
   X(wait_for_event, cuEventSynchronize, Handle)                                                                       \
+  X(follow_event, cuStreamWaitEvent, Handle, Handle, unsigned)                                                        \
+  X(pointer_attribute, cuPointerGetAttribute, void*, PointerAttribute, Address)                                       \
   X(allocate, cuMemAlloc_v2, Address*, std::size_t)                                                                   \
   X(free, cuMemFree_v2, Address)                                                                                      \
   X(allocate_pinned, cuMemHostAlloc, Handle*, std::size_t, unsigned)                                                  \

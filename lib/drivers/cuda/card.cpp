@@ -33,35 +33,33 @@ struct Cards {
     const Api& api = cuda::api();
     int count = 0;
     api.call(api.device_count, &count);
-    for (int ordinal = 0; ordinal < count; ++ordinal) {
-      int device = 0;
-      api.call(api.device, &device, ordinal);
-      // Unified addressing lets a kernel use a pinned buffer by its host address.
-      if (capability(api, device) >= least_capability && attribute(api, device, UnifiedAddressing) != 0)
-        usable.emplace_back(api, device);
-    }
-    if (usable.empty()) throw Error(cat("CUDA has ", counted(count, "GPU"), ", and none of sm_75 or later"));
+    for (int ordinal = 0; ordinal < count; ++ordinal) all.emplace_back(api, ordinal);
+    if (std::ranges::none_of(all, &Card::is_usable))
+      throw Error(cat("CUDA has ", counted(count, "GPU"), ", and none of sm_75 or later"));
   }
 
-  std::deque<Card> usable;
+  std::deque<Card> all;
 };
 
 }  // namespace
 
 Card& Card::at(std::uint32_t index) {
-  std::deque<Card>& cards = gpu::started<Cards>("CUDA").usable;
+  std::deque<Card>& cards = gpu::started<Cards>("CUDA").all;
   if (index >= cards.size()) throw Error("there is no such GPU");
   return cards[index];
 }
 
-Card::Card(const Api& api, int device) : api_(api), device_(device), processors_(attribute(api, device, Processors)) {
+Card::Card(const Api& api, int ordinal) : api_(api), ordinal_(ordinal) {
+  api.call(api.device, &device_, ordinal);
+  processors_ = attribute(api, device_, Processors);
+  is_usable_ = capability(api, device_) >= least_capability;
   std::array<char, 256> name{};
   int version = 0;
-  api.call(api.device_name, name.data(), name.size() - 1, device);
-  api.call(api.device_memory, &memory_bytes_, device);
+  api.call(api.device_name, name.data(), name.size() - 1, device_);
+  api.call(api.device_memory, &memory_bytes_, device_);
   api.call(api.version, &version);
   model_ = name.data();
-  features_ = cat("sm_", capability(api, device), ", CUDA ", version);
+  features_ = cat("sm_", capability(api, device_), ", CUDA ", version);
 }
 
 VccDeviceInfo Card::info() const {
@@ -72,7 +70,7 @@ VccDeviceInfo Card::info() const {
           .memory_bytes = memory_bytes_,
           .cores = static_cast<std::uint32_t>(processors_),
           .pointer_bits = 64,
-          .flags = 0,
+          .flags = is_usable_ ? 0U : VCC_DEVICE_UNUSABLE,
           .preference = 0,
           .features = features_.c_str()};
 }

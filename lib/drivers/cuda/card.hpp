@@ -12,11 +12,13 @@ namespace vcc::cuda {
 
 class Card {
  public:
-  // Of those that can run vcc's code. Throws vcc::Error past the last.
+  // By CUDA's ordinal. Throws vcc::Error past the last, or if no card can run vcc's code.
   static Card& at(std::uint32_t index);
 
-  Card(const Api& api, int device);
+  Card(const Api& api, int ordinal);
 
+  int ordinal() const { return ordinal_; }
+  bool is_usable() const { return is_usable_; }
   VccDeviceInfo info() const;
 
   // From PTX to machine code.
@@ -43,7 +45,9 @@ class Card {
   void check(const char* function, Result result);
 
   const Api& api_;
-  int device_;
+  int ordinal_;
+  int device_ = 0;
+  bool is_usable_ = false;
   std::string model_;
   std::string features_;
   std::size_t memory_bytes_ = 0;

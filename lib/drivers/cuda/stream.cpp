@@ -1,10 +1,10 @@
 #include "drivers/cuda/stream.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 #include <vector>
 
+#include "drivers/gpu/strided_copy.hpp"
 #include "support/guarded.hpp"
 
 namespace vcc::cuda {
@@ -12,9 +12,8 @@ namespace {
 
 using Current = Card::Current;
 
-// The host fills one stage while the GPU empties the other. Up to the smaller size, CUDA's own staging is as good.
+// The host fills one stage while the GPU empties the other.
 constexpr std::uint64_t stage_bytes = 2 << 20;
-constexpr std::uint64_t least_staged_bytes = 64 << 10;
 
 class Kernel final : public gpu::Kernel {
  public:
@@ -89,29 +88,37 @@ class Stream final : public gpu::CommandQueue {
     return std::make_unique<Code>(card_, stream_.get(), kernels);
   }
 
+  std::string_view copy_kernels() const override { return gpu::copy_kernels_for_cuda(); }
+
+  gpu::HostBuffer host_buffer(std::uint64_t bytes) override {
+    Handle memory = nullptr;
+    Current{card_}(&Api::allocate_pinned, &memory, bytes, 0);
+    return {static_cast<char*>(memory), Release{&card_, &Api::free_pinned}};
+  }
+
+  void upload(VccAddress to, const void* from, std::uint64_t bytes) override {
+    Current{card_}(&Api::upload, to, from, bytes, stream_.get());
+  }
+
+  void download(void* to, VccAddress from, std::uint64_t bytes) override {
+    Current{card_}(&Api::download, to, from, bytes, stream_.get());
+  }
+
   void write(VccAddress to, const void* from, std::uint64_t bytes) override {
     const Current call(card_);
-    if (bytes <= least_staged_bytes) {
-      call(&Api::upload, to, from, bytes, stream_.get());
-    } else {
-      for (std::uint64_t done = 0; done < bytes; done += stage_bytes) {
-        const Stage& stage = stage_for(done, call);
-        const std::uint64_t part = std::min(stage_bytes, bytes - done);
-        call(&Api::wait_for_event, stage.copied.get());
-        std::memcpy(stage.memory.get(), static_cast<const char*>(from) + done, part);
-        call(&Api::upload, to + done, stage.memory.get(), part, stream_.get());
-        call(&Api::record_event, stage.copied.get(), stream_.get());
-      }
+    for (std::uint64_t done = 0; done < bytes; done += stage_bytes) {
+      const Stage& stage = stage_for(done, call);
+      const std::uint64_t part = std::min(stage_bytes, bytes - done);
+      call(&Api::wait_for_event, stage.copied.get());
+      std::memcpy(stage.memory.get(), static_cast<const char*>(from) + done, part);
+      call(&Api::upload, to + done, stage.memory.get(), part, stream_.get());
+      call(&Api::record_event, stage.copied.get(), stream_.get());
     }
     call(&Api::wait_for_stream, stream_.get());
   }
 
   void read(void* to, VccAddress from, std::uint64_t bytes) override {
     const Current call(card_);
-    if (bytes <= least_staged_bytes) {
-      call(&Api::download, to, from, bytes, stream_.get());
-      return call(&Api::wait_for_stream, stream_.get());
-    }
     const auto request = [&](std::uint64_t done) {
       const Stage& stage = stage_for(done, call);
       call(&Api::download, stage.memory.get(), from + done, std::min(stage_bytes, bytes - done), stream_.get());
@@ -128,53 +135,56 @@ class Stream final : public gpu::CommandQueue {
 
   void copy(VccAddress to, VccAddress from, std::uint64_t bytes) override {
     Current{card_}(&Api::copy, to, from, bytes, stream_.get());
-    finish();
   }
 
   void finish() override { Current{card_}(&Api::wait_for_stream, stream_.get()); }
 
-  // The kernel writes straight into the host's memory, which saves a copy and its wait.
-  VccAddress mailbox(std::uint64_t bytes) override {
-    if (bytes > mailbox_bytes_) {
-      const std::uint64_t size = std::bit_ceil(std::max<std::uint64_t>(bytes, 32 << 10));
-      mailbox_ = pinned(size, Current(card_));
-      mailbox_bytes_ = size;
+  // What the program has queued on CUDA's default stream so far, which may be writing that memory, then comes first.
+  void admit(VccAddress address, std::uint64_t bytes) override {
+    const Current call(card_);
+    int ordinal = 0;
+    Address start = 0;
+    std::size_t size = 0;
+    try {
+      call(&Api::pointer_attribute, &ordinal, Ordinal, address);
+      call(&Api::pointer_attribute, &start, RangeStart, address);
+      call(&Api::pointer_attribute, &size, RangeSize, address);
+    } catch (const Error& error) {
+      throw Error(cat("CUDA did not allocate that memory (", error.what(), "); Context::share takes the host's"));
     }
-    return reinterpret_cast<VccAddress>(mailbox_.get());
-  }
-
-  const void* collect(std::uint64_t) override {
-    finish();
-    return mailbox_.get();
+    if (ordinal != card_.ordinal())
+      throw Error(cat("the memory is on cuda:", ordinal, ", but the context is on cuda:", card_.ordinal()));
+    if (bytes > start + size - address)
+      throw Error(cat("the tensor reaches ", byte_size(bytes - (start + size - address)),
+                      " past the end of CUDA's allocation"));
+    const Owned event = new_event(call);
+    call(&Api::record_event, event.get(), nullptr);
+    call(&Api::follow_event, stream_.get(), event.get(), 0);
   }
 
  private:
   struct Stage {
-    Owned memory;
+    gpu::HostBuffer memory;
     Owned copied;
   };
 
-  Owned pinned(std::uint64_t bytes, const Current& call) {
-    Handle memory = nullptr;
-    call(&Api::allocate_pinned, &memory, bytes, host_memory_is_mapped);
-    return {memory, {&card_, &Api::free_pinned}};
+  Owned new_event(const Current& call) {
+    Handle event = nullptr;
+    call(&Api::create_event, &event, event_is_not_timed);
+    return {event, {&card_, &Api::destroy_event}};
   }
 
   const Stage& stage_for(std::uint64_t offset, const Current& call) {
     Stage& stage = stages_[offset / stage_bytes % stages_.size()];
     if (stage.copied != nullptr) return stage;
-    stage.memory = pinned(stage_bytes, call);
-    Handle event = nullptr;
-    call(&Api::create_event, &event, event_is_not_timed);
-    stage.copied = {event, {&card_, &Api::destroy_event}};
+    stage.memory = host_buffer(stage_bytes);
+    stage.copied = new_event(call);
     return stage;
   }
 
   Card& card_;
   Owned stream_;
   std::array<Stage, 2> stages_;
-  Owned mailbox_;
-  std::uint64_t mailbox_bytes_ = 0;
 };
 
 }  // namespace

@@ -12,7 +12,7 @@ template <auto Method, class... Arguments>
 VccStatus in_turn(VccDevice* device, Arguments... arguments, VccMessage* why) {
   return guarded(why, [&] {
     const auto turn = device_of(device).turn();
-    (device_of(device).commands().*Method)(arguments...);
+    (device_of(device).*Method)(arguments...);
   });
 }
 
@@ -26,12 +26,55 @@ VccStatus load(VccDevice* device, const VccImage* image, VccModule** module, Vcc
 
 VccStatus run_entry(VccDevice* device, VccModule* module, std::uint32_t entry, const VccLaunch* launch,
                     VccMessage* why) {
-  return guarded(why, [&] { run(device_of(device), *reinterpret_cast<Module*>(module), entry, *launch); });
+  return guarded(why, [&] {
+    Ticket& ticket = start(device_of(device), *reinterpret_cast<Module*>(module), entry, *launch, {});
+    finish(device_of(device), ticket, launch->results);
+  });
+}
+
+VccStatus start_entry(VccDevice* device, VccModule* module, std::uint32_t entry, const VccLaunch* launch,
+                      const VccLateArgument* late, std::size_t late_count, VccTicket** ticket, VccMessage* why) {
+  return guarded(why, [&] {
+    Ticket& started = start(device_of(device), *reinterpret_cast<Module*>(module), entry, *launch, {late, late_count});
+    *ticket = reinterpret_cast<VccTicket*>(&started);
+  });
+}
+
+VccStatus finish_ticket(VccDevice* device, VccTicket* ticket, std::uint64_t* results, VccMessage* why) {
+  if (ticket == nullptr) return in_turn<&Device::wait>(device, why);
+  return guarded(why, [&] { finish(device_of(device), *reinterpret_cast<Ticket*>(ticket), results); });
+}
+
+VccStatus copy_strided(VccDevice* device, VccAddress to, VccAddress from, std::uint64_t cell_bytes,
+                       const VccCopyLoop* loops, std::size_t loop_count, VccMessage* why) {
+  return guarded(why, [&] {
+    const auto turn = device_of(device).turn();
+    device_of(device).copy_strided({to, from, cell_bytes, {loops, loops + loop_count}});
+  });
+}
+
+VccStatus borrow(VccDevice* device, VccAddress address, std::uint64_t bytes, VccMessage* why) {
+  return guarded(why, [&] {
+    const auto turn = device_of(device).turn();
+    device_of(device).commands().admit(address, bytes);
+    device_of(device).allocations().add_borrowed({address, address + bytes});
+  });
+}
+
+// If the wait fails, the device will do no more work.
+void give_back(VccDevice* device, VccAddress address, std::uint64_t bytes) {
+  VccMessage ignored;
+  in_turn<&Device::wait>(device, &ignored);
+  device_of(device).allocations().remove_borrowed({address, address + bytes});
 }
 
 // The child of a fork must not call the vendor's library, even to let go of what it has inherited.
 void unload(VccDevice* device, VccModule* module) {
-  if (!device_of(device).is_inherited()) delete reinterpret_cast<Module*>(module);
+  if (device_of(device).is_inherited()) return;
+  // After a wait that has failed, its kernels may still be queued.
+  VccMessage ignored;
+  in_turn<&Device::wait>(device, &ignored);
+  delete reinterpret_cast<Module*>(module);
 }
 
 void close(VccDevice* device) {
@@ -46,12 +89,17 @@ VccDriver common_driver() {
   driver.close = close;
   driver.allocate = allocate;
   driver.free = [](VccDevice* device, VccAddress address, std::uint64_t) { device_of(device).free(address); };
-  driver.write = in_turn<&CommandQueue::write, VccAddress, const void*, std::uint64_t>;
-  driver.read = in_turn<&CommandQueue::read, void*, VccAddress, std::uint64_t>;
-  driver.copy = in_turn<&CommandQueue::copy, VccAddress, VccAddress, std::uint64_t>;
+  driver.write = in_turn<&Device::write, VccAddress, const void*, std::uint64_t>;
+  driver.read = in_turn<&Device::read, void*, VccAddress, std::uint64_t>;
+  driver.copy = in_turn<&Device::copy, VccAddress, VccAddress, std::uint64_t>;
   driver.load = load;
   driver.unload = unload;
   driver.run = run_entry;
+  driver.start = start_entry;
+  driver.finish = finish_ticket;
+  if (!copy_kernels_for_cuda().empty()) driver.copy_strided = copy_strided;
+  driver.borrow = borrow;
+  driver.give_back = give_back;
   return driver;
 }
 

@@ -16,7 +16,8 @@ using Count = std::uint64_t;
 
 // About what a large GPU holds at once: an H100 has 132 processors of 2,048 threads.
 constexpr Count resident_threads = 256 << 10;
-constexpr Count processors = 128;
+constexpr Count processors = 132;
+constexpr Count most_frame_bytes = 512 << 20;
 constexpr Count most_partial_words = 32 << 10;
 // CUDA's limits. OpenCL may count threads in 32 bits.
 constexpr std::array<Count, 3> most_blocks{1 << 22, 65535, 65535};
@@ -49,13 +50,17 @@ class Chooser {
     const std::size_t position = choose_kernel();
     const GpuKernel& kernel = region_.kernels[position];
     const auto [blocks, threads] = grid_for(kernel);
+    const Count block_frames = threads[0] * threads[1] * threads[2] * kernel.frame_bytes;
+    Count room = block_frames != 0 ? std::max<Count>(most_frame_bytes / block_frames, 1) : UINT64_MAX;
     Grid grid;
     for (std::size_t axis = 0; axis < 3; ++axis) {
-      grid.blocks[axis] = static_cast<std::uint32_t>(std::min(blocks[axis], most_blocks[axis]));
+      grid.blocks[axis] = static_cast<std::uint32_t>(std::min({blocks[axis], most_blocks[axis], room}));
+      room /= grid.blocks[axis];
       grid.threads[axis] = static_cast<std::uint32_t>(threads[axis]);
     }
     const Count in_block = kernel.form == GpuForm::Teams ? grid.threads[1] : kernel.merges_block ? 1 : grid.threads[0];
-    return {position, grid, region_.total_words != 0 ? static_cast<std::int64_t>(grid.blocks[0] * in_block) : 0};
+    return {position, grid, region_.total_words != 0 ? grid.blocks[0] * in_block : 0,
+            block_frames * grid.blocks[0] * grid.blocks[1] * grid.blocks[2]};
   }
 
  private:
@@ -80,7 +85,9 @@ class Chooser {
 
   bool suits(const GpuKernel& kernel) const {
     if (kernel.form == GpuForm::Teams) return kernel.most_threads >= edf::warp_size && inner_ > 8;
-    if (kernel.is_spread && !std::ranges::equal(grid_for(kernel).blocks, most_blocks, std::less_equal())) return false;
+    if (kernel.is_spread &&
+        (kernel.frame_bytes != 0 || !std::ranges::equal(grid_for(kernel).blocks, most_blocks, std::less_equal())))
+      return false;
     return kernel.form == GpuForm::Threads || (kernel.most_threads >= edf::tile_side * edf::tile_side &&
                                                std::min(counts_[0], counts_[1]) >= edf::tile_side);
   }
@@ -100,14 +107,15 @@ class Chooser {
         return bias_ == GpuBias::OtherForm ? position : *chosen;
       if (!chosen || is_too_coarse(region_.kernels[*chosen])) chosen = position;
     }
-    return *chosen;
+    // Teams can do any launch, if not well.
+    return chosen.value_or(std::ranges::find(region_.kernels, false, &GpuKernel::is_spread) - region_.kernels.begin());
   }
 
   // A team is small enough for each thread to have a few vectors of work, unless that would leave the GPU idle.
   UncutGrid teams(const GpuKernel& kernel) const {
     Count size = covering(divide_up(inner_, biased(64, 16, 4)), 256);
     while (size * iterations() < resident_threads / 2 && 4 * size < inner_) size *= 2;
-    size = std::clamp<Count>(size, edf::warp_size, kernel.most_threads);
+    size = std::min<Count>(std::max<Count>(size, edf::warp_size), kernel.most_threads);
     const Count in_block = has_warps_ && size == edf::warp_size
                                ? std::min<Count>(edf::most_teams_in_block, kernel.most_threads / size)
                                : 1;
@@ -159,6 +167,11 @@ class Chooser {
 Geometry choose_geometry(const edf::GpuRegion& region, std::span<const std::uint64_t> words, GpuBias bias,
                          bool has_warps) {
   return Chooser(region, words, bias, has_warps).choose();
+}
+
+Grid merging_grid(std::uint64_t partials, std::uint32_t most_threads) {
+  const Count size = std::max<Count>(covering(divide_up(partials, 4), edf::most_merging_threads), edf::warp_size);
+  return {{1, 1, 1}, {std::min(static_cast<std::uint32_t>(size), std::bit_floor(most_threads)), 1, 1}};
 }
 
 }  // namespace vcc::gpu

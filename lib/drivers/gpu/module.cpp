@@ -14,7 +14,7 @@ namespace {
 std::uint64_t longest_indirect_row(const edf::GpuImage& image) {
   std::uint64_t words = 0;
   for (const edf::GpuRegion& region : image.regions)
-    if (region.words > edf::most_direct_words) words = std::max<std::uint64_t>(words, region.words);
+    if (image.row_words(region) > edf::most_direct_words) words = std::max(words, image.row_words(region));
   return words * sizeof(std::uint64_t);
 }
 
@@ -33,19 +33,19 @@ Module::Module(Device& device, const VccImage& source)
     : image(edf::decode_gpu_image({static_cast<const char*>(source.code), source.code_size})),
       control(drivers::HostElfFile(image.control)),
       constants(device, image.constants.size()),
-      failure(device, std::ranges::any_of(image.regions, &edf::GpuRegion::can_fail) ? sizeof(edf::FailureRecord) : 0),
       words(device, longest_indirect_row(image)) {
   const drivers::HostElfFile file(image.control);
   for (const char* symbol : std::span(source.entries, source.entry_count)) {
     const auto entry = image.entries.find(symbol);
     if (entry == image.entries.end()) throw Error(cat("its code lacks the function '", symbol, "'"));
-    entries.push_back(
-        {reinterpret_cast<edf::EntryFunction>(control.find(file, entry->second.control)), entry->second.bias});
+    entries.push_back({reinterpret_cast<edf::EntryFunction>(control.find(file, entry->second.control)),
+                       entry->second.bias, entry->second.late_slots});
   }
 
   if (!image.regions.empty()) code = device.commands().load(image.kernels);
   for (edf::GpuRegion& region : image.regions) {
-    auto& found = kernels.emplace_back();
+    auto& [found, merge] = regions.emplace_back();
+    if (!region.merge.empty()) merge = code->find(region.merge);
     for (edf::GpuKernel& kernel : region.kernels)
       kernel.most_threads = std::bit_floor(
           std::clamp(found.emplace_back(code->find(kernel.name))->most_threads(), 1U, kernel.most_threads));
@@ -53,10 +53,7 @@ Module::Module(Device& device, const VccImage& source)
 
   relocate(image, constants.address());
   const auto turn = device.turn();
-  if (constants.address() != 0)
-    device.commands().write(constants.address(), image.constants.data(), image.constants.size());
-  const edf::FailureRecord clear{};
-  if (failure.address() != 0) device.commands().write(failure.address(), &clear, sizeof clear);
+  device.write(constants.address(), image.constants.data(), image.constants.size());
   for (std::string* used : {&image.constants, &image.control, &image.kernels}) std::string().swap(*used);
 }
 

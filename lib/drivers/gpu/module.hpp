@@ -16,16 +16,21 @@ struct Module {
   struct Entry {
     edf::EntryFunction control;
     edf::GpuBias bias;
+    std::vector<std::size_t> late_slots;
+  };
+
+  struct Region {
+    std::vector<std::unique_ptr<Kernel>> kernels;
+    std::unique_ptr<Kernel> merge;
   };
 
   edf::GpuImage image;  // with each kernel's `most_threads` cut to what the device allows
   native::LoadedImage control;
   std::vector<Entry> entries;
   Block constants;
-  Block failure;  // a clear FailureRecord, if a region can fail
-  Block words;    // for a row that is too long to pass
+  Block words;  // for a row that is too long to pass
   std::unique_ptr<Code> code;
-  std::vector<std::vector<std::unique_ptr<Kernel>>> kernels;  // by region
+  std::vector<Region> regions;
 };
 
 }  // namespace vcc::gpu

@@ -11,24 +11,40 @@
 namespace vcc::gpu {
 namespace {
 
-// A copy of this size takes about twice as long as the smallest.
-constexpr std::uint64_t page_bytes = 64 << 10;
+// A copy of the larger size takes about twice as long as the smallest.
+constexpr std::uint64_t least_page_bytes = 256;
+constexpr std::uint64_t most_page_bytes = 64 << 10;
 constexpr std::size_t most_pages = 4096;
+constexpr unsigned most_blind_writes = 8;
 
 }  // namespace
 
-Pages::Page& Pages::page_at(VccAddress address) {
-  if (recent_ != nullptr && recent_->holds(address)) return *recent_;
-  if (const auto after = pages_.upper_bound(address);
-      after != pages_.begin() && std::prev(after)->second.holds(address))
-    return *(recent_ = &std::prev(after)->second);
+Pages::Page* Pages::find(VccAddress address) {
+  if (recent_ != nullptr && recent_->holds(address)) return recent_;
+  const auto after = pages_.upper_bound(address);
+  if (after == pages_.begin() || !std::prev(after)->second.holds(address)) return nullptr;
+  return recent_ = &std::prev(after)->second;
+}
 
-  const Allocation allocation = device_.allocation_at(address);
-  if (allocation.begin == 0) throw Error(cat("it used the address 0x", std::hex, address, ", which is in no tensor"));
-  if (pages_.size() == most_pages) flush();
-  const VccAddress begin = address - (address - allocation.begin) % page_bytes;
-  Page page{begin, std::vector<char>(std::min(page_bytes, allocation.end - begin))};
-  device_.commands().read(page.bytes.data(), begin, page.bytes.size());
+// The part of its allocation around an address that no page holds.
+Allocation Pages::gap_at(VccAddress address) const {
+  Allocation gap = device_.allocations().at(address);
+  if (gap.begin == 0) throw Error(cat("it used the address 0x", std::hex, address, ", which is in no tensor"));
+  const auto after = pages_.upper_bound(address);
+  if (after != pages_.end()) gap.end = std::min(gap.end, after->first);
+  if (after != pages_.begin())
+    gap.begin = std::max(gap.begin, std::prev(after)->first + std::prev(after)->second.bytes.size());
+  return gap;
+}
+
+Pages::Page& Pages::page_at(VccAddress address) {
+  if (Page* known = find(address)) return *known;
+  if (pages_.size() >= most_pages) write_back();
+  const Allocation gap = gap_at(address);
+  const std::uint64_t size = std::min(least_page_bytes << 4 * std::min(misses_++, 2U), most_page_bytes);
+  const VccAddress begin = std::max(gap.begin, address / size * size);
+  Page page{begin, std::vector<char>(std::min(gap.end, (address / size + 1) * size) - begin)};
+  device_.read(page.bytes.data(), begin, page.bytes.size());
   return *(recent_ = &pages_.emplace(begin, std::move(page)).first->second);
 }
 
@@ -42,6 +58,15 @@ void Pages::read(void* to, VccAddress from, std::uint64_t bytes) {
 }
 
 void Pages::write(VccAddress to, const void* from, std::uint64_t bytes) {
+  if (bytes != 0 && misses_ == 0 && find(to) == nullptr && bytes <= gap_at(to).end - to) {
+    // An array that is filled in order stays one page.
+    if (Page* before = find(to - 1);
+        before != nullptr && before->bytes.size() < most_page_bytes && device_.allocations().at(to).begin != to) {
+      before->bytes.resize(before->bytes.size() + bytes);
+    } else if (pages_.size() < most_blind_writes) {
+      pages_.emplace(to, Page{to, std::vector<char>(bytes)});
+    }
+  }
   for (std::uint64_t done = 0, part = 0; done < bytes; done += part) {
     Page& page = page_at(to + done);
     const std::size_t offset = to + done - page.begin;
@@ -59,11 +84,16 @@ std::string Pages::read_text(VccAddress from) {
 }
 
 void Pages::flush() {
+  misses_ = 0;
+  write_back();
+}
+
+void Pages::write_back() {
   recent_ = nullptr;
   for (const auto& [begin, page] : std::exchange(pages_, {}))
     if (page.first_changed <= page.last_changed)
-      device_.commands().write(begin + page.first_changed, page.bytes.data() + page.first_changed,
-                               page.last_changed - page.first_changed + 1);
+      device_.write(begin + page.first_changed, page.bytes.data() + page.first_changed,
+                    page.last_changed - page.first_changed + 1);
 }
 
 }  // namespace vcc::gpu

@@ -1,4 +1,5 @@
 // Control code's view of device memory: a cache of pages on the host, so that a loop over cells costs few copies.
+// Pages start small and grow, and the first few writes fetch nothing, so that a single cell costs little too.
 #pragma once
 
 #include <map>
@@ -30,11 +31,15 @@ class Pages {
     bool holds(VccAddress address) const { return address - begin < bytes.size(); }
   };
 
+  Page* find(VccAddress address);
   Page& page_at(VccAddress address);
+  Allocation gap_at(VccAddress address) const;
+  void write_back();
 
   Device& device_;
   std::map<VccAddress, Page> pages_;
   Page* recent_ = nullptr;
+  unsigned misses_ = 0;  // since the last flush
 };
 
 }  // namespace vcc::gpu

@@ -2,42 +2,75 @@
 
 #include <vcc/error.hpp>
 
+#include <algorithm>
+#include <cstring>
+#include <functional>
 #include <optional>
-#include <utility>
 
-#include "drivers/gpu/geometry.hpp"
 #include "drivers/gpu/pages.hpp"
-#include "edf/gpu_abi.hpp"
+#include "drivers/gpu/regions.hpp"
 #include "support/ieee_arithmetic.hpp"
-#include "support/loop_clock.hpp"
 #include "support/text.hpp"
 
 namespace vcc::gpu {
 namespace {
 
+constexpr std::uint64_t trips_between_checks = 4096;
+
+const Ticket& source_of(const VccLateArgument& argument) { return *reinterpret_cast<const Ticket*>(argument.launch); }
+
 class Run : public edf::Host {
  public:
-  Run(Device& device, Module& module, const Module::Entry& entry, const VccLaunch& launch)
-      : Host{nullptr, on_allocate, on_release, on_fail, nullptr, on_launch, on_read, on_write, on_constants},
+  Run(Device& device, Module& module, const Module::Entry& entry, const VccLaunch& launch, Ticket& ticket)
+      : Host{nullptr,  on_allocate,  on_release, on_fail,     nullptr,   on_launch, on_read,
+             on_write, on_constants, on_reduce,  on_argument, on_result, on_check},
         device_(device),
-        commands_(device.commands()),
         module_(module),
         entry_(entry),
         launch_(launch),
-        pages_(device) {
-    for (const Block* own : {&module.constants, &module.failure, &module.words}) reach(own->address());
-    for (const std::uint64_t slot : std::span(launch.arguments, launch.argument_count)) reach(slot);
+        ticket_(ticket),
+        arguments_(launch.arguments, launch.arguments + launch.argument_count),
+        cells_(arguments_.size()),
+        regions_(device, module, entry.bias, launch, ticket),
+        pages_(device) {}
+
+  void take(std::span<const VccLateArgument> late) {
+    const auto is_needed_now = [&](const VccLateArgument& argument) {
+      return source_of(argument).cells.at(argument.result) != 0 &&
+             std::ranges::count(entry_.late_slots, argument.slot) == 0;
+    };
+    if (std::ranges::any_of(late, is_needed_now)) device_.wait();
+    for (const VccLateArgument& argument : late) {
+      const Ticket& source = source_of(argument);
+      arguments_.at(argument.slot) = source.results.at(argument.result);
+      cells_[argument.slot] = source.cells[argument.result];
+      if (source.failure) ticket_.failure = {.state = edf::Stopped};
+      for (const VccAddress gate : source.gates)
+        if (std::ranges::count(ticket_.gates, gate) == 0) ticket_.gates.push_back(gate);
+    }
+    throw_if_failed(device_, ticket_);
   }
 
   void perform() {
     const IeeeArithmetic arithmetic;
-    entry_.control(this, launch_.arguments, launch_.results);
+    result_cells_.resize(launch_.result_count);
+    entry_.control(this, arguments_.data(), launch_.results);
     attempt(this, [&] {
-      check_last_region();
       pages_.flush();
-      if (is_busy_) commands_.finish();
+      device_.commands().flush();
     });
-    if (error_) throw Error(*error_);
+    if (error_) {
+      // The control code has gone on past its kernels, so a failure of theirs may be the cause.
+      device_.wait();
+      regions_.check();
+      throw Error(*error_);
+    }
+    ticket_.results.assign(launch_.results, launch_.results + launch_.result_count);
+    ticket_.cells = std::move(result_cells_);
+    for (std::size_t slot = 0; slot < ticket_.cells.size(); ++slot)
+      if (ticket_.cells[slot] != 0) ticket_.late_results.push_back(slot);
+    ticket_.is_settled = false;
+    if (!device_.is_busy()) device_.settle();
   }
 
  private:
@@ -56,123 +89,123 @@ class Run : public edf::Host {
 
   static void* on_allocate(Host* host, std::int64_t bytes) {
     VccAddress address = 0;
-    attempt(host, [&] { address = of(host).allocate_tensor(static_cast<std::uint64_t>(bytes)); });
+    attempt(host, [&] { address = of(host).regions_.allocate(static_cast<std::uint64_t>(bytes)); });
     return reinterpret_cast<void*>(address);
   }
 
   static void on_release(Host* host, void* address) {
-    attempt(host, [&] { of(host).release_tensor(reinterpret_cast<VccAddress>(address)); });
+    attempt(host, [&] { of(host).regions().release(reinterpret_cast<VccAddress>(address)); });
   }
 
   static void on_fail(Host* host, const char* format, const char* text, std::int64_t a, std::int64_t b,
                       std::int64_t c) {
     attempt(host, [&] {
-      const auto fetch = [&](const char* at) { return of(host).memory().read_text(reinterpret_cast<VccAddress>(at)); };
+      Pages& pages = of(host).pages_;
+      const auto fetch = [&](const char* at) { return pages.read_text(reinterpret_cast<VccAddress>(at)); };
       throw Error(format_failure(fetch(format).c_str(), fetch(text).c_str(), a, b, c));
     });
   }
 
   static std::int32_t on_launch(Host* host, std::int64_t region, std::uint64_t* words, edf::PartialResults* partials) {
-    return attempt(host, [&] { of(host).launch_region(static_cast<std::size_t>(region), words, partials); });
+    return attempt(host, [&] { *partials = of(host).regions().launch(static_cast<std::size_t>(region), words); });
+  }
+
+  static std::int32_t on_reduce(Host* host, std::int64_t region, std::uint64_t* words, void* total,
+                                std::uint64_t* cell) {
+    return attempt(host, [&] {
+      const VccAddress place =
+          of(host).regions().reduce(static_cast<std::size_t>(region), words, total, cell != nullptr);
+      if (cell != nullptr) *cell = place;
+    });
   }
 
   static std::int32_t on_read(Host* host, void* to, std::uint64_t from, std::int64_t bytes) {
-    // LLVM may have made one load of two, of which one was from the arguments.
-    const VccLaunch& launch = of(host).launch_;
-    if (from - reinterpret_cast<std::uint64_t>(launch.arguments) < launch.argument_count * sizeof *launch.arguments) {
-      std::memcpy(to, reinterpret_cast<const void*>(from), static_cast<std::size_t>(bytes));
-      return 0;
-    }
-    return attempt(host, [&] { of(host).memory().read(to, from, static_cast<std::uint64_t>(bytes)); });
+    return attempt(host, [&] { of(host).read_memory(to, from, static_cast<std::uint64_t>(bytes)); });
   }
 
   static std::int32_t on_write(Host* host, std::uint64_t to, const void* from, std::int64_t bytes) {
-    return attempt(host, [&] { of(host).memory().write(to, from, static_cast<std::uint64_t>(bytes)); });
+    return attempt(host, [&] { of(host).write_memory(to, from, static_cast<std::uint64_t>(bytes)); });
   }
 
   static std::uint64_t on_constants(Host* host) { return of(host).module_.constants.address(); }
-
-  void reach(VccAddress address) {
-    if (const VccAddress begin = device_.allocation_at(address).begin) reachable_.push_back(begin);
+  static std::uint64_t on_argument(Host* host, std::int64_t slot) {
+    return of(host).cells_[static_cast<std::size_t>(slot)];
   }
 
-  Pages& memory() {
-    check_last_region();
-    return pages_;
+  static void on_result(Host* host, std::int64_t slot, std::uint64_t cell) {
+    of(host).result_cells_[static_cast<std::size_t>(slot)] = cell;
   }
 
-  VccAddress allocate_tensor(std::uint64_t bytes) {
-    check_last_region();
-    VccAddress address = 0;
-    VccMessage why{};
-    if (launch_.allocate(launch_.runtime, bytes, &address, &why) != VCC_OK) throw Error(why.text);
-    reach(address);
-    return address;
+  static std::int32_t on_check(Host* host, std::int64_t is_urgent) {
+    return attempt(host, [&] {
+      if (is_urgent != 0 || ++of(host).trips_ % trips_between_checks == 0) of(host).regions_.check();
+    });
   }
 
-  // The memory may go to another tensor, whose work then comes later in the queue.
-  void release_tensor(VccAddress address) {
+  RegionQueue& regions() {
     pages_.flush();
-    std::erase(reachable_, address);
-    launch_.release(launch_.runtime, address);
+    return regions_;
   }
 
-  // Nothing may go on after a region has failed, since it may have been the check that the rest relies on.
-  void check_last_region() {
-    if (!std::exchange(may_have_failed_, false)) return;
-    edf::FailureRecord record{};
-    commands_.read(&record, module_.failure.address(), sizeof record);
-    is_busy_ = false;
-    if (record.taken == 0) return;
-    const edf::FailureRecord clear{};
-    commands_.write(module_.failure.address(), &clear, sizeof clear);
-    record.text.back() = '\0';
-    const auto [a, b, c] = record.numbers;
-    throw Error(format_failure(pages_.read_text(record.format).c_str(), record.text.data(), a, b, c));
-  }
-
-  void launch_region(std::size_t number, std::uint64_t* first_word, edf::PartialResults* partials) {
-    const edf::GpuRegion& region = module_.image.regions.at(number);
-    memory().flush();
-    std::span words(first_word, region.words);
-    const Geometry geometry = choose_geometry(region, words, entry_.bias, commands_.has_warps());
-    const std::uint64_t partial_bytes = static_cast<std::uint64_t>(geometry.partials) * region.total_words * 8;
-    words[edf::Constants] = module_.constants.address();
-    words[edf::Failure] = module_.failure.address();
-    words[edf::Partials] = partial_bytes != 0 ? commands_.mailbox(partial_bytes) : 0;
-
-    VccAddress row = module_.words.address();
-    if (words.size() > edf::most_direct_words) {
-      commands_.write(row, words.data(), words.size_bytes());
-      words = {&row, 1};
+  void read_memory(void* to, VccAddress from, std::uint64_t bytes) {
+    // LLVM may have made one load of two, of which one was from the arguments.
+    if (from - reinterpret_cast<std::uint64_t>(arguments_.data()) < 8 * arguments_.size()) {
+      std::memcpy(to, reinterpret_cast<const void*>(from), bytes);
+      return;
     }
-    module_.kernels[number][geometry.kernel]->launch(geometry.grid, words, reachable_);
-    is_busy_ = true;
-    if (LoopClock::is_running()) commands_.finish();
-    may_have_failed_ = region.can_fail;
-    if (partial_bytes == 0) return;
-    *partials = {commands_.collect(partial_bytes), geometry.partials};
-    is_busy_ = false;
-    check_last_region();
+    if (device_.holds_cell(from)) {
+      device_.wait();
+      std::memcpy(to, device_.ledger().on_host(from), bytes);
+    } else {
+      pages_.read(to, from, bytes);
+    }
+    regions_.check();
+  }
+
+  // If the launch has failed, nobody sees what it has allocated.
+  void write_memory(VccAddress to, const void* from, std::uint64_t bytes) {
+    if (ticket_.failure || (!ticket_.gates.empty() && !regions_.has_allocated(to))) regions_.check();
+    pages_.write(to, from, bytes);
   }
 
   Device& device_;
-  CommandQueue& commands_;
   Module& module_;
   const Module::Entry& entry_;
   const VccLaunch& launch_;
+  Ticket& ticket_;
+  std::vector<std::uint64_t> arguments_;
+  std::vector<VccAddress> cells_;  // for each of those: where it will be, or 0
+  std::vector<VccAddress> result_cells_;
+  RegionQueue regions_;
   Pages pages_;
-  std::vector<VccAddress> reachable_;
-  bool is_busy_ = false;
-  bool may_have_failed_ = false;
+  std::uint64_t trips_ = 0;  // of the control code's loops
   std::optional<std::string> error_;
 };
 
 }  // namespace
 
-void run(Device& device, Module& module, std::uint32_t entry, const VccLaunch& launch) {
+Ticket& start(Device& device, Module& module, std::uint32_t entry, const VccLaunch& launch,
+              std::span<const VccLateArgument> late) {
   const auto turn = device.turn();
-  Run(device, module, module.entries.at(entry), launch).perform();
+  Ticket& ticket = device.open_ticket();
+  try {
+    Run run(device, module, module.entries.at(entry), launch, ticket);
+    run.take(late);
+    run.perform();
+  } catch (const std::exception&) {
+    device.close_ticket(ticket);
+    throw;
+  }
+  return ticket;
+}
+
+void finish(Device& device, Ticket& ticket, std::uint64_t* results) {
+  const auto turn = device.turn();
+  const std::unique_ptr<Ticket, std::function<void(Ticket*)>> closer(&ticket,
+                                                                     [&](Ticket* own) { device.close_ticket(*own); });
+  if (!ticket.is_settled) device.wait();
+  throw_if_failed(device, ticket);
+  for (const std::size_t slot : ticket.late_results) results[slot] = ticket.results[slot];
 }
 
 }  // namespace vcc::gpu

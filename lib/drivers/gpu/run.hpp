@@ -1,11 +1,13 @@
-// One launch: the control code runs on this thread, and queues its regions.
+// One launch: its control code runs on the calling thread, and queues its regions on the device.
 #pragma once
 
 #include "drivers/gpu/module.hpp"
 
 namespace vcc::gpu {
 
-// The device is idle when it returns, or throws vcc::Error.
-void run(Device& device, Module& module, std::uint32_t entry, const VccLaunch& launch);
+// As in driver.h. Both throw vcc::Error.
+Ticket& start(Device& device, Module& module, std::uint32_t entry, const VccLaunch& launch,
+              std::span<const VccLateArgument> late);
+void finish(Device& device, Ticket& ticket, std::uint64_t* results);
 
 }  // namespace vcc::gpu

@@ -18,6 +18,7 @@ using Size = std::size_t;
 // The values are those of CL/cl.h.
 enum Query : std::uint32_t {
   DeviceType = 0x1000,
+  VendorNumber = 0x1001,
   ComputeUnits = 0x1002,
   AddressBits = 0x100d,
   FloatArithmetic = 0x101b,
@@ -31,10 +32,15 @@ enum Query : std::uint32_t {
   ReachableMemory = 0x11b6
 };
 inline constexpr Bits cpu_device = 1 << 1;
+inline constexpr Bits gpu_device = 1 << 2;
 inline constexpr Bits any_device = 0xffffffff;
 inline constexpr Bits coarse_grained = 1 << 0;
 inline constexpr Bits rounds_correctly = 1 << 7;
 inline constexpr Bits readable_and_writable = 1 << 0;
+
+// Those of cl_ext_intel.h.
+inline constexpr unsigned intel = 0x8086;
+inline constexpr Bits of_any_size = 1 << 23;
 
 // clang-format off
 #define VCC_OPENCL_FUNCTIONS(X)                                                                                       \
@@ -44,6 +50,7 @@ inline constexpr Bits readable_and_writable = 1 << 0;
   X(Handle, create_context, clCreateContext, const void*, unsigned, const Handle*, void*, void*, Result*)             \
   X(Handle, create_queue, clCreateCommandQueueWithProperties, Handle, Handle, const void*, Result*)                   \
   X(Result, release_queue, clReleaseCommandQueue, Handle)                                                             \
+  X(Result, flush, clFlush, Handle)                                                                                   \
   X(Result, finish, clFinish, Handle)                                                                                 \
   X(void*, allocate, clSVMAlloc, Handle, Bits, Size, unsigned)                                                        \
   X(void, free, clSVMFree, Handle, void*)                                                                             \

@@ -76,7 +76,9 @@ Card::Card(const Api& api, Handle device)
     : api_(api),
       device_(device),
       model_(api.device_info.text(device, DeviceName)),
-      features_(api.device_info.text(device, DriverVersion)) {}
+      features_(api.device_info.text(device, DriverVersion)),
+      is_intel_gpu_(query<unsigned>(api, device, VendorNumber) == intel &&
+                    (query<Bits>(api, device, DeviceType) & gpu_device) != 0) {}
 
 VccDeviceInfo Card::info() const {
   static const std::array<const char*, 2> levels{edf::levels_of(edf::Architecture::Spirv).front(), nullptr};
@@ -91,10 +93,10 @@ VccDeviceInfo Card::info() const {
           .features = features_.c_str()};
 }
 
-const char* Card::build_options() const {
-  return (query<Bits>(api_, device_, FloatArithmetic) & rounds_correctly) != 0
-             ? "-cl-fp32-correctly-rounded-divide-sqrt"
-             : "";
+std::string Card::build_options() const {
+  const bool can_round = (query<Bits>(api_, device_, FloatArithmetic) & rounds_correctly) != 0;
+  return cat(can_round ? "-cl-fp32-correctly-rounded-divide-sqrt" : "",
+             is_intel_gpu_ ? " -cl-intel-greater-than-4GB-buffer-required" : "");
 }
 
 Handle Card::context() {

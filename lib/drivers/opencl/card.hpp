@@ -18,7 +18,8 @@ class Card {
   VccDeviceInfo info() const;
   const Api& api() const { return api_; }
   Handle device() const { return device_; }
-  const char* build_options() const;
+  std::string build_options() const;
+  Bits memory_flags() const { return readable_and_writable | (is_intel_gpu_ ? of_any_size : 0); }
 
   // Made at the first call, and kept for good.
   Handle context();
@@ -28,6 +29,7 @@ class Card {
   Handle device_;
   std::string model_;
   std::string features_;
+  bool is_intel_gpu_;  // which caps an allocation at 4 GB, unless it and the kernels are flagged
   ForkSafeMutex mutex_;
   Handle context_ = nullptr;
 };

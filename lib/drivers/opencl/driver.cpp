@@ -2,10 +2,9 @@
 #include "drivers/gpu/driver.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <utility>
 
 #include "drivers/builtin.hpp"
+#include "drivers/gpu/strided_copy.hpp"
 #include "drivers/opencl/card.hpp"
 #include "support/guarded.hpp"
 
@@ -56,7 +55,7 @@ class Code final : public gpu::Code {
                  card.api().release_program.call) {
     Handle device = card.device();
     try {
-      card.api().build(program_.get(), 1, &device, card.build_options(), nullptr, nullptr);
+      card.api().build(program_.get(), 1, &device, card.build_options().c_str(), nullptr, nullptr);
     } catch (const Error& error) {
       std::string log = card.api().build_info.text(program_.get(), device, BuildLog);
       std::ranges::replace(log, '\n', ' ');
@@ -82,15 +81,12 @@ class Queue final : public gpu::CommandQueue {
         context_(card.context()),
         queue_(api_.create_queue.make(context_, card.device(), nullptr), api_.release_queue.call) {}
 
-  ~Queue() override {
-    if (mailbox_ != 0) free(mailbox_);
-  }
-
   bool has_warps() const override { return false; }
+  std::string_view copy_kernels() const override { return gpu::copy_kernels_for_opencl(); }
 
   VccAddress allocate(std::uint64_t bytes) override {
     // The default alignment is that of the largest type, which has 128 bytes.
-    const void* address = api_.allocate.call(context_, readable_and_writable, bytes, 0);
+    const void* address = api_.allocate.call(context_, card_.memory_flags(), bytes, 0);
     if (address == nullptr)
       throw Error(cat("out of memory: OpenCL cannot allocate ", byte_size(bytes), " in one piece"));
     return reinterpret_cast<VccAddress>(address);
@@ -106,34 +102,34 @@ class Queue final : public gpu::CommandQueue {
     return std::make_unique<Code>(card_, queue_.get(), kernels);
   }
 
-  void write(VccAddress to, const void* from, std::uint64_t bytes) override { move(pointer(to), from, bytes); }
-  void read(void* to, VccAddress from, std::uint64_t bytes) override { move(to, pointer(from), bytes); }
-  void copy(VccAddress to, VccAddress from, std::uint64_t bytes) override { move(pointer(to), pointer(from), bytes); }
+  gpu::HostBuffer host_buffer(std::uint64_t bytes) override { return {new char[bytes], std::default_delete<char[]>()}; }
+
+  void upload(VccAddress to, const void* from, std::uint64_t bytes) override { move(pointer(to), from, bytes, false); }
+  void download(void* to, VccAddress from, std::uint64_t bytes) override { move(to, pointer(from), bytes, false); }
+  void copy(VccAddress to, VccAddress from, std::uint64_t bytes) override {
+    move(pointer(to), pointer(from), bytes, false);
+  }
+  void flush() override { api_.flush(queue_.get()); }
+
+  void write(VccAddress to, const void* from, std::uint64_t bytes) override { move(pointer(to), from, bytes, true); }
+  void read(void* to, VccAddress from, std::uint64_t bytes) override { move(to, pointer(from), bytes, true); }
   void finish() override { api_.finish(queue_.get()); }
 
-  VccAddress mailbox(std::uint64_t bytes) override {
-    if (bytes <= collected_.size()) return mailbox_;
-    if (const VccAddress old = std::exchange(mailbox_, allocate(std::bit_ceil(bytes)))) free(old);
-    collected_.resize(std::bit_ceil(bytes));
-    return mailbox_;
-  }
-
-  const void* collect(std::uint64_t bytes) override {
-    read(collected_.data(), mailbox_, bytes);
-    return collected_.data();
+  void admit(VccAddress, std::uint64_t) override {
+    throw Error(
+        "an OpenCL device cannot borrow memory, since vcc has an OpenCL context of its own; use Context::share or "
+        "to_hbm");
   }
 
  private:
-  void move(void* to, const void* from, std::uint64_t bytes) const {
-    if (bytes != 0) api_.copy(queue_.get(), /*blocking=*/1, to, from, bytes, 0, nullptr, nullptr);
+  void move(void* to, const void* from, std::uint64_t bytes, bool waits) const {
+    if (bytes != 0) api_.copy(queue_.get(), waits ? 1 : 0, to, from, bytes, 0, nullptr, nullptr);
   }
 
   Card& card_;
   const Api& api_;
   Handle context_;
   Owned queue_;
-  VccAddress mailbox_ = 0;
-  std::vector<char> collected_;
 };
 
 }  // namespace

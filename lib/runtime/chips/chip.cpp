@@ -32,7 +32,9 @@ Launcher& Chip::launcher(const Kernel& kernel) {
   // Two shared libraries may each have a record of one kernel, so this goes by name.
   if (const std::string& problem = launcher->program.problem();
       !problem.empty() && settings().fallback == Fallback::Warn)
-    warn_once(kernel.name.id, cat(kernel.name.qualified(), " runs its original body, because ", problem));
+    warn_once(kernel.name.id,
+              cat(kernel.name.qualified(), launcher->stand_in ? " runs on native" : " runs its original body",
+                  ", because ", problem));
   return *launcher;
 }
 

@@ -3,6 +3,7 @@
 
 #include "runtime/copy/mirrors.hpp"
 #include "runtime/memory/arena.hpp"
+#include "runtime/program/fallback.hpp"
 #include "runtime/tune/recorder.hpp"
 #include "runtime/tune/tuner.hpp"
 
@@ -14,11 +15,13 @@ struct Launcher {
   Launcher(DeviceMemory& memory, const Kernel& kernel, const Entry&... entry)
       : takeovers(kernel.takeovers),
         program(kernel, memory.device(), memory.settings(), entry...),
-        tuner(memory, program) {}
+        tuner(memory, program),
+        stand_in(StandIn::of(program, memory)) {}
 
   unsigned takeovers;  // the kernel's, when this was made
   Program program;
   Tuner tuner;
+  std::unique_ptr<StandIn> stand_in;
 };
 
 class Chip final : public DeviceMemory {
@@ -29,7 +32,7 @@ class Chip final : public DeviceMemory {
   Mirrors& mirrors() { return mirrors_; }
   Recorder* recorder() const { return recorder_; }
 
-  // Loads on first use, and warns if the original body will stand in.
+  // Loads on first use, and warns if the kernel will fall back.
   Launcher& launcher(const Kernel& kernel);
 
  private:

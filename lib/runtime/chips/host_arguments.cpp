@@ -9,10 +9,11 @@
 namespace vcc::detail {
 namespace {
 
-BufferRef with_window(const edf::TensorUse& span, void* address, Index cells, const auto& share) {
-  const Allocation host = adopt(address, cells, span.cell_size, 1, {});
-  const Index stride = 1;
-  return share(Window{host.buffer.get(), host.address, span.form.get(), &cells, &stride, span.cell_size});
+BufferRef with_window(const edf::TensorUse& tensor, std::span<const Slot> slots, const auto& share) {
+  const Allocation host = adopt(slots[tensor.first_slot].address, tensor.span(slots), tensor.cell_size, 1, {});
+  const layout::Shape shape = tensor.shape(slots);
+  return share(
+      Window{host.buffer.get(), host.address, tensor.form.get(), shape.sizes, shape.strides, tensor.cell_size});
 }
 
 }  // namespace
@@ -24,10 +25,10 @@ void HostArguments::share_each(const Kernel& kernel, Share share) {
   buffers_.assign(arguments_.buffers, arguments_.buffers + row.tensors.size());
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
     const edf::TensorUse& tensor = row.tensors[i];
-    if (!is_on_host(tensor, buffers_[i])) continue;
+    if (buffers_[i] != nullptr && !is_on_host(tensor, buffers_[i])) continue;
     if (buffers_[i] != nullptr && tensor.writable) mark_all_defined(buffers_[i]);
     void*& address = slots_[tensor.first_slot].address;
-    buffers_[i] = shared_.emplace_back(share(tensor, address, tensor.span(slots_))).get();
+    buffers_[i] = shared_.emplace_back(share(tensor)).get();
     if (address != nullptr) address = first_cell(buffers_[i]);
   }
   arguments_.slots = slots_.data();
@@ -35,24 +36,24 @@ void HostArguments::share_each(const Kernel& kernel, Share share) {
 }
 
 HostArguments::HostArguments(Chip& chip, const Kernel& kernel, const Arguments& given) : arguments_(given) {
-  share_each(kernel, [&](const edf::TensorUse& tensor, void* address, Index cells) {
+  share_each(kernel, [&](const edf::TensorUse& tensor) {
     // Only a dry run has anything to note of memory that the device uses in place.
     if (!chip.device().has_host_memory() || launch_mode() == LaunchMode::Skip)
-      return with_window(tensor, address, cells,
+      return with_window(tensor, slots_,
                          [&](const Window& host) { return chip.mirrors().share(host, tensor.writable); });
-    BufferRef buffer = Buffer::over(&chip, reinterpret_cast<VccAddress>(address),
-                                    static_cast<std::uint64_t>(cells * tensor.cell_size), tensor.cell_size, {});
+    const edf::ByteRange bytes = tensor.bytes(slots_);
+    BufferRef buffer = Buffer::over(&chip, bytes.begin, bytes.size(), tensor.cell_size, {});
     mark_all_defined(buffer.get());
     return buffer;
   });
 }
 
 HostArguments::HostArguments(ChipGroup& chips, const Kernel& kernel, const Arguments& given) : arguments_(given) {
-  share_each(kernel, [&](const edf::TensorUse& tensor, void* address, Index cells) {
+  share_each(kernel, [&](const edf::TensorUse& tensor) {
     if (tensor.writable && chips.count() > 1)
       kernel.fail(cat("argument ", tensor.parameter + 1, " is the host's memory, which the ", chips.count(),
                       " chips of this context cannot all write; pass a tensor, or use a context of one chip"));
-    return with_window(tensor, address, cells,
+    return with_window(tensor, slots_,
                        [&](const Window& host) { return share_among(chips, host, tensor.writable).buffer; });
   });
 }

@@ -1,4 +1,5 @@
-// The host's memory that one launch is given for its spans and pointers. The chips share it while this lives.
+// The host's memory that one launch is given for its spans and pointers, or from C, for any tensor that has no
+// buffer. The chips share it while this or the launch lives.
 #pragma once
 
 #include <memory_resource>

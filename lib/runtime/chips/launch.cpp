@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "runtime/check/checker.hpp"
-#include "runtime/program/original_body.hpp"
+#include "runtime/program/fallback.hpp"
 #include "runtime/queue/future_arguments.hpp"
 #include "support/loop_clock.hpp"
 #include "support/text.hpp"
@@ -26,7 +26,7 @@ class LaunchTask final : public Task {
         mode_(mode),
         arguments_(arguments.slots, arguments.slots + kernel_.signature.parameters.slots) {
     if (std::ranges::all_of(futures, [](const FutureArgument& future) { return future.task->has_result(); })) {
-      for (const FutureArgument& future : futures) future.convert(future.task->results(), &arguments_[future.slot]);
+      for (const FutureArgument& future : futures) take_result(future, arguments_);
     } else {
       futures_ = std::make_unique<FutureArguments>(futures);
     }
@@ -50,6 +50,48 @@ class LaunchTask final : public Task {
   }
 
  private:
+  bool can_overlap() const override {
+    const Program& program = launcher_.program;
+    if (!chip_.device().queues() || mode_ != LaunchMode::Execute || !plan_.code || plan_.tune_first ||
+        program.is_checked() || !program.module()->formats().empty() || chip_.profile() != nullptr)
+      return false;
+    const edf::Variant& variant = plan_.code.variant();
+    return !futures_ || futures_->can_pass_on(chip_.device(), [&](std::size_t slot) {
+      return chip_.recorder() != nullptr || std::ranges::count(variant.short_slots, slot) != 0 ||
+             std::ranges::count(variant.guards, slot, &edf::Guard::slot) != 0;
+    });
+  }
+
+  bool start() override {
+    if (!can_overlap()) return run(), false;
+    underway_ = std::make_unique<Underway>(Underway{chip_.shared_from_this()});
+    try {
+      run();
+    } catch (const Error& error) {
+      underway_->error = error.what();
+    }
+    return true;
+  }
+
+  // The failure of a launch that gave this one an argument comes first, since it is the cause of any other.
+  void complete() override {
+    const std::unique_ptr<Underway> launch = std::move(underway_);
+    const std::unique_ptr<FutureArguments> futures = std::move(futures_);
+    try {
+      if (launch->ticket != nullptr)
+        chip_.device().finish(launch->ticket, reinterpret_cast<std::uint64_t*>(results_.data()));
+    } catch (const Error& error) {
+      if (futures) futures->throw_if_failed();
+      kernel_.fail(error.what());
+    }
+    if (futures) futures->throw_if_failed();
+    if (launch->error) throw Error(*launch->error);
+  }
+
+  VccTicket* ticket_on(const Device& device) const override {
+    return &device == &chip_.device() && underway_ && !underway_->error ? underway_->ticket : nullptr;
+  }
+
   void run() override {
     const std::vector<BufferRef> buffers = std::move(buffers_);
     if (futures_) take_futures();
@@ -67,9 +109,13 @@ class LaunchTask final : public Task {
     }
   }
 
-  // It lets go of their tasks, or a chain of launches would keep them all.
+  // It lets go of their tasks as soon as it can, or a chain of launches would keep them all.
   void take_futures() {
-    std::exchange(futures_, {})->fill(arguments_);
+    std::unique_ptr<FutureArguments> futures = std::move(futures_);
+    if (std::vector<VccLateArgument> late = futures->fill(arguments_, chip_.device()); !late.empty()) {
+      underway_->late = std::move(late);
+      futures_ = std::move(futures);
+    }
     record();
     plan_ = launcher_.tuner.plan(arguments_, mode_);
   }
@@ -80,7 +126,9 @@ class LaunchTask final : public Task {
       const Program& program = launcher_.program;
       details = {{"device", chip_.name()},
                  {"shape", tuning::describe_shape(kernel_.signature, arguments_)},
-                 {"variant", plan_.code ? plan_.code.variant().name : "original body"}};
+                 {"variant", plan_.code           ? plan_.code.variant().name
+                             : launcher_.stand_in ? "native"
+                                                  : "original body"}};
       if (!program.problem().empty()) details["cause"] = program.problem();
       return program.name();
     });
@@ -101,6 +149,8 @@ class LaunchTask final : public Task {
     KernelHost host{&chip_, {}};
     if (checker) {
       checker->run(plan_.code, host, results_);
+    } else if (underway_) {
+      underway_->ticket = plan_.code.start(host, arguments_, results_, underway_->late);
     } else if (plan_.code) {
       std::optional<LoopClock> clock;
       if (Profile* profile = chip_.profile())
@@ -109,7 +159,7 @@ class LaunchTask final : public Task {
         });
       plan_.code.run(host, arguments_, results_);
     } else {
-      run_original_body(kernel_, host, arguments_, buffers, results_);
+      fall_back(kernel_, launcher_.stand_in.get(), host, arguments_, buffers, results_);
     }
     std::vector<BufferRef> given(given_buffers_.size());
     std::ranges::transform(given_buffers_, given.begin(), share_buffer);
@@ -166,6 +216,13 @@ class LaunchTask final : public Task {
     }
   }
 
+  struct Underway {
+    std::shared_ptr<Owner> chip;
+    std::vector<VccLateArgument> late = {};
+    VccTicket* ticket = nullptr;
+    std::optional<std::string> error = {};
+  };
+
   const Kernel& kernel_;
   Chip& chip_;  // its buffers keep it alive, and so does a vcc::Context until its queue is empty
   Launcher& launcher_;
@@ -173,6 +230,7 @@ class LaunchTask final : public Task {
   LaunchMode mode_;
   std::vector<Slot> arguments_;
   std::unique_ptr<FutureArguments> futures_;  // unless all were ready
+  std::unique_ptr<Underway> underway_;
   std::vector<BufferRef> buffers_;
   std::vector<Buffer*> given_buffers_;  // if some of `buffers_` may stand in for these, which they then keep alive
 };

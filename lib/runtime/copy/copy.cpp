@@ -103,12 +103,41 @@ bool Copy::is_one_run() const {
   return loops.size() == 1 && loops[0].from_stride == 1 && loops[0].to_stride == 1;
 }
 
+// False if the cells have to pass through the host.
+bool Copy::copy_on_device() const {
+  const Device& device = *to_.remote();
+  const bool is_there = from_.remote() == &device;
+  if (is_there && device.can_copy() && !from_.overlaps(to_) && is_one_run())
+    return device.copy(to_.address, from_.address, to_.bytes), true;
+  // What the host repeats, as a fill does, is sent once.
+  const bool is_repeated = from_.remote() == nullptr && from_.span < cells_;
+  if (!device.can_copy_strided() || !device.can_copy() || !(is_there || is_repeated)) return false;
+
+  BufferRef stage;
+  if (is_repeated || from_.overlaps(to_)) {
+    try {
+      stage = Buffer::create(to_.buffer.get()->memory(), static_cast<Index>(from_.bytes), 1);
+    } catch (const OutOfMemory&) {
+      return false;
+    }
+    is_there ? device.copy(stage.get()->address(), from_.address, from_.bytes)
+             : device.write(stage.get()->address(), from_.pointer(), from_.bytes);
+  }
+  const VccAddress source = stage.get() != nullptr ? stage.get()->address() : from_.address;
+  const auto bytes = [&](Index cells) { return static_cast<std::uint64_t>(cells * cell_size_); };
+  for (const Box& box : boxes_) {
+    std::vector<VccCopyLoop> loops;
+    for (const auto [extent, from_stride, to_stride] : layout::simplified(box.dimensions))
+      loops.push_back({static_cast<std::uint64_t>(extent), bytes(from_stride), bytes(to_stride)});
+    if (box.cells() != 0) device.copy_strided(to_.address + bytes(box.to), source + bytes(box.from), bytes(1), loops);
+  }
+  return true;
+}
+
 void Copy::copy_values() const {
   if (from_.remote() != nullptr && to_.remote() == nullptr && is_one_run())
     return from_.remote()->read(to_.pointer(), from_.address, from_.bytes);
-  if (from_.remote() != nullptr && from_.remote() == to_.remote() && to_.remote()->can_copy() && !from_.overlaps(to_) &&
-      is_one_run())
-    return to_.remote()->copy(to_.address, from_.address, to_.bytes);
+  if (to_.remote() != nullptr && copy_on_device()) return;
 
   const Allocation source =
       from_.remote() != nullptr || from_.overlaps(to_) ? staged(from_, true) : Allocation{{}, from_.pointer()};

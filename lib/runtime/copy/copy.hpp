@@ -44,6 +44,7 @@ class Copy {
 
   Allocation staged(const Side& side, bool with_content) const;
   bool is_one_run() const;
+  bool copy_on_device() const;
   void copy_values() const;
   void copy_definedness() const;
   unsigned count_threads() const;

@@ -43,7 +43,7 @@ std::vector<DeviceListing> devices_where(Wanted wanted) {
       VccMessage why{"the driver gave no reason"};
       const bool present = driver->describe(index, &device.info, &why) == VCC_OK;
       if (!present) device.absent = why.text;
-      if (present || index == 0) devices.push_back(std::move(device));
+      if (present ? (device.info.flags & VCC_DEVICE_UNUSABLE) == 0 : index == 0) devices.push_back(std::move(device));
       if (!present) break;
     }
   }
@@ -70,7 +70,7 @@ DeviceListing device_named(const std::string& wanted, bool is_setting) {
   for (const DeviceListing& device : devices_where([&](const VccDriver& driver) { return driver.name == family; })) {
     if (device.driver == nullptr) continue;
     if (!device.absent.empty()) throw Error(cat("the device '", wanted, "' is absent: ", device.absent));
-    if (chip == device.name || chip == cat(family, ':', device.index))
+    if (chip == family || chip == cat(family, ':', device.index))
       return slash == std::string::npos ? device : with_cores(device, wanted.substr(slash + 1));
   }
 

@@ -31,16 +31,18 @@ Registry& registry() {
 bool is_complete(const VccDriver& driver) {
   const bool code =
       driver.load == nullptr ? driver.finalize == nullptr : driver.unload != nullptr && driver.run != nullptr;
-  return code && driver.name != nullptr && driver.describe != nullptr && driver.open != nullptr &&
+  const bool pairs = driver.version < 2 || ((driver.start == nullptr) == (driver.finish == nullptr) &&
+                                            (driver.borrow == nullptr) == (driver.give_back == nullptr));
+  return code && pairs && driver.name != nullptr && driver.describe != nullptr && driver.open != nullptr &&
          driver.close != nullptr && driver.allocate != nullptr && driver.free != nullptr && driver.write != nullptr &&
          driver.read != nullptr;
 }
 
 // Nothing past the version may be read until that is known.
 void add(const VccDriver& driver, bool may_be_known) {
-  if (driver.version != VCC_DRIVER_VERSION)
+  if (driver.version == 0 || driver.version > VCC_DRIVER_VERSION)
     throw Error(
-        cat("the driver has version ", driver.version, ", but this runtime needs version ", VCC_DRIVER_VERSION));
+        cat("the driver has version ", driver.version, ", but this runtime takes versions 1 to ", VCC_DRIVER_VERSION));
   if (!is_complete(driver)) throw Error("the driver lacks its name or one of its functions");
   const std::string_view name = driver.name;
   if (name.empty() || name.find_first_of(":/, ") != std::string_view::npos)

@@ -96,15 +96,22 @@ Allocation allocate_on_host(Index cells, Index cell_size) {
 }
 
 Allocation adopt(void* memory, Index cells, Index cell_size, Index alignment, Lender lender) {
+  return adopt_on(nullptr, memory, cells, cell_size, alignment, lender);
+}
+
+Allocation adopt_on(DeviceMemory* device, void* memory, Index cells, Index cell_size, Index alignment, Lender lender) {
   // An empty vector or span may have no address at all.
-  const BufferRef stand_in = cells == 0 ? Buffer::create(nullptr, 0, cell_size) : BufferRef();
+  const BufferRef stand_in = cells == 0 ? Buffer::create(device, 0, cell_size) : BufferRef();
   const VccAddress address = cells == 0 ? stand_in.get()->address() : reinterpret_cast<VccAddress>(memory);
   if (address == 0 || address % static_cast<std::uint64_t>(alignment) != 0)
     throw Error(cat("the memory is null, or not aligned to its cells' ", alignment, " bytes"));
-  BufferRef buffer =
-      Buffer::over(nullptr, address, static_cast<std::uint64_t>(cells * cell_size), cell_size, [lender, stand_in] {
-        if (lender.release != nullptr) lender.release(lender.state);
-      });
+  const auto bytes = static_cast<std::uint64_t>(cells * cell_size);
+  const Device* borrower = device != nullptr && cells != 0 ? &device->device() : nullptr;
+  if (borrower != nullptr) borrower->borrow(address, bytes);
+  BufferRef buffer = Buffer::over(device, address, bytes, cell_size, [borrower, address, bytes, lender, stand_in] {
+    if (borrower != nullptr) borrower->give_back(address, bytes);
+    if (lender.release != nullptr) lender.release(lender.state);
+  });
   buffer.get()->contents().set_defined(Defined::All);
   return allocation_of(std::move(buffer));
 }

@@ -74,6 +74,7 @@ class Buffer {
 
 Allocation allocation_of(BufferRef buffer);
 Allocation allocate_on_host(Index cells, Index cell_size);
+Allocation adopt_on(DeviceMemory* device, void* memory, Index cells, Index cell_size, Index alignment, Lender lender);
 
 // Throws for the buffer of a default-constructed or moved-from tensor, and otherwise shares it.
 BufferRef share_buffer(Buffer* buffer);

@@ -12,14 +12,13 @@ namespace vcc::detail {
 
 class DeviceMemory : public Owner {
  public:
+  DeviceMemory(const DeviceListing& device, const Settings& settings, std::shared_ptr<Queue> queue);
+
   const Device& device() const { return device_; }
   Pool& pool() { return own_pool_ ? *own_pool_ : Pool::host(); }
 
   // A skipped launch that should have written shared memory since the last sync().
   std::atomic<const edf::KernelName*> skipped_sharer{nullptr};
-
- protected:
-  DeviceMemory(const DeviceListing& device, const Settings& settings, std::shared_ptr<Queue> queue);
 
  private:
   Device device_;

@@ -103,6 +103,11 @@ const Kernel& Kernel::of(KernelRecord& record) {
 
 const Kernel& Kernel::of(const edf::Entry& entry) {
   const std::lock_guard lock(kernels_mutex());
+  for (const Kernel& kernel : all_kernels())
+    if (kernel.record == nullptr && kernel.name.function == entry.identity.name &&
+        kernel.name.id == entry.identity.ids.front() && kernel.type == entry.identity.type &&
+        kernel.signature_text == entry.signature)
+      return kernel;
   return add_kernel({{}, entry.identity.name, entry.identity.ids.front()}, entry.identity.type, entry.signature);
 }
 

@@ -8,6 +8,19 @@
 #include "runtime/program/print_buffer.hpp"
 
 namespace vcc::detail {
+namespace {
+
+VccLaunch launch_of(KernelHost& host, std::span<const Slot> arguments, std::span<Slot> results) {
+  VccLaunch launch{};
+  launch.arguments = reinterpret_cast<const std::uint64_t*>(arguments.data());
+  launch.argument_count = arguments.size();
+  launch.results = reinterpret_cast<std::uint64_t*>(results.data());
+  launch.result_count = results.size();
+  host.serve(launch);
+  return launch;
+}
+
+}  // namespace
 
 bool Fit::allows(const edf::Variant& variant) const {
   const auto holds = [&](const edf::Guard& guard) {
@@ -52,13 +65,12 @@ Module::~Module() { device_.unload(handle_); }
 
 void Module::run(std::uint32_t position, KernelHost& host, std::span<const Slot> arguments,
                  std::span<Slot> results) const {
-  VccLaunch launch{};
-  launch.arguments = reinterpret_cast<const std::uint64_t*>(arguments.data());
-  launch.argument_count = arguments.size();
-  launch.results = reinterpret_cast<std::uint64_t*>(results.data());
-  launch.result_count = results.size();
-  host.serve(launch);
-  device_.run(handle_, position, launch);
+  device_.run(handle_, position, launch_of(host, arguments, results));
+}
+
+VccTicket* Code::start(KernelHost& host, std::span<const Slot> arguments, std::span<Slot> results,
+                       std::span<const VccLateArgument> late) const {
+  return module->device_.start(module->handle_, position, launch_of(host, arguments, results), late);
 }
 
 void Code::run(KernelHost& host, std::span<const Slot> arguments, std::span<Slot> results) const {

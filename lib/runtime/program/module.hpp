@@ -45,6 +45,10 @@ class Module {
     bool operator==(const Code&) const = default;
     const edf::Variant& variant() const { return module->variants_[position]; }
     void run(KernelHost& host, std::span<const Slot> arguments, std::span<Slot> results) const;
+
+    // On a device that queues, for code that does not print.
+    VccTicket* start(KernelHost& host, std::span<const Slot> arguments, std::span<Slot> results,
+                     std::span<const VccLateArgument> late) const;
   };
 
   const std::vector<std::string>& formats() const { return formats_; }

@@ -177,7 +177,9 @@ bool Program::is_controlled_by(const edf::TensorUse& tensor, std::span<const Slo
   return false;
 }
 
-bool Program::is_small(std::span<const Slot> arguments) const {
+bool Program::is_small(std::span<const Slot> arguments) const { return does_at_most(small_work, arguments); }
+
+bool Program::does_at_most(double work, std::span<const Slot> arguments) const {
   if (!work_) return false;
   double total = 0;
   for (const edf::WorkTerm& term : *work_) {
@@ -185,7 +187,7 @@ bool Program::is_small(std::span<const Slot> arguments) const {
     for (const std::size_t slot : term.slots) product *= std::abs(static_cast<double>(arguments[slot].bits));
     total += product;
   }
-  return total <= small_work;
+  return total <= work;
 }
 
 }  // namespace vcc::detail

@@ -45,6 +45,8 @@ class Program {
 
   // Whether the launch is sure to take less time than handing it to another thread would.
   bool is_small(std::span<const Slot> arguments) const;
+  // The same for another bound, in scalar operations.
+  bool does_at_most(double work, std::span<const Slot> arguments) const;
 
   // These need a module.
   const tuning::Keys& keys() const { return *keys_; }

@@ -20,7 +20,10 @@ const Slot* wait(Task* task, Index chip) { return finished(task).results_on(chip
 
 BufferRef take_result_buffer(Task* task, std::size_t index) { return task->take_result_buffer(index); }
 
-bool is_done(const Task* task) { return task == nullptr || task->done(); }
+bool is_done(const Task* task) {
+  if (task != nullptr && task->is_underway()) task->queue().ask_for(*task);
+  return task == nullptr || task->done();
+}
 
 bool call_when_done(Task* task, Waiter waiter) {
   return task != nullptr && task->queue().call_when_done(*task, waiter);

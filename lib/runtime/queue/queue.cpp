@@ -27,6 +27,13 @@ thread_local bool is_running_task = false;
 // kernel. So while work keeps coming the thread looks on a timer, and is woken only once that guess has been wrong.
 constexpr std::chrono::milliseconds poll_interval{1};
 
+std::optional<std::string> error_in(const auto& step) try {
+  step();
+  return std::nullopt;
+} catch (const std::exception& error) {
+  return error.what();
+}
+
 }  // namespace
 
 // The live queues, for the two moments that concern them all: fork and exit.
@@ -120,13 +127,17 @@ Task* Queue::submit(std::unique_ptr<Task> task, Work work, const std::function<s
   task->queue_ = shared_from_this();
   Lock lock(mutex_);
   refuse_own_task();
-  const bool idle = !running_ && pending_.empty();
+  const bool idle = !running_ && pending_.empty() && underway_.empty();
   pending_.push_back(task.get());
   Task* queued = task.release();
-  ++issued_;
+  queued->number_ = ++issued_;
   const RuntimeKind kind = runtime_kind();
-  if (closed_ || kind == RuntimeKind::NoStd || work == Work::Blocking || (idle && work == Work::Small)) {
-    work_until(lock, [&] { return queued->done(); });
+  if (closed_ || kind == RuntimeKind::NoStd || work == Work::Blocking) {
+    finish_up_to(lock, queued->number_);
+    return queued;
+  }
+  if (idle && work == Work::Small) {
+    work_until(lock, 0, [&] { return queued->done() || queued->is_underway(); });
     return queued;
   }
   if (held) queued->held_ = held();
@@ -135,7 +146,7 @@ Task* Queue::submit(std::unique_ptr<Task> task, Work work, const std::function<s
     return pending_.size() <= tasks && (pending_.size() <= 1 || QueueUse::dropped_bytes() <= bytes);
   };
   if (kind == RuntimeKind::Sync && !is_within(longest_backlog, most_dropped_bytes)) {
-    work_until(lock, [&] { return is_within(longest_backlog / 2, most_dropped_bytes / 2); });
+    work_until(lock, 0, [&] { return is_within(longest_backlog / 2, most_dropped_bytes / 2); });
   } else {
     hand_over(lock, work == Work::Parallel || !issuer_waits_ || !idle);
   }
@@ -148,46 +159,72 @@ void Queue::refuse_own_task() const {
 }
 
 template <class Condition>
-void Queue::work_until(Lock& lock, Condition satisfied) {
+void Queue::work_until(Lock& lock, std::uint64_t goal, Condition satisfied) {
   ++helpers_;
   while (!satisfied()) {
     if (running_ || forking_) {
       task_finished_.wait(lock);
     } else {
-      run_next(lock);
+      advance(lock, goal);
     }
   }
   --helpers_;
-  if (!pending_.empty() || !resumable_.empty()) hand_over(lock, true);
+  if (has_work() || !resumable_.empty()) hand_over(lock, true);
 }
 
-void Queue::run_next(Lock& lock) {
-  Task* task = pending_.front();
-  pending_.pop_front();
+void Queue::finish_up_to(Lock& lock, std::uint64_t number) {
+  work_until(lock, number, [&] { return finished_ >= number; });
+}
+
+// One step towards the task of this number being done, or if it is, through the pending ones.
+void Queue::advance(Lock& lock, std::uint64_t goal) {
+  const bool must_complete =
+      !underway_.empty() && (pending_.empty() || (goal > finished_ && goal <= underway_.back()->number_) ||
+                             underway_.size() >= longest_backlog || !pending_.front()->can_overlap());
+  must_complete ? complete_underway(lock) : start_next(lock);
+  task_finished_.notify_all();
+}
+
+template <class Action>
+void Queue::as_runner(Lock& lock, Action action) {
   running_ = true;
   runner_ = std::this_thread::get_id();
-  for (QueueUse* memory : task->held_) memory->leave();
   lock.unlock();
   const bool was_running_task = std::exchange(is_running_task, true);
-  try {
-    task->run();
-  } catch (const std::exception& error) {
-    task->error_ = error.what();
-  }
+  action();
   is_running_task = was_running_task;
   lock.lock();
   running_ = false;
-  ++finished_;
-  if (task->error_ && task->dropped_ && !task->error_seen_) keep_error(*task->error_);
-  for (const Waiter waiter : task->waiters_) resumable_.emplace_back(task, waiter);
-  task->done_.store(true, std::memory_order_release);
-  task_finished_.notify_all();
-  task->let_go();
 }
 
-void Queue::drain(Lock& lock) {
-  work_until(lock, [&, last = issued_] { return finished_ >= last; });
+void Queue::start_next(Lock& lock) {
+  Task* task = pending_.front();
+  pending_.pop_front();
+  for (QueueUse* memory : task->held_) memory->leave();
+  as_runner(lock, [&] { task->error_ = error_in([&] { task->needs_completing_ = task->start(); }); });
+  if (!task->needs_completing_ && underway_.empty()) return retire(*task);
+  task->underway_.store(true, std::memory_order_relaxed);
+  underway_.push_back(task);
 }
+
+void Queue::complete_underway(Lock& lock) {
+  const std::vector<Task*> tasks = std::exchange(underway_, {});
+  as_runner(lock, [&] {
+    for (Task* task : tasks)
+      if (task->needs_completing_) task->error_ = error_in([&] { task->complete(); });
+  });
+  for (Task* task : tasks) retire(*task);
+}
+
+void Queue::retire(Task& task) {
+  ++finished_;
+  if (task.error_ && task.dropped_ && !task.error_seen_) keep_error(*task.error_);
+  for (const Waiter waiter : task.waiters_) resumable_.emplace_back(&task, waiter);
+  task.done_.store(true, std::memory_order_release);
+  task.let_go();
+}
+
+void Queue::drain(Lock& lock) { finish_up_to(lock, issued_); }
 
 // Sees to it that the queue's thread will take what is pending.
 void Queue::hand_over(Lock& lock, bool at_once) {
@@ -201,7 +238,7 @@ void Queue::hand_over(Lock& lock, bool at_once) {
   try {
     thread_ = start_thread("vcc-queue", [self = shared_from_this()] { self->serve(); });
   } catch (const std::system_error&) {
-    while (!running_ && !forking_ && !pending_.empty()) run_next(lock);
+    while (!running_ && !forking_ && has_work()) advance(lock, asked_);
   }
 }
 
@@ -218,9 +255,9 @@ void Queue::serve() {
     } else if (closed_ && !thread_.joinable()) {
       // Not before close() has finished the work, whose last tasks may have coroutines to resume.
       return;
-    } else if (!running_ && !forking_ && helpers_ == 0 && !pending_.empty()) {
+    } else if (!running_ && !forking_ && helpers_ == 0 && has_work()) {
       issuer_waits_ = false;
-      run_next(lock);
+      advance(lock, asked_);
     } else {
       thread_is_polling_ = std::exchange(issued_at_last_look, issued_) != issued_;
       if (thread_is_polling_) {
@@ -237,7 +274,7 @@ void Queue::wait(Task& task) {
   Lock lock(mutex_);
   refuse_own_task();
   if (!task.done() && !running_) issuer_waits_ = true;
-  work_until(lock, [&] { return task.done(); });
+  finish_up_to(lock, task.number_);
   throw_kept_error();
   task.error_seen_ = true;
   task.throw_if_failed();
@@ -261,7 +298,21 @@ void Queue::finish(const Task& task) {
   if (task.done()) return;
   Lock lock(mutex_);
   if (!running_) issuer_waits_ = true;
-  work_until(lock, [&] { return task.done(); });
+  finish_up_to(lock, task.number_);
+}
+
+bool Queue::wait_for(const Task& task, std::chrono::duration<double> limit, bool is_brief) {
+  if (task.done()) return true;
+  Lock lock(mutex_);
+  const bool runs_here = is_brief && !running_ && issued_ == finished_ + 1;
+  if (runs_here) {
+    issuer_waits_ = true;
+  } else {
+    asked_ = std::max(asked_, task.number_);
+    hand_over(lock, true);
+  }
+  if (runs_here || !thread_.joinable()) finish_up_to(lock, task.number_);
+  return task_finished_.wait_for(lock, limit, [&] { return task.done(); });
 }
 
 bool Queue::finish_all() {
@@ -282,12 +333,20 @@ void Queue::pass_on(Task& task) {
   task.error_seen_ = true;
 }
 
+void Queue::ask_for(const Task& task) {
+  Lock lock(mutex_);
+  if (asked_ >= task.number_) return;
+  asked_ = task.number_;
+  hand_over(lock, true);
+}
+
 bool Queue::call_when_done(Task& task, Waiter waiter) {
   if (task.done()) return false;
   Lock lock(mutex_);
+  asked_ = std::max(asked_, task.number_);
   hand_over(lock, true);
   // With no thread to make the call, the wait happens here.
-  if (closed_ || !thread_.joinable()) work_until(lock, [&] { return task.done(); });
+  if (closed_ || !thread_.joinable()) finish_up_to(lock, task.number_);
   if (task.done()) return false;
   task.waiters_.push_back(waiter);
   task.awaited_ = true;

@@ -2,8 +2,12 @@
 //
 // Waking a thread costs tens of microseconds, so whoever is already awake does the work: the issuer of a small task
 // that finds the queue idle, and any thread that waits. The queue's own thread runs what nobody is waiting for.
+//
+// A task on a GPU only starts its work. It is then *underway*, as is every task after it, until someone wants the
+// outcome of one. So a run of launches costs one wait for the device.
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
@@ -40,7 +44,10 @@ class Queue : public std::enable_shared_from_this<Queue> {
   void finish();
   void finish(const Task& task);
 
-  // The same for every context. False, at once, if a task calls it.
+  // Whether the task is done within the limit. This thread runs no task, unless this is the only one and `is_brief`.
+  bool wait_for(const Task& task, std::chrono::duration<double> limit, bool is_brief);
+
+  // As finish(), for every context. False, at once, if a task calls it.
   static bool finish_all();
 
   // For the next wait to throw.
@@ -48,6 +55,9 @@ class Queue : public std::enable_shared_from_this<Queue> {
 
   // Adds an owner, who answers for the task's error.
   void pass_on(Task& task);
+
+  // Has the queue's thread see to it that the task gets done.
+  void ask_for(const Task& task);
 
   bool call_when_done(Task& task, Waiter waiter);
   void drop(Task& task) noexcept;
@@ -60,9 +70,16 @@ class Queue : public std::enable_shared_from_this<Queue> {
   friend class QueueRegistry;
 
   template <class Condition>
-  void work_until(Lock& lock, Condition satisfied);
+  void work_until(Lock& lock, std::uint64_t goal, Condition satisfied);
+  void finish_up_to(Lock& lock, std::uint64_t number);
   void refuse_own_task() const;
-  void run_next(Lock& lock);
+  bool has_work() const { return !pending_.empty() || asked_ > finished_; }
+  void advance(Lock& lock, std::uint64_t goal);
+  template <class Action>
+  void as_runner(Lock& lock, Action action);
+  void start_next(Lock& lock);
+  void complete_underway(Lock& lock);
+  void retire(Task& task);
   void drain(Lock& lock);
   void hand_over(Lock& lock, bool at_once);
   void serve();
@@ -75,11 +92,13 @@ class Queue : public std::enable_shared_from_this<Queue> {
   std::condition_variable task_finished_;
   std::condition_variable work_arrived_;
   std::deque<Task*> pending_;
+  std::vector<Task*> underway_;
   std::deque<std::pair<const Task*, Waiter>> resumable_;
   std::deque<std::string> kept_errors_;
   std::atomic<bool> has_kept_errors_{false};
   std::uint64_t issued_ = 0;
   std::uint64_t finished_ = 0;
+  std::uint64_t asked_ = 0;  // the last task that has to get done though no thread waits for it
   int helpers_ = 0;  // threads that wait. They run the tasks, or each would wake them to take a core from the next.
   bool running_ = false;
   std::thread::id runner_;  // of the task that is running

@@ -79,8 +79,10 @@ void Rehearsal::copy_area(Area& area) {
 
 // On all the threads, which leaves them awake and the data spread over their caches, as an earlier launch would.
 void Rehearsal::restore(const Area& area) const {
-  if (!memory_.device().has_host_memory())
-    return memory_.device().write(area.address, area.start.address, area.range.size());
+  if (!memory_.device().has_host_memory()) {
+    memory_.device().write(area.address, area.start.address, area.range.size());
+    return memory_.device().wait();
+  }
   const layout::Box all{0, 0, {{static_cast<Index>(area.range.size()), 1, 1}}};
   copy_boxes(area.start.address, reinterpret_cast<void*>(area.address), {all}, 1, memory_.settings().threads);
 }

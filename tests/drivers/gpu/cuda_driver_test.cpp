@@ -1,33 +1,10 @@
-// The CUDA driver's calls and error paths, against a test double. No kernel runs here.
-#include <algorithm>
-#include <functional>
-
-#include "drivers/gpu/cuda_double.hpp"
+// The CUDA driver's calls and error paths, against a test double.
+#include "drivers/gpu/in_new_process.hpp"
 #include "drivers/gpu/kernels.hpp"
-#include "harness/environment.hpp"
-#include "support/contain.hpp"
 #include "support/files.hpp"
-#include "support/text.hpp"
 
 namespace vcc::test {
 namespace {
-
-// CUDA starts once in a process, and some errors last. Gives what `work` returns or throws, and any rule that it broke.
-std::string in_new_process(const std::function<std::string()>& work) {
-  const Setting fallback("VCC_FALLBACK", "error");
-  const Setting device("VCC_DEVICE", "");
-  return contained(
-      [&] {
-        std::string result;
-        const std::string error = error_of([&] { result = work(); });
-        if (contexts_pushed() != 0) cuda_double().broken_rules.emplace_back("a context was left current");
-        return result + error +
-               (cuda_double().broken_rules.empty() ? "" : " BROKE " + join(cuda_double().broken_rules, ", "));
-      },
-      60);
-}
-
-std::ptrdiff_t calls_of(const std::string& function) { return std::ranges::count(cuda_double().calls, function); }
 
 void use_everything() {
   Context ctx{"cuda"};
@@ -44,7 +21,7 @@ TEST_CASE("a program's calls keep the API's rules, and give back all that they t
           use_everything();
           return cat(calls_of("cuLaunchKernel"), " launches, ", calls_of("cuMemcpyDtoDAsync_v2"), " copy, ",
                      cuda_double().live.size(), " left");
-        }) == "3 launches, 1 copy, 0 left");
+        }) == "5 launches, 1 copy, 0 left");
 }
 
 TEST_CASE("whichever call fails, the program gets an error that names it, unless that was only giving something back") {
@@ -103,9 +80,9 @@ TEST_CASE("control code reaches tensors a page at a time, and a stray address is
           launch<queued::running_sum>(x).get();
           const std::ptrdiff_t pages = calls_of("cuMemcpyDtoHAsync_v2");
           const bool is_right = cells(x) == tabulate<int>(40'000, [](Index i) { return i + 1; });
-          return cat(is_right, " in ", pages, " pages; ",
+          return cat(is_right, pages < 8 ? " in a few pages; " : " in many pages; ",
                      error_of([&] { launch<queued::read_at>(x, Index{1} << 40).get(); }));
-        }) == Mentions{"1 in 3 pages; ", "which is in no tensor", "read_at"});
+        }) == Mentions{"1 in a few pages; ", "which is in no tensor", "read_at"});
 }
 
 TEST_CASE("machine code is kept in the cache, so a second program assembles nothing") {
@@ -131,6 +108,17 @@ TEST_CASE("the assembler's complaint is passed on") {
           use_everything();
           return "";
         }) == Mentions{"twice_over", "cuLinkAddData failed", "line 7: the assembler's complaint"});
+}
+
+TEST_CASE("a kernel that the card cannot load gives way to native's code") {
+  CHECK(in_new_process([] {
+          const Setting fallback("VCC_FALLBACK", "allow");
+          cuda_double().failing_function = "cuModuleLoadData";
+          Context ctx{"cuda"};
+          auto x = upload(ctx, Ints(3));
+          launch<queued::mark_if_compiled>(x);
+          return cat(cells(x) == Ints(3, 1), ' ', calls_of("cuLaunchKernel"));
+        }) == "1 0");
 }
 
 TEST_CASE("memory is pooled, and a context goes on after it has run out") {
@@ -160,15 +148,16 @@ TEST_CASE("after a sticky error, every context says why, and CUDA is left alone"
   CHECK(occurrences(outcome, "earlier, cuStreamSynchronize failed") == 2);
 }
 
-TEST_CASE("cards before sm_75 are left out") {
+TEST_CASE("cards before sm_75 are left out, and the others keep CUDA's numbers") {
   const auto open = [](const std::vector<int>& capabilities, const char* name) {
     return in_new_process([&] {
       cuda_double().capabilities = capabilities;
       return std::string(Context{name}.device());
     });
   };
-  CHECK(open({61, 75, 90}, "cuda:1") == "cuda:1");
-  CHECK(open({61, 75, 90}, "cuda:2") == Mentions{"not one of this machine's", "cuda, cuda:1"});
+  CHECK(open({61, 75, 90}, "cuda") == "cuda:1");
+  CHECK(open({61, 75, 90}, "cuda:2") == "cuda:2");
+  CHECK(open({61, 75, 90}, "cuda:3") == Mentions{"not one of this machine's", "cuda:1, cuda:2"});
   CHECK(open({70}, "cuda") == Mentions{"absent", "1 GPU, and none of sm_75 or later"});
   CHECK(open({70}, "") == "native");
 }

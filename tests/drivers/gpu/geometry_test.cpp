@@ -41,7 +41,7 @@ TEST_CASE("a short row gets a thread, a long one a warp, and a very long one a b
 }
 
 void check_grid(const edf::GpuRegion& region, const std::array<std::uint64_t, 3>& counts, GpuBias bias) {
-  const auto [position, grid, partials] = choose_geometry(region, counts, bias, true);
+  const auto [position, grid, partials, frame_bytes] = choose_geometry(region, counts, bias, true);
   const edf::GpuKernel& kernel = region.kernels[position];
   const auto& [blocks, threads] = grid;
   REQUIRE(std::has_single_bit(threads[0] * threads[1] * threads[2]));

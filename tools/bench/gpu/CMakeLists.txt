@@ -37,7 +37,7 @@ if(VCC_BENCH_NVCC)
 endif()
 
 if(VCC_BUILD_TESTS)
-  add_test(NAME gpu_bench_results COMMAND ${PROJECT_SOURCE_DIR}/tests/harness/with_pocl.sh ${VCC_POCL}
+  add_test(NAME gpu_bench_results COMMAND ${PROJECT_SOURCE_DIR}/tests/harness/with_opencl.sh ${VCC_POCL}
            $<TARGET_FILE:gpu_bench> --device opencl --check)
   set_tests_properties(gpu_bench_results PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
 endif()

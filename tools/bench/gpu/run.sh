@@ -25,7 +25,8 @@ test_program() {
 }
 
 run_tests() {
-  for program in tour layouts modes; do test_program "$program"; done
+  for program in tour layouts modes existing algorithms; do test_program "$program"; done
+  test_program shapes "$@"
   test_program conformance "$@"
   # The others inspect the CPU's code in the build folder, or need kernels that are not packed.
   test_program math "$@" '-sf=*/compiled_test.cpp' '-tce=every function runs in lanes*'

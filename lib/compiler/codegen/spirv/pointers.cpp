@@ -64,6 +64,18 @@ class Reducer {
     return builder_.Insert(CastInst::Create(how, value, type));
   }
 
+  // Through its first element. The back end would make the variable's own number a constant of the module, which
+  // Mesa refuses, since shared memory has no address before a block runs.
+  Value* number_of(GlobalVariable& variable) {
+    Value*& known = numbers_[&variable];
+    if (known != nullptr) return known;
+    const IRBuilderBase::InsertPointGuard guard(builder_);
+    builder_.SetInsertPoint(kernel_.front().getFirstNonPHIOrDbgOrAlloca());
+    Value* zero = builder_.getInt64(0);
+    Value* first = builder_.Insert(GetElementPtrInst::Create(variable.getValueType(), &variable, {zero, zero}));
+    return known = cast_to(Instruction::PtrToInt, first, word_);
+  }
+
   // The address as a number of the given space.
   Value* number(Value* pointer, unsigned space) {
     if (isa<UndefValue, ConstantPointerNull>(pointer)) return builder_.getInt64(0);
@@ -71,7 +83,7 @@ class Reducer {
     if (isa<ConstantExpr>(pointer))
       return ConstantFoldCastOperand(Instruction::PtrToInt, cast<Constant>(pointer), word_, kernel_.getDataLayout());
     if (pointer->getType()->isIntegerTy()) return builder_.CreateZExtOrTrunc(pointer, word_);
-    Value* own = isa<GlobalVariable>(pointer) ? cast_to(Instruction::PtrToInt, pointer, word_) : numbers_.at(pointer);
+    Value* own = isa<GlobalVariable>(pointer) ? number_of(*cast<GlobalVariable>(pointer)) : numbers_.at(pointer);
     if (space_of(pointer) == space) return own;
     Value* typed = cast_to(Instruction::IntToPtr, own, builder_.getPtrTy(space_of(pointer)));
     return cast_to(Instruction::PtrToInt, cast_to(Instruction::AddrSpaceCast, typed, builder_.getPtrTy(space)), word_);

@@ -1,9 +1,10 @@
-#include "runtime/program/original_body.hpp"
+#include "runtime/program/fallback.hpp"
 
 #include <vcc/error.hpp>
 
 #include <map>
 
+#include "drivers/builtin.hpp"
 #include "runtime/program/failure.hpp"
 #include "support/text.hpp"
 
@@ -29,8 +30,18 @@ void* pointer_to(const BufferRef& host_buffer) { return reinterpret_cast<void*>(
 
 }  // namespace
 
-void run_original_body(const Kernel& kernel, KernelHost& host, std::span<const Slot> arguments,
-                       const std::vector<BufferRef>& buffers, std::span<Slot> results) {
+std::unique_ptr<StandIn> StandIn::of(const Program& program, DeviceMemory& memory) {
+  if (program.problem().empty() || memory.device().has_host_memory()) return nullptr;
+  const std::vector<DeviceListing> hosts = devices_of(drivers::native());
+  if (hosts.empty()) return nullptr;
+  const auto native =
+      std::make_shared<DeviceMemory>(hosts.front(), memory.settings(), memory.queue().shared_from_this());
+  std::unique_ptr<StandIn> made(new StandIn{native, {program.kernel(), native->device(), native->settings()}});
+  return made->program.module() != nullptr && !made->program.is_checked() ? std::move(made) : nullptr;
+}
+
+void fall_back(const Kernel& kernel, const StandIn* stand_in, KernelHost& host, std::span<const Slot> arguments,
+               const std::vector<BufferRef>& buffers, std::span<Slot> results) {
   const Device& device = host.memory->device();
   if (device.has_host_memory()) return call(kernel, host, arguments.data(), results.data());
 
@@ -49,15 +60,20 @@ void run_original_body(const Kernel& kernel, KernelHost& host, std::span<const S
       host_arguments[tensor.first_slot].bits += static_cast<Index>(stage.copy.get()->address() - buffer->address());
   }
 
-  KernelHost stand_in{nullptr, {}};
-  call(kernel, stand_in, host_arguments.data(), results.data());
+  KernelHost on_host{stand_in != nullptr ? stand_in->memory.get() : nullptr, {}};
+  if (stand_in != nullptr) {
+    const Program& program = stand_in->program;
+    program.module()->first_allowed(Fit(program.signature(), host_arguments)).run(on_host, host_arguments, results);
+  } else {
+    call(kernel, on_host, host_arguments.data(), results.data());
+  }
 
   std::map<VccAddress, VccAddress> device_addresses;
   for (const auto& [buffer, stage] : staged) {
     if (stage.written) device.write(buffer->address(), pointer_to(stage.copy), buffer->bytes());
     device_addresses[stage.copy.get()->address()] = buffer->address();
   }
-  for (const BufferRef& returned : stand_in.buffers) {
+  for (const BufferRef& returned : on_host.buffers) {
     const VccAddress address = host.allocate(static_cast<Index>(returned.get()->bytes()));
     device.write(address, pointer_to(returned), returned.get()->bytes());
     device_addresses[returned.get()->address()] = address;
