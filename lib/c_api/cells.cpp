@@ -2,7 +2,7 @@
 
 #include <vcc/error.hpp>
 
-#include <bit>
+#include <algorithm>
 #include <cstring>
 
 #include "support/text.hpp"

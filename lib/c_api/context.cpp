@@ -4,7 +4,6 @@
 
 #include <variant>
 
-#include "c_api/future.hpp"
 #include "support/text.hpp"
 
 namespace vcc::c_api {
@@ -33,13 +32,6 @@ void vcc_close(VccContext* context) { delete context; }
 
 const char* vcc_device_name(const VccContext* context) {
   return context != nullptr ? context->open->chip.name().c_str() : "";
-}
-
-VccStatus vcc_sync(VccContext* context, VccFuture** future) {
-  return status_of([&] {
-    vcc::detail::Queue& queue = required(context, "context").open->chip.queue();
-    deliver(std::make_unique<VccFuture>(queue.submit(vcc::detail::task_of([] {}), vcc::detail::Work::Large)), future);
-  });
 }
 
 VccStatus vcc_begin_dry_run(VccGuard** guard) {

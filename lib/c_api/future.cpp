@@ -1,5 +1,7 @@
 #include "c_api/future.hpp"
 
+#include <algorithm>
+
 #include "c_api/library.hpp"
 
 using namespace vcc::c_api;
@@ -40,6 +42,13 @@ VccValue VccFuture::read(const Type& type, const vcc::edf::Slot* slots,
                                      {slots, row.slots}, vcc::detail::take_result_buffer(task, type.tensor));
   const bool is_array = std::ranges::count(arrays, tensor.buffer.get()) != 0;
   return vcc_tensor(&tensors_.emplace_front(is_array ? tensor.duplicate() : tensor));
+}
+
+VccStatus vcc_sync(VccContext* context, VccFuture** future) {
+  return status_of([&] {
+    vcc::detail::Queue& queue = required(context, "context").open->chip.queue();
+    deliver(std::make_unique<VccFuture>(queue.submit(vcc::detail::task_of([] {}), vcc::detail::Work::Large)), future);
+  });
 }
 
 VccStatus vcc_wait(VccFuture* future, const VccValue** result) {

@@ -1,6 +1,5 @@
 #include "c_api/tensor.hpp"
 
-#include "c_api/future.hpp"
 #include "c_api/library.hpp"
 #include "support/text.hpp"
 
@@ -16,16 +15,6 @@ auto about_array(Work work) {
   }
 }
 
-// It still lacks its buffer. Its axes have the names of `like`, or else their numbers.
-Tensor plain_tensor(const SharedContext& context, const VccArray& array, const layout::Form* like = nullptr) {
-  const std::span sizes = about_array([&] { return sizes_of(array); });
-  std::vector<edf::AxisUse> axes(sizes.size());
-  for (std::size_t axis = 0; axis < axes.size(); ++axis)
-    axes[axis].name = like != nullptr ? like->names[axis] : cat(axis);
-  return {context, edf::plain_form(axes),        Cell::of(array),
-          true,    {sizes.begin(), sizes.end()}, std::vector<Index>(sizes.size())};
-}
-
 Tensor allocated(Tensor tensor) {
   layout::check_sizes(*tensor.form, tensor.sizes.data(), tensor.cell.size);
   const layout::Shape dense{*tensor.form, tensor.sizes.data(), nullptr};
@@ -36,7 +25,17 @@ Tensor allocated(Tensor tensor) {
   return tensor;
 }
 
-// Over the array's own cells, which are on that context's device, or with null, on the host.
+}  // namespace
+
+Tensor plain_tensor(const SharedContext& context, const VccArray& array, const layout::Form* like) {
+  const std::span sizes = about_array([&] { return sizes_of(array); });
+  std::vector<edf::AxisUse> axes(sizes.size());
+  for (std::size_t axis = 0; axis < axes.size(); ++axis)
+    axes[axis].name = like != nullptr ? like->names[axis] : cat(axis);
+  return {context, edf::plain_form(axes),        Cell::of(array),
+          true,    {sizes.begin(), sizes.end()}, std::vector<Index>(sizes.size())};
+}
+
 Tensor borrowed(Tensor tensor, const VccArray& array, detail::ContextState* device, bool is_written) {
   about_array([&] { find_strides(array, tensor.cell, tensor.strides); });
   const Index cells = detail::complete_strides(*tensor.form, tensor.sizes.data(), tensor.strides.data(), is_written);
@@ -44,47 +43,6 @@ Tensor borrowed(Tensor tensor, const VccArray& array, detail::ContextState* devi
   tensor.is_read_only = !is_written;
   return tensor;
 }
-
-std::string describe_cells(const Tensor& tensor) {
-  std::string sizes;
-  for (const Index size : tensor.sizes) sizes += cat(sizes.empty() ? "" : ", ", size);
-  return cat('[', sizes, "] of ", tensor.cell.spelling());
-}
-
-// As in C++, a tensor that nothing has written reads as zeros. The task must not be what ends the context.
-detail::Task* queue_read(Tensor from, Tensor to) {
-  const SharedContext context = std::move(from.context);
-  to.context = nullptr;
-  const auto work = [from, to] {
-    detail::copy_now({from.window(), to.window()});
-    if (from.buffer.get()->contents().defined() != detail::Defined::None) return;
-    std::vector<char> cell(static_cast<std::size_t>(to.cell.size));
-    Tensor zeros = to;
-    std::ranges::fill(zeros.strides, 0);
-    zeros.buffer = detail::adopt(cell.data(), 1, to.cell.size, 1, {}).buffer;
-    detail::copy_now({zeros.window(), to.window()});
-  };
-  return context->chip.queue().submit(detail::task_of(work), detail::Work::Large);
-}
-
-VccStatus copy(const VccTensor* handle, const VccArray* given, bool is_read, VccFuture** future) {
-  return status_of([&] {
-    const Tensor& tensor = required(handle, "tensor").cells;
-    const VccArray& array = required(given, "array");
-    if (is_read ? array.is_read_only != 0 : tensor.is_read_only) throw Error("the copy's target is read-only");
-    const Tensor other =
-        plain_tensor(tensor.context, array, array.rank == tensor.sizes.size() ? tensor.form.get() : nullptr);
-    if (!other.cell.is(tensor.cell) || other.sizes != tensor.sizes)
-      throw Error(cat("the tensor is ", describe_cells(tensor), ", but the array is ", describe_cells(other)));
-    const Tensor host = borrowed(other, array, nullptr, is_read);
-    deliver(std::make_unique<VccFuture>(
-                is_read ? queue_read(tensor, host)
-                        : detail::queue_copy(&tensor.context->state, {host.window(), tensor.window()})),
-            future);
-  });
-}
-
-}  // namespace
 
 Tensor Tensor::from(const SharedContext& context, const edf::TensorUse& use, const Cell& cell, bool is_plain,
                     std::span<const edf::Slot> slots, detail::BufferRef buffer) {
@@ -104,7 +62,8 @@ detail::Window Tensor::window() const {
 
 Tensor Tensor::duplicate() const {
   Tensor fresh = allocated(*this);
-  deliver(std::make_unique<VccFuture>(detail::queue_copy(&context->state, {window(), fresh.window()})), nullptr);
+  Future<void>(detail::queue_copy(&context->state, {window(), fresh.window()}), [](detail::Task*, const edf::Slot*) {
+  }).get();
   return fresh;
 }
 
@@ -174,12 +133,4 @@ VccArray vcc_describe(const VccTensor* tensor) {
   if (buffer.remote_device() != nullptr || !tensor->cells.is_plain || buffer.history().is_suspect())
     array.data = nullptr;
   return array;
-}
-
-VccStatus vcc_write(const VccTensor* to, const VccArray* from, VccFuture** future) {
-  return copy(to, from, false, future);
-}
-
-VccStatus vcc_read(const VccTensor* from, const VccArray* to, VccFuture** future) {
-  return copy(from, to, true, future);
 }

@@ -25,6 +25,12 @@ struct Tensor {
   bool is_read_only = false;
 };
 
+// It still lacks its buffer. Its axes have the names of `like`, or else their numbers.
+Tensor plain_tensor(const SharedContext& context, const VccArray& array, const layout::Form* like = nullptr);
+
+// Such a tensor over the array's own cells, which are on that context's device, or with null, on the host.
+Tensor borrowed(Tensor tensor, const VccArray& array, detail::ContextState* device, bool is_written);
+
 }  // namespace vcc::c_api
 
 struct VccTensor {

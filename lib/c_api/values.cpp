@@ -1,5 +1,7 @@
 #include "c_api/values.hpp"
 
+#include <algorithm>
+
 #include "c_api/tensor.hpp"
 #include "support/text.hpp"
 

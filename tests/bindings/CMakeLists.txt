@@ -23,6 +23,6 @@ endfunction()
 
 python_run(cuda_interpreted cuda ${with_interpreter} PYTHONPATH=${PROJECT_BINARY_DIR}/python-package
            ${Python_EXECUTABLE} -B -m pytest --quiet -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR} -k cuda)
-foreach(way checkout wheel git)
-  python_run(from_${way} "native opencl" ${with_pocl} ${CMAKE_CURRENT_SOURCE_DIR}/installed.sh ${Python_EXECUTABLE} ${way})
-endforeach()
+set(installed ${with_pocl} ${CMAKE_CURRENT_SOURCE_DIR}/installed.sh ${Python_EXECUTABLE})
+python_run(from_checkout_and_wheel "native opencl" ${installed} checkout wheel)
+python_run(from_git "native opencl" ${installed} git)

@@ -48,7 +48,10 @@ conformance_run(remote_memory SETTINGS VCC_DEVICE=remote VCC_FALLBACK=allow)
 conformance_run(hexagon SETTINGS VCC_DEVICE=hexagon)
 needs_hexagon(conformance.hexagon)
 conformance_run(opencl SETTINGS VCC_DEVICE=opencl COMMAND ${with_pocl} $<TARGET_FILE:conformance>)
-conformance_run(opencl_intel SETTINGS VCC_DEVICE=opencl COMMAND ${with_intel} $<TARGET_FILE:conformance>)
+# That runtime takes five minutes to compile these kernels.
+conformance_run(opencl_intel SETTINGS VCC_DEVICE=opencl
+                COMMAND sh -c "[ -n \"$VCC_SLOW_TESTS\" ] || exit 77 && exec \"$@\"" - ${with_intel} $<TARGET_FILE:conformance>)
+set_tests_properties(conformance.opencl_intel PROPERTIES TIMEOUT 1800)
 conformance_run(cuda_interpreted SETTINGS VCC_DEVICE=cuda COMMAND ${with_interpreter} $<TARGET_FILE:conformance>)
 # With the largest tiles.
 conformance_run(declared_buffers SETTINGS VCC_DEVICE=declared VCC_VARIANT=wide,default

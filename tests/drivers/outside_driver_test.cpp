@@ -37,7 +37,7 @@ TEST_CASE("a library that is no driver of this version is listed with the reason
   const std::string path = "VCC_DRIVER_PATH='my drivers::gone.so' ";
   CHECK(project.must(path + "vcc devices").out ==
         Mentions{"Sample device",
-                 "newer.so of VCC_DRIVER_PATH: the driver has version 99, but this runtime needs version 1",
+                 "newer.so of VCC_DRIVER_PATH: the driver has version 99, but this runtime takes versions 1 to 2",
                  "plain.so of VCC_DRIVER_PATH: it does not export", "cannot load my drivers/text.so",
                  "cannot load gone.so"});
   CHECK(project.must(path + tour + "/app").err == Mentions{"warning: cannot load"});

@@ -70,7 +70,7 @@ VccDeviceInfo Card::info() const {
           .memory_bytes = memory_bytes_,
           .cores = static_cast<std::uint32_t>(processors_),
           .pointer_bits = 64,
-          .flags = is_usable_ ? 0U : VCC_DEVICE_UNUSABLE,
+          .flags = is_usable_ ? 0U : unsigned{VCC_DEVICE_UNUSABLE},
           .preference = 0,
           .features = features_.c_str()};
 }

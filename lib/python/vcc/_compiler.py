@@ -48,7 +48,7 @@ def _run_compiler(source: Path, output: Path, options: list[str]) -> None:
     program = shutil.which("vcc")
     if program is None:
         raise Error(_NO_COMPILER)
-    command = [program, "build", "--quiet", source.absolute(), "-o", output.absolute(), *options]
+    command = [program, "build", "--quiet", str(source.absolute()), "-o", str(output.absolute()), *options]
     run = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace", check=False)
     if run.returncode != 0:
         raise Error(run.stdout.rstrip() or f"{program} ended with status {run.returncode}")

@@ -38,7 +38,9 @@ class Namespace:
             members[_path_of(each.name)[len(scope)]].append(each)
         for name, own in members.items():
             inside = [each for each in own if len(_path_of(each.name)) > len(scope) + 1]
-            setattr(self, name, Namespace(artifacts, (*scope, name), inside) if inside else Kernel(artifacts, name, own))
+            setattr(
+                self, name, Namespace(artifacts, (*scope, name), inside) if inside else Kernel(artifacts, name, own)
+            )
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith(("__", "_Namespace")):

@@ -62,7 +62,7 @@ TEST_CASE("a row gets a team that shuffles, and a column gets a thread") {
   CHECK(shown("row_sums") == Mentions{"a warp or a block for each iteration", "across that team, 4 cells", "shfl.sync",
                                       "ld.global.nc.v4", "variant narrow", "variant remapped"});
   CHECK(shown("row_sums", "spirv-1.2") == Mentions{"a warp or a block for each iteration", "!0x"});
-  CHECK(shown("column_sums") == Mentions{": GPU threads\n", "in sequence, in the thread"});
+  CHECK(shown("column_sums") == Mentions{": GPU threads; with few iterations", "in sequence, in the thread"});
 }
 
 TEST_CASE("a loop whose operands belong to a row or a column gets a register tile, whatever it computes") {

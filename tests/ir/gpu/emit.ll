@@ -3,6 +3,7 @@
 
 ; BYTHREAD: define {{.*}}ptx_kernel void
 ; BYTHREAD-NOT: @llvm.nvvm.shfl
+; BYTHREAD: define {{.*}}ptx_kernel void @{{.*}}_merge(
 ; BYBLOCK-NOT: define {{.*}}@kernel(
 ; BYBLOCK: define {{.*}}ptx_kernel void
 ; BYBLOCK: @llvm.nvvm.shfl
