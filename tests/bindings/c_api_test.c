@@ -42,7 +42,8 @@ static void test_arrays(const VccLibrary* library) {
   const VccKernel* axpy = find(library, "demo::blas::axpy");
   const int64_t three = 3, two = 2, every_other = 8, backwards = -4;
   float x[] = {1, 2, 3}, y[6] = {0};
-  VccValue arguments[] = {vcc_real(2), vcc_array(array_of(x, VCC_F32, 1, &three)), vcc_array(array_of(y, VCC_F32, 1, &three))};
+  VccValue arguments[] = {vcc_real(2), vcc_array(array_of(x, VCC_F32, 1, &three)),
+                          vcc_array(array_of(y, VCC_F32, 1, &three))};
   VccArray* written = &arguments[2].array;
   const VccArray right = *written;
 

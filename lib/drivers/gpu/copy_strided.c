@@ -27,9 +27,9 @@ __attribute__((overloadable, convergent)) void barrier(unsigned fences);
 #define SHARED __attribute__((address_space(3), loader_uninitialized))
 #define TILE_BITS 10
 #define LOOP(name) Word name##_extent, Word name##_from, Word name##_to
-#define STEP(name)                                 \
-  source += rest % name##_extent * name##_from;    \
-  target += rest % name##_extent * name##_to;      \
+#define STEP(name)                              \
+  source += rest % name##_extent * name##_from; \
+  target += rest % name##_extent * name##_to;   \
   rest /= name##_extent
 
 static inline __attribute__((always_inline)) Word load(Word address, Word unit) {
@@ -45,8 +45,9 @@ static inline __attribute__((always_inline)) void store(Word address, Word unit,
   if (unit & 1) *(GLOBAL unsigned char*)address = value;
 }
 
-__attribute__((device_kernel)) void copy_strided(Word to, Word from, Word unit, Word width_bits, Word is_transposed, Word tiles, LOOP(across),
-                         LOOP(down), LOOP(third), LOOP(fourth), LOOP(fifth)) {
+__attribute__((device_kernel)) void copy_strided(Word to, Word from, Word unit, Word width_bits, Word is_transposed,
+                                                 Word tiles, LOOP(across), LOOP(down), LOOP(third), LOOP(fourth),
+                                                 LOOP(fifth)) {
   // Each line has a unit of padding, and at least two that count.
   static SHARED Word tile[3 << (TILE_BITS - 1)];
   const unsigned height_bits = TILE_BITS - width_bits;
