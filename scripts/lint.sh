@@ -20,11 +20,18 @@ gpu_kernel=lib/drivers/gpu/copy_strided.c
 clang-tidy-22 --quiet "$gpu_kernel" -- --target=spirv64 -ffreestanding
 
 # A header is checked through its includers, or by itself when only it is new. New rules apply to every file.
-files=(git ls-files -z '*.cpp' '*.c')
+elsewhere=("$given" ":!$firmware" ":!$gpu_kernel")
 if [[ $# -gt 0 ]] && git diff --quiet "$1" -- .clang-tidy; then
-  files=(git diff -z --name-only --diff-filter=d "$1" -- '*.cpp' '*.hpp' '*.c' '*.h')
+  mapfile -t files < <(git diff --name-only --diff-filter=d "$1" -- '*.cpp' '*.hpp' '*.c' '*.h' "${elsewhere[@]}")
+elif grep -q '^VCC_UNITY:BOOL=ON' build/CMakeCache.txt; then
+  # The files of lib/ are read as they are built, a folder at a time, which is four times as fast.
+  files=(build/lib/CMakeFiles/*.dir/Unity/*.cxx)
+  mapfile -t covered < <(sed -n 's|^#include ".*/\(lib/.*\)"$|:!\1|p' "${files[@]}")
+  mapfile -t -O "${#files[@]}" files < <(git ls-files '*.cpp' '*.c' "${elsewhere[@]}" "${covered[@]}")
+else
+  mapfile -t files < <(git ls-files '*.cpp' '*.c' "${elsewhere[@]}")
 fi
 # A file that CMake does not compile itself gets the flags of a neighbour.
 mpi=$(pkg-config --variable=includedir mpi-c)
-"${files[@]}" "$given" ":!$firmware" ":!$gpu_kernel" | xargs -0 -r -P "$(nproc)" -n 4 clang-tidy-22 -p build --quiet \
+printf '%s\n' "${files[@]}" | xargs -r -P "$(nproc)" -n 4 clang-tidy-22 -p build --quiet \
   --extra-arg="-I$PWD/include" --extra-arg="-I$PWD/lib" --extra-arg="-I$PWD/tests" --extra-arg="-isystem$mpi"

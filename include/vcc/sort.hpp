@@ -121,6 +121,7 @@ void sort(const Keys& keys, const Values& values) {
       CellOf<Values> value;
     };
     std::vector<Record> all;
+    all.reserve(static_cast<std::size_t>(size));
     for (Index i = 0; i < size; ++i) all.push_back({i, keys[i], values[i]});
     // Clang warns of libstdc++ 12's stable_sort.
     std::ranges::sort(all, {}, [](const Record& record) { return std::pair(rank_of(record.key), record.place); });

@@ -12,7 +12,8 @@ using Cells = View<int, m<N>>;
 }
 
 [[device]] void raise(Cells x, Index amount, double factor) {
-  vcc::parallel_for(x.size(), [&](Index i) { x[i] = static_cast<int>((x[i] + amount) * factor) % 1001; });
+  vcc::parallel_for(x.size(),
+                    [&](Index i) { x[i] = static_cast<int>(static_cast<double>(x[i] + amount) * factor) % 1001; });
 }
 
 TEST_CASE("a chain of launches passes numbers on, widened where needed") {

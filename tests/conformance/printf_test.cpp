@@ -27,7 +27,7 @@ TEST_CASE("printf gives the C library's text, and a plain loop prints in order")
 }
 
 [[device]] void report_some(std::span<const int> x) {
-  vcc::parallel_for(x.size(), [&](Index i) {
+  vcc::parallel_for(std::ssize(x), [&](Index i) {
     for (int turn = 0; turn < x[i] - 5; ++turn)
       std::printf("cell %ld, turn %d of %s\n", i, turn, x[i] == 6 ? "one" : "several");
   });

@@ -23,7 +23,7 @@ TEST_CASE("the words are those of Philox4x32-10") {
 }
 
 [[device]] void draw_unevenly(std::span<std::uint32_t> words, std::span<double> reals) {
-  vcc::parallel_for(words.size(), [&](Index i) {
+  vcc::parallel_for(std::ssize(words), [&](Index i) {
     vcc::Random random{7, i};
     while (random() % 4 != 0) ++words[i];
     reals[i] = random.uniform<double>() + random.uniform<float>() + random.uniform<vcc::f16>();

@@ -83,6 +83,7 @@ struct SignatureWriter : TextWriter {
       list(std::type_identity<TupleOf<T>>{});
     } else if constexpr (kind == Kind::Span) {
       using Span = SpanOf<T>;
+      // NOLINTNEXTLINE(bugprone-sizeof-expression): the two differ for a pointer to rows
       constexpr std::size_t row = sizeof(typename Span::Pointee) / sizeof(typename Span::Cell);
       element<typename Span::Cell>();
       put(std::is_const_v<typename Span::Pointee> ? R"(,"writable":false)" : R"(,"writable":true)");

@@ -239,7 +239,7 @@ std::optional<Exact> ExactValues::from_flags(Instruction& instruction, bool is_s
                         (isa<OverflowingBinaryOperator, TruncInst>(instruction) &&
                          (is_signed ? instruction.hasNoSignedWrap() : instruction.hasNoUnsignedWrap()));
   if (!is_exact) return std::nullopt;
-  const Exact left = operand(0);
+  Exact left = operand(0);
   const APInt* shift = nullptr;
   if (isa<TruncInst>(instruction)) return left;
   if (instruction.getOpcode() == Instruction::Shl) {

@@ -158,7 +158,7 @@ std::optional<Formula> Prover::least_over(const Formula& formula, unsigned numbe
     }
     return std::nullopt;
   }
-  const Formula first = with(formula, number, Formula());
+  Formula first = with(formula, number, Formula());
   if (rises) return first;
   auto* header = cast<BasicBlock>(variable.value);
   const std::optional<TripLimit> limit =
@@ -233,7 +233,7 @@ std::optional<TripLimit> Prover::find_limit(const Loop& loop, bool may_assume) {
   const std::optional<Formula> step = values_.step(slack, loop);
   if (!step || step->constant().value_or(0) >= 0) return std::nullopt;
   const std::int64_t stride = -*step->constant();
-  const TripLimit limit{slack + (trip + 1) * stride, stride};
+  TripLimit limit{slack + (trip + 1) * stride, stride};
   if (!is_invariant(limit.room, loop)) return std::nullopt;
 
   // If nothing wraps on the trips within the limit, then by induction the limit is right.

@@ -79,6 +79,7 @@ class Nest {
 
     Trips trips;
     std::vector<ParallelLoop> loops;
+    loops.reserve(chosen_.size());
     Analyses& analyses = prover_.values().analyses_of(*outermost.getHeader()->getParent());
     for (Choice& choice : chosen_) loops.push_back(prepare(choice, analyses.evolution, trips));
     const std::optional<Chunks> chunks = guard(loops.front().count, analyses, trips);

@@ -36,7 +36,7 @@ std::unique_ptr<StandIn> StandIn::of(const Program& program, DeviceMemory& memor
   if (hosts.empty()) return nullptr;
   const auto native =
       std::make_shared<DeviceMemory>(hosts.front(), memory.settings(), memory.queue().shared_from_this());
-  std::unique_ptr<StandIn> made(new StandIn{native, {program.kernel(), native->device(), native->settings()}});
+  auto made = std::make_unique<StandIn>(native, program.kernel());
   return made->program.module() != nullptr && !made->program.is_checked() ? std::move(made) : nullptr;
 }
 

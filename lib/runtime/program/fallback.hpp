@@ -14,6 +14,9 @@ struct StandIn {
   // Null unless `program` has a problem, on a device with memory of its own, and there is such code.
   static std::unique_ptr<StandIn> of(const Program& program, DeviceMemory& memory);
 
+  StandIn(const std::shared_ptr<DeviceMemory>& native, const Kernel& kernel)
+      : memory(native), program(kernel, native->device(), native->settings()) {}
+
   std::shared_ptr<DeviceMemory> memory;
   Program program;
 };

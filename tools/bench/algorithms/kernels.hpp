@@ -12,7 +12,7 @@ using vcc::Index;
 using Word = std::uint32_t;
 
 [[device]] inline void copy(std::span<const Word> from, std::span<Word> to) {
-  vcc::parallel_for(to.size(), [&](Index i) { to[i] = from[i]; });
+  vcc::parallel_for(std::ssize(to), [&](Index i) { to[i] = from[i]; });
 }
 
 [[device]] inline void sums_before(std::span<const Word> from, std::span<Word> to) {
@@ -31,7 +31,7 @@ using Word = std::uint32_t;
 [[device]] inline void sort(vcc::Context& ctx, std::span<Word> keys) { vcc::sort(ctx, keys); }
 
 [[device]] inline void draw(std::span<Word> to, std::uint64_t seed) {
-  vcc::parallel_for(to.size() / 4, [&](Index i) {
+  vcc::parallel_for(std::ssize(to) / 4, [&](Index i) {
     vcc::Random random{seed, i};
     for (Index k = 0; k < 4; ++k) to[4 * i + k] = random();
   });
@@ -42,7 +42,7 @@ using Input = std::span<const double>;
 
 [[device]] inline void multiply(std::span<const int> starts, std::span<const int> columns, Input values, Input x,
                                 Vector y) {
-  vcc::parallel_for(y.size(), [&](Index row) {
+  vcc::parallel_for(std::ssize(y), [&](Index row) {
     double sum = 0;
     for (int k = starts[row]; k < starts[row + 1]; ++k) sum += values[k] * x[columns[k]];
     y[row] = sum;
@@ -50,18 +50,18 @@ using Input = std::span<const double>;
 }
 
 [[device]] inline double dot(Input x, Input y) {
-  return vcc::reduce_sum(x.size(), [&](Index i) { return x[i] * y[i]; });
+  return vcc::reduce_sum(std::ssize(x), [&](Index i) { return x[i] * y[i]; });
 }
 
 [[device]] inline void step(Vector x, Vector r, Input p, Input q, double rr, double pq) {
-  vcc::parallel_for(x.size(), [&, alpha = rr / pq](Index i) {
+  vcc::parallel_for(std::ssize(x), [&, alpha = rr / pq](Index i) {
     x[i] += alpha * p[i];
     r[i] -= alpha * q[i];
   });
 }
 
 [[device]] inline void turn(Vector p, Input r, double rr, double last_rr) {
-  vcc::parallel_for(p.size(), [&, beta = rr / last_rr](Index i) { p[i] = r[i] + beta * p[i]; });
+  vcc::parallel_for(std::ssize(p), [&, beta = rr / last_rr](Index i) { p[i] = r[i] + beta * p[i]; });
 }
 
 }  // namespace algorithms

@@ -13,7 +13,7 @@ function(existing_peer build compiler)
   add_custom_command(
     OUTPUT ${build}.so
     BYPRODUCTS ${build}.o
-    COMMAND ${compiler} -std=c++20 -fPIC -fvisibility=hidden -w -O3 -march=native -ffast-math ${ARGN}
+    COMMAND ${compiler} -std=c++20 -fPIC -fvisibility=hidden -w -I${PROJECT_SOURCE_DIR}/include -O3 -march=native -ffast-math ${ARGN}
             -c ${CMAKE_CURRENT_SOURCE_DIR}/peer.cpp -o ${build}.o
     COMMAND ${compiler} -shared -Wl,-z,defs -Wl,-Bsymbolic ${build}.o -fopenmp -Wl,-rpath,${LLVM_LIBRARY_DIR} -o ${build}.so
     DEPENDS peer.cpp ${headers}

@@ -1,4 +1,6 @@
 // The same source for another compiler: PolyBench's loops under POLLY, and otherwise the functions.
+#include <vcc/attribute.hpp>
+
 #include <iterator>
 
 #include "arguments.hpp"

@@ -18,7 +18,7 @@ class Tokens {
   explicit Tokens(Text text) : rest_(text) { advance(); }
 
   Text next() const { return next_; }
-  Text line() const { return {next_.data(), static_cast<std::size_t>(std::ranges::find(rest_, '\n') - next_.begin())}; }
+  Text line() const { return {next_.begin(), std::ranges::find(rest_, '\n')}; }
 
   Text take() {
     if (next_.empty()) throw Fault("the text ends too soon");

@@ -151,7 +151,8 @@ class Warp {
         return true;
       }
       if (active != 0 && !execute(instruction, active)) break;
-      if ((lanes &= live_) == 0) return true;
+      lanes &= live_;
+      if (lanes == 0) return true;
       ++place;
     }
     leave_at(lanes, place);
@@ -328,6 +329,7 @@ Traffic run(const Kernel& kernel, const Launch& launch, const Allocations& alloc
   check_limits(kernel, launch);
   Block block(kernel, launch, allocations);
   std::vector<Warp> warps;
+  warps.reserve(launch.warps_in_block());
   for (unsigned number = 0; number < launch.warps_in_block(); ++number) warps.emplace_back(block, number);
   // From the last block, since nothing may rely on their order.
   const Word count = std::min(launch.block_count(), most_blocks);
