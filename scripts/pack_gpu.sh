@@ -25,7 +25,7 @@ cmake --build "$build" --target gpu_bench_peers
 
 mkdir -p "$folder"
 touch "$marker"
-rm -rf "${folder:?}"/{bin,gpu_bench,lib,tests}
+rm -rf "${folder:?}"/{bin,gpu_bench,lib,tests,tests.tar.gz}
 
 # pack_binary FROM TO, relative to the build and to the pack
 pack_binary() {
@@ -52,6 +52,7 @@ pack_test shapes drivers/gpu/gpu_shapes drivers/gpu/shapes
 for program in tour layouts modes existing algorithms; do
   pack_test "$program" "acceptance/$program/app" "acceptance/$program/vcc-out"
 done
+tar --directory "$folder" --create --gzip --remove-files --file "$folder/tests.tar.gz" tests
 pack_binary bin/gpu_bench bin/gpu_bench
 for math in ieee fast-math; do
   pack_kernels "gpu_bench/$math" "gpu_bench/$math"

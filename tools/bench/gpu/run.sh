@@ -6,9 +6,9 @@ here=$(dirname "$(realpath "$0")")
 # The toolkit's folder is for cuBLAS, which only the benchmark uses.
 export LD_LIBRARY_PATH=$here/lib:${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}${CUDA_HOME:-/usr/local/cuda}/lib64
 export VCC_DEVICE=${VCC_DEVICE:-cuda} VCC_FALLBACK=error
-VCC_CACHE_DIR=$(mktemp -d) || exit
-export VCC_CACHE_DIR
-trap 'rm -rf "$VCC_CACHE_DIR"' EXIT
+scratch=$(mktemp -d) || exit
+export VCC_CACHE_DIR=$scratch/cache
+trap 'rm -rf "$scratch"' EXIT
 failed=()
 
 # step NAME COMMAND...
@@ -21,10 +21,11 @@ step() {
 
 # test_program NAME [OPTIONS...]
 test_program() {
-  VCC_KERNEL_DIR=$here/tests/$1/vcc-out step "$1" "$here/tests/$1/app" "${@:2}"
+  VCC_KERNEL_DIR=$scratch/tests/$1/vcc-out step "$1" "$scratch/tests/$1/app" "${@:2}"
 }
 
 run_tests() {
+  tar --directory "$scratch" --extract --file "$here/tests.tar.gz" || exit
   for program in tour layouts modes existing algorithms; do test_program "$program"; done
   test_program shapes "$@"
   test_program conformance "$@"
