@@ -19,19 +19,24 @@ git ls-files -z "$firmware/*.c" |
 gpu_kernel=lib/drivers/gpu/copy_strided.c
 clang-tidy-22 --quiet "$gpu_kernel" -- --target=spirv64 -ffreestanding
 
+# tidy -n COUNT [clang-tidy's options] < FILES. A file that CMake does not compile gets the flags of a neighbour.
+mpi=$(pkg-config --variable=includedir mpi-c)
+tidy() {
+  xargs -r -P "$(nproc)" "$1" "$2" clang-tidy-22 -p build --quiet "${@:3}" \
+    --extra-arg="-I$PWD/include" --extra-arg="-I$PWD/lib" --extra-arg="-I$PWD/tests" --extra-arg="-isystem$mpi"
+}
+
 # A header is checked through its includers, or by itself when only it is new. New rules apply to every file.
 elsewhere=("$given" ":!$firmware" ":!$gpu_kernel")
 if [[ $# -gt 0 ]] && git diff --quiet "$1" -- .clang-tidy; then
   mapfile -t files < <(git diff --name-only --diff-filter=d "$1" -- '*.cpp' '*.hpp' '*.c' '*.h' "${elsewhere[@]}")
 elif grep -q '^VCC_UNITY:BOOL=ON' build/CMakeCache.txt; then
   # The files of lib/ are read as they are built, a folder at a time, which is four times as fast.
-  files=(build/lib/CMakeFiles/*.dir/Unity/*.cxx)
-  mapfile -t covered < <(sed -n 's|^#include ".*/\(lib/.*\)"$|:!\1|p' "${files[@]}")
-  mapfile -t -O "${#files[@]}" files < <(git ls-files '*.cpp' '*.c' "${elsewhere[@]}" "${covered[@]}")
+  folders=(build/lib/CMakeFiles/*.dir/Unity/*.cxx)
+  printf '%s\n' "${folders[@]}" | tidy -n 1 --checks=-bugprone-suspicious-include
+  mapfile -t covered < <(sed -n 's|^#include ".*/\(lib/.*\)"$|:!\1|p' "${folders[@]}")
+  mapfile -t files < <(git ls-files '*.cpp' '*.c' "${elsewhere[@]}" "${covered[@]}")
 else
   mapfile -t files < <(git ls-files '*.cpp' '*.c' "${elsewhere[@]}")
 fi
-# A file that CMake does not compile itself gets the flags of a neighbour.
-mpi=$(pkg-config --variable=includedir mpi-c)
-printf '%s\n' "${files[@]}" | xargs -r -P "$(nproc)" -n 4 clang-tidy-22 -p build --quiet \
-  --extra-arg="-I$PWD/include" --extra-arg="-I$PWD/lib" --extra-arg="-I$PWD/tests" --extra-arg="-isystem$mpi"
+printf '%s\n' "${files[@]}" | tidy -n 4
