@@ -120,7 +120,7 @@ struct Point {
 
 // Contractions, each of a matrix with itself.
 
-[[device]] inline void gram(In<float> x, Out<float> y) {
+[[device]] inline void gram(In<float> x, View<float, m<Col, N>> y) {
   vcc::parallel_for(x.extent(Col), x.extent(Col), [&](Index a, Index b) {
     y(a, b) = vcc::reduce_sum(x.extent(Row), [&](Index i) { return x(i, a) * x(i, b); });
   });

@@ -72,6 +72,8 @@ TEST_CASE("a row that stays in registers, whole or in part") {
 
 TEST_CASE("a contraction in tiles") { check<gram, square_by_rows, two_hops>({{1, 1}, {17, 17}, {64, 64}, {131, 131}}); }
 
+TEST_CASE("a contraction with enough tiles of 4 x 4, and too few of 8 x 8") { check<gram>({{37, 771}}); }
+
 TEST_CASE("a local array too large for the stack") { check<large_frame>({{1, 1}, {300, 40}}); }
 
 }  // namespace
